@@ -1,0 +1,44 @@
+# Parsing LLVM's and MLIR's headers dominates the build, so every target shares
+# one of two precompiled headers.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Empty.cpp CONTENT "")
+foreach(kind LLVM MLIR)
+  add_library(TilePrecompiled${kind} OBJECT ${PROJECT_BINARY_DIR}/Empty.cpp)
+  file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/Precompiled${kind}.txt headers)
+  target_precompile_headers(TilePrecompiled${kind} PRIVATE ${headers})
+endforeach()
+
+function(tile_configure_target name)
+  cmake_parse_arguments(ARG "USES_MLIR" "" "DEPENDS;LINK_LIBS" ${ARGN})
+  target_sources(${name} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS} LLVM)
+  if(ARG_USES_MLIR)
+    target_link_libraries(${name} PUBLIC MLIR)
+    target_precompile_headers(${name} REUSE_FROM TilePrecompiledMLIR)
+  else()
+    target_precompile_headers(${name} REUSE_FROM TilePrecompiledLLVM)
+  endif()
+  if(ARG_DEPENDS)
+    add_dependencies(${name} ${ARG_DEPENDS})
+  endif()
+endfunction()
+
+# Each of these takes:
+#   name sources... [USES_MLIR] [DEPENDS targets...] [LINK_LIBS libraries...]
+function(add_tile_library name)
+  add_library(${name} STATIC)
+  tile_configure_target(${name} ${ARGN})
+endfunction()
+
+function(add_tile_tool name)
+  add_executable(${name})
+  tile_configure_target(${name} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY TILE_TEST_DEPENDS ${name})
+endfunction()
+
+# lit finds the executables whose names end in "Tests".
+function(add_tile_unittest name)
+  add_tile_tool(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unittests)
+endfunction()

@@ -1,0 +1,7 @@
+add_subdirectory(Layout)
+add_subdirectory(Target)
+add_subdirectory(Dialect)
+add_subdirectory(Import)
+add_subdirectory(Conversion)
+add_subdirectory(Sim)
+add_subdirectory(Driver)

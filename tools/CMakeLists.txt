@@ -1,0 +1,3 @@
+add_subdirectory(llc-tile)
+add_subdirectory(tile-opt)
+add_subdirectory(tile-sim)
