@@ -1,0 +1,7 @@
+add_tile_library(TileMLIRDriver
+  Registration.cpp
+
+  USES_MLIR
+  LINK_LIBS
+  TileConversionCommon
+  TileTPUDialect)

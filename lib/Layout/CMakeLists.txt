@@ -1,0 +1,3 @@
+add_tile_library(TileLayout
+  TiledLayout.cpp
+)

@@ -1,0 +1,31 @@
+//===- Target.h - The target, as MLIR passes see it -------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_CONVERSION_COMMON_TARGET_H
+#define TILE_CONVERSION_COMMON_TARGET_H
+
+#include "mlir/IR/Builders.h"
+#include "tile/Layout/TiledLayout.h"
+
+namespace tile {
+class Machine;
+
+/// Makes \p Target, which must outlive \p Context, what its passes compile for.
+void setMachine(mlir::MLIRContext &Context, const Machine &Target);
+const Machine &getMachine(mlir::MLIRContext *Context);
+TilingRules getTilingRules(mlir::MLIRContext *Context);
+
+/// Builds `llvm.call @llvm.tile.<Name>`, and declares the callee in the
+/// enclosing module if need be, so only a pass on the module may use it.
+/// Returns the result, or null if \p Result is null.
+mlir::Value createTileCall(mlir::OpBuilder &Builder, mlir::Location Loc,
+                           llvm::StringRef Name, mlir::Type Result,
+                           mlir::ValueRange Arguments);
+
+} // namespace tile
+
+#endif // TILE_CONVERSION_COMMON_TARGET_H

@@ -1,0 +1,70 @@
+//===- Kernel.h - The attributes that describe a kernel ---------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A kernel is a func.func whose arguments are the grid indices, the prefetched
+// scalars, a block of each input and output, and the scratch buffers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_DIALECT_TPU_KERNEL_H
+#define TILE_DIALECT_TPU_KERNEL_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/SymbolTable.h"
+#include "tile/Dialect/TPU/TPU.h"
+
+namespace tile::tpu {
+
+/// The names of a kernel's attributes, and of the keys of a window.
+namespace attr {
+constexpr llvm::StringLiteral CoreType = "tpu.core_type";
+constexpr llvm::StringLiteral IterationBounds = "iteration_bounds";
+constexpr llvm::StringLiteral ScalarPrefetch = "scalar_prefetch";
+constexpr llvm::StringLiteral ScratchOperands = "scratch_operands";
+constexpr llvm::StringLiteral WindowParams = "window_params";
+constexpr llvm::StringLiteral VMEMLimit = "tpu.vmem_limit_bytes";
+constexpr llvm::StringLiteral TransformIndices = "transform_indices";
+constexpr llvm::StringLiteral WindowBounds = "window_bounds";
+constexpr llvm::StringLiteral WindowKind = "window_kind";
+constexpr llvm::StringLiteral PipelineMode = "pipeline_mode";
+constexpr llvm::StringLiteral RevisitMode = "revisit_mode";
+} // namespace attr
+
+/// How a kernel sees one of its operands.
+struct Window {
+  mlir::BlockArgument Block;
+  /// Maps grid indices and prefetched scalars to the index of the block. Null
+  /// if the block is the whole array.
+  mlir::func::FuncOp Transform;
+  /// Set if Transform counts elements instead of blocks.
+  ElementWindowAttr Padding;
+  bool SingleBuffered = false;
+  /// Whether an output block may be visited again after others.
+  bool RevisitedLater = false;
+
+  mlir::MemRefType getType() const {
+    return llvm::cast<mlir::MemRefType>(Block.getType());
+  }
+};
+
+struct Kernel {
+  /// Reads and checks the description of \p Function, or reports an error.
+  static mlir::FailureOr<Kernel> get(mlir::func::FuncOp Function,
+                                     mlir::SymbolTableCollection &Symbols);
+
+  mlir::func::FuncOp Function;
+  /// May hold ShapedType::kDynamic.
+  llvm::SmallVector<int64_t> Grid;
+  unsigned NumPrefetched = 0;
+  /// The prefetched scalars, the inputs, then the outputs.
+  llvm::SmallVector<Window> Windows;
+  llvm::SmallVector<mlir::BlockArgument> Scratch;
+};
+
+} // namespace tile::tpu
+
+#endif // TILE_DIALECT_TPU_KERNEL_H

@@ -1,0 +1,25 @@
+//===- Registration.h - Tile's dialects and passes --------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_DRIVER_REGISTRATION_H
+#define TILE_DRIVER_REGISTRATION_H
+
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
+namespace tile {
+
+/// Adds every dialect that Tile reads or produces.
+void registerDialects(mlir::DialectRegistry &Registry);
+
+/// Makes Tile's MLIR passes known by their command-line names.
+void registerPasses();
+
+} // namespace tile
+
+#endif // TILE_DRIVER_REGISTRATION_H

@@ -1,0 +1,48 @@
+//===- Buffer.cpp - The buffer behind a memref ----------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Conversion/Common/Buffer.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Conversion/Common/Target.h"
+
+using namespace mlir;
+using namespace tile;
+
+Value tile::getRootBuffer(Value MemRef) {
+  while (auto View = MemRef.getDefiningOp<ViewLikeOpInterface>())
+    MemRef = View.getViewSource();
+  return MemRef;
+}
+
+TiledLayout tile::getLayout(Value Array) {
+  auto Type = cast<MemRefType>(Array.getType());
+  if (auto View = Array.getDefiningOp<tpu::ViewOp>())
+    return {Type.getShape(), tpu::getStorageBits(Type.getElementType()),
+            View.getTileRows()};
+  return getLayout(Type);
+}
+
+TiledLayout tile::getLayout(MemRefType Type) {
+  unsigned Bits = tpu::getStorageBits(Type.getElementType());
+  TilingRules Rules = getTilingRules(Type.getContext());
+  switch (tpu::getMemorySpace(Type)) {
+  case tpu::MemorySpace::HBM:
+    return TiledLayout::forArgument(Type.getShape(), Bits, Rules);
+  case tpu::MemorySpace::SMEM:
+    // SMEM is small, so its tiles are the smallest that a DMA can fill.
+    return {Type.getShape(), Bits, Rules.MinTileSublanes * 32 / Bits};
+  default:
+    return TiledLayout::forScratch(Type.getShape(), Bits, Rules);
+  }
+}
+
+Value tile::createBuffer(OpBuilder &Builder, Location Loc,
+                         ArrayRef<int64_t> Shape, Type Element,
+                         tpu::MemorySpace Space) {
+  return memref::AllocaOp::create(Builder, Loc,
+                                  tpu::getMemRefType(Shape, Element, Space));
+}

@@ -1,0 +1,44 @@
+//===- Target.cpp - The target, as MLIR passes see it ---------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Conversion/Common/Target.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "tile/Dialect/TPU/TPU.h"
+#include "tile/Support/Check.h"
+
+using namespace mlir;
+using namespace tile;
+
+void tile::setMachine(MLIRContext &Context, const Machine &Target) {
+  Context.getOrLoadDialect<tpu::TPUDialect>()->TargetMachine = &Target;
+}
+
+const Machine &tile::getMachine(MLIRContext *Context) {
+  auto *Dialect = Context->getLoadedDialect<tpu::TPUDialect>();
+  TILE_CHECK(Dialect && Dialect->TargetMachine, "no machine was set");
+  return *Dialect->TargetMachine;
+}
+
+TilingRules tile::getTilingRules(MLIRContext *Context) { return {}; }
+
+Value tile::createTileCall(OpBuilder &Builder, Location Loc, StringRef Name,
+                           Type Result, ValueRange Arguments) {
+  auto Module =
+      Builder.getBlock()->getParent()->getParentOfType<mlir::ModuleOp>();
+  StringAttr Symbol = Builder.getStringAttr("llvm.tile." + Name);
+  auto Callee = Module.lookupSymbol<LLVM::LLVMFuncOp>(Symbol);
+  if (!Callee) {
+    auto Type = LLVM::LLVMFunctionType::get(
+        Result ? Result : LLVM::LLVMVoidType::get(Builder.getContext()),
+        llvm::to_vector(Arguments.getTypes()));
+    auto Declarer = OpBuilder::atBlockBegin(Module.getBody());
+    Callee = LLVM::LLVMFuncOp::create(Declarer, Builder.getUnknownLoc(), Symbol,
+                                      Type);
+  }
+  return LLVM::CallOp::create(Builder, Loc, Callee, Arguments).getResult();
+}
