@@ -4,4 +4,5 @@ add_tile_library(TileMLIRDriver
   USES_MLIR
   LINK_LIBS
   TileConversionCommon
+  TileMosaicImport
   TileTPUDialect)

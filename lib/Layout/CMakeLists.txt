@@ -1,3 +1,7 @@
 add_tile_library(TileLayout
+  CopyPlan.cpp
   TiledLayout.cpp
 )
+
+# Separate, so that the target and the simulator do not need MLIR.
+add_tile_library(TileIndexArithmetic IndexArithmetic.cpp USES_MLIR)

@@ -32,6 +32,16 @@ constexpr llvm::StringLiteral WindowBounds = "window_bounds";
 constexpr llvm::StringLiteral WindowKind = "window_kind";
 constexpr llvm::StringLiteral PipelineMode = "pipeline_mode";
 constexpr llvm::StringLiteral RevisitMode = "revisit_mode";
+
+/// On an argument of @main: that it is a result, and its type to the user.
+constexpr llvm::StringLiteral Result = "tile.result";
+constexpr llvm::StringLiteral UserType = "tile.type";
+/// On an allocation: what reports call it, and the block of which it holds one
+/// copy for each index of its first dimension.
+constexpr llvm::StringLiteral BufferName = "tile.name";
+constexpr llvm::StringLiteral BufferedBlock = "tile.block";
+/// On a slice whose bounds need no check.
+constexpr llvm::StringLiteral InBounds = "tile.in_bounds";
 } // namespace attr
 
 /// How a kernel sees one of its operands.

@@ -39,6 +39,15 @@ def TPU_LaunchOp : TPU_Op<"launch", [AttrSizedOperandSegments,
   }];
 }
 
+def TPU_VMEMLimitOp : TPU_Op<"vmem_limit"> {
+  let summary = "Limits the VMEM of an inlined kernel (Tile's own)";
+  let description = [{
+    The limit holds until the next such operation, which has no `bytes`.
+  }];
+  let arguments = (ins OptionalAttr<I64Attr>:$bytes);
+  let assemblyFormat = "attr-dict";
+}
+
 def TPU_IterationBoundOp : TPU_Op<"iteration_bound", [Pure]> {
   let summary = "The size of a dimension of the grid";
   let arguments = (ins I32Attr:$dim);

@@ -1,0 +1,187 @@
+//===- Mosaic.cpp - Reads the kernels that JAX serialises -----------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Import/Mosaic.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/Diagnostics.h"
+#include "tile/Dialect/TPU/Kernel.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/JSON.h"
+#include <optional>
+#include <vector>
+
+using namespace mlir;
+using namespace tile;
+namespace json = llvm::json;
+
+namespace {
+struct CallConfig {
+  std::string Body;
+};
+
+struct MemoryConfig {
+  int64_t Size = 0;
+};
+
+/// The parts of a backend_config that concern one core.
+struct KernelConfig {
+  CallConfig Call;
+  std::string DeviceType;
+  std::vector<MemoryConfig> ScopedMemory;
+};
+
+bool fromJSON(const json::Value &Value, CallConfig &Config, json::Path Path) {
+  json::ObjectMapper Object(Value, Path);
+  return Object && Object.map("body", Config.Body);
+}
+
+bool fromJSON(const json::Value &Value, MemoryConfig &Config, json::Path Path) {
+  json::ObjectMapper Object(Value, Path);
+  if (!Object)
+    return false;
+  // XLA, unlike JAX, writes 64-bit numbers as strings.
+  if (auto Text = Value.getAsObject()->getString("size");
+      Text && llvm::to_integer(*Text, Config.Size))
+    return true;
+  return Object.map("size", Config.Size);
+}
+
+bool fromJSON(const json::Value &Value, KernelConfig &Config, json::Path Path) {
+  json::ObjectMapper Object(Value, Path);
+  return Object && Object.map("custom_call_config", Config.Call) &&
+         Object.mapOptional("device_type", Config.DeviceType) &&
+         Object.mapOptional("scoped_memory_configs", Config.ScopedMemory);
+}
+
+/// Finds the Python line of each operation.
+///
+/// JAX lowers a primitive once and inlines that at each use, which gives
+/// callsite(traceback of the first use at traceback of this use). The first use
+/// shows as a call site with two equal halves; all such callees are skipped.
+class PythonLines {
+public:
+  explicit PythonLines(ModuleOp Module) {
+    AttrTypeWalker Walker;
+    Walker.addWalk([&](CallSiteLoc Site) {
+      if (Site.getCallee() == Site.getCaller())
+        FirstUses.insert(Site.getCallee());
+    });
+    Module.walk(
+        [&](Operation *Op) { Walker.walk(LocationAttr(Op->getLoc())); });
+  }
+
+  FileLineColRange find(Location Loc) const {
+    if (auto Named = dyn_cast<NameLoc>(Loc))
+      return find(Named.getChildLoc());
+    auto Site = dyn_cast<CallSiteLoc>(Loc);
+    if (!Site)
+      return Loc->findInstanceOf<FileLineColRange>();
+    if (!FirstUses.contains(Site.getCallee()))
+      if (FileLineColRange Inner = find(Site.getCallee()))
+        return Inner;
+    return find(Site.getCaller());
+  }
+
+private:
+  llvm::DenseSet<Location> FirstUses;
+};
+} // namespace
+
+/// Gives everything in \p Function the location callsite(Python line at Call).
+/// What has no line of its own takes the function's first.
+static void relocate(func::FuncOp Function, const PythonLines &Lines,
+                     Location Call) {
+  auto Locate = [&](Operation *Op) -> std::optional<Location> {
+    FileLineColRange Line = Lines.find(Op->getLoc());
+    if (!Line)
+      return std::nullopt;
+    // Python counts columns from 0.
+    return CallSiteLoc::get(FileLineColLoc::get(Line.getFilename(),
+                                                Line.getStartLine(),
+                                                Line.getStartColumn() + 1),
+                            Call);
+  };
+  std::optional<Location> First;
+  Function.walk<WalkOrder::PreOrder>([&](Operation *Op) {
+    First = Locate(Op);
+    return First ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  Function.walk([&](Operation *Op) {
+    Op->setLoc(Locate(Op).value_or(First.value_or(Call)));
+    for (Region &Body : Op->getRegions())
+      for (BlockArgument Argument : Body.getArguments())
+        Argument.setLoc(Op->getLoc());
+  });
+}
+
+func::FuncOp tile::findMosaicKernel(ModuleOp Module) {
+  for (auto Function : Module.getOps<func::FuncOp>())
+    for (StringRef Name : {tpu::attr::CoreType, tpu::attr::IterationBounds,
+                           tpu::attr::ScratchOperands})
+      if (Function->hasAttr(Name))
+        return Function;
+  return nullptr;
+}
+
+static FailureOr<KernelConfig> parseConfig(StringRef Text, Location Call) {
+  // The JSON parser recurses, and a real configuration has few brackets.
+  constexpr size_t MaxBrackets = 4096;
+  if (Text.count('[') + Text.count('{') > MaxBrackets)
+    return emitError(Call, "the kernel's backend_config has more than ")
+           << MaxBrackets << " objects and arrays";
+  auto Config = json::parse<KernelConfig>(Text, "backend_config");
+  if (!Config)
+    return emitError(Call, "malformed configuration of a Mosaic kernel: ")
+           << llvm::toString(Config.takeError());
+  if (StringRef(Config->DeviceType).contains_insensitive("sparsecore"))
+    return emitError(Call, "SparseCore kernels are outside the one-core model");
+  return std::move(*Config);
+}
+
+FailureOr<func::FuncOp> tile::importMosaicKernel(StringRef BackendConfig,
+                                                 Location Call,
+                                                 SymbolTable &Symbols) {
+  FailureOr<KernelConfig> Config = parseConfig(BackendConfig, Call);
+  if (failed(Config))
+    return failure();
+  std::vector<char> Bytes;
+  if (llvm::Error Error = llvm::decodeBase64(Config->Call.Body, Bytes))
+    return emitError(Call, "the body of the Mosaic kernel is not base64: ")
+           << llvm::toString(std::move(Error));
+  OwningOpRef<ModuleOp> Module =
+      readBytecode({StringRef(Bytes.data(), Bytes.size()), "kernel"}, Call);
+  if (!Module)
+    return failure();
+  func::FuncOp Kernel = findMosaicKernel(*Module);
+  if (!Kernel)
+    return emitError(Call, "the Mosaic module holds no kernel");
+  if (!Config->ScopedMemory.empty())
+    Kernel->setAttr(tpu::attr::VMEMLimit,
+                    Builder(Call.getContext())
+                        .getI64IntegerAttr(Config->ScopedMemory[0].Size));
+
+  PythonLines Lines(*Module);
+  SymbolTable Own(*Module);
+  auto Functions = llvm::to_vector(Module->getOps<func::FuncOp>());
+  for (func::FuncOp Function : Functions) {
+    relocate(Function, Lines, Call);
+    Function.setPrivate();
+    auto Core = Function->getAttrOfType<tpu::CoreTypeAttr>(tpu::attr::CoreType);
+    if (Core && Core.getValue() != tpu::CoreType::TensorCore)
+      return Function.emitError(
+          "SparseCore kernels are outside the one-core model");
+    if (Symbols.lookup(Function.getName()) &&
+        failed(Own.renameToUnique(Function, {&Symbols})))
+      return emitError(Call, "cannot rename the Mosaic kernel");
+  }
+  for (func::FuncOp Function : Functions) {
+    Function->remove();
+    Symbols.insert(Function);
+  }
+  return Kernel;
+}
