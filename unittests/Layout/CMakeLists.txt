@@ -1,0 +1,4 @@
+add_tile_unittest(LayoutTests
+  ShufflePlanTest.cpp
+  LINK_LIBS TileLayout
+)
