@@ -1,8 +1,16 @@
 add_tile_library(TileDesc
+  TileAsmBackend.cpp
+  TileAsmStreamer.cpp
   TileBaseInfo.cpp
+  TileELFStreamer.cpp
+  TileInstPrinter.cpp
+  TileMCCodeEmitter.cpp
   TileMCTargetDesc.cpp
   TileMachine.cpp
+  TileOperands.cpp
   TileOperations.cpp
+  TileProgramInfo.cpp
+  TileTargetStreamer.cpp
 
   DEPENDS
   TileCommonTableGen

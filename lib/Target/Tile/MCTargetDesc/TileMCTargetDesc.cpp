@@ -7,6 +7,9 @@
 
 #include "MCTargetDesc/TileMCTargetDesc.h"
 #include "MCTargetDesc/TileBaseInfo.h"
+#include "MCTargetDesc/TileInstPrinter.h"
+#include "MCTargetDesc/TileObjectEmission.h"
+#include "MCTargetDesc/TileTargetStreamer.h"
 #include "tile/Target/Machine.h"
 #include "llvm/MC/MCAsmInfoELF.h"
 #include "llvm/MC/MCInstrInfo.h"
@@ -34,6 +37,11 @@ struct TileMCAsmInfo : MCAsmInfoELF {
     HasSingleParameterDotFile = false;
     HasFunctionAlignment = false;
     HasIdentDirective = false;
+    UseAtForSpecifier = false;
+  }
+
+  MCSection *getStackSection(MCContext &, bool) const override {
+    return nullptr;
   }
 };
 } // namespace
@@ -67,6 +75,29 @@ MCSubtargetInfo *Tile::createSubtargetInfo(StringRef CPU, StringRef Features) {
                                        Features);
 }
 
+static void registerEmission(Target &T) {
+  TargetRegistry::RegisterMCInstPrinter(
+      T,
+      [](const Triple &, unsigned, const MCAsmInfo &MAI, const MCInstrInfo &MII,
+         const MCRegisterInfo &MRI) -> MCInstPrinter * {
+        return new TileInstPrinter(MAI, MII, MRI);
+      });
+  TargetRegistry::RegisterMCCodeEmitter(
+      T, [](auto &, auto &) { return createTileMCCodeEmitter(); });
+  TargetRegistry::RegisterMCAsmBackend(
+      T, [](auto &, auto &, auto &, auto &) { return createTileAsmBackend(); });
+  TargetRegistry::RegisterAsmTargetStreamer(
+      T, [](MCStreamer &S, auto &, auto *) {
+        return createTileAsmTargetStreamer(S);
+      });
+  TargetRegistry::RegisterObjectTargetStreamer(
+      T, [](MCStreamer &S, auto &) { return createTileELFTargetStreamer(S); });
+  TargetRegistry::RegisterNullTargetStreamer(
+      T, [](MCStreamer &S) -> MCTargetStreamer * {
+        return new TileTargetStreamer(S);
+      });
+}
+
 static void registerMC() {
   Target &T = getTheTileTarget();
   // Stock LLVM parses Tile's triple as an unknown architecture. Matching that
@@ -83,6 +114,7 @@ static void registerMC() {
       T, [](const Triple &, StringRef CPU, StringRef Features) {
         return Tile::createSubtargetInfo(CPU, Features);
       });
+  registerEmission(T);
 }
 
 void llvm::initializeTileMC() {
