@@ -1,1 +1,2 @@
 add_subdirectory(Common)
+add_subdirectory(VectorToRegisters)

@@ -5,4 +5,5 @@ add_tile_library(TileMLIRDriver
   LINK_LIBS
   TileConversionCommon
   TileMosaicImport
-  TileTPUDialect)
+  TileTPUDialect
+  TileVectorToRegisters)

@@ -17,6 +17,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/Passes.h"
+#include "tile/Conversion/VectorToRegisters/Passes.h"
 #include "tile/Dialect/TPU/TPU.h"
 
 using namespace mlir;
@@ -30,4 +31,7 @@ void tile::registerDialects(DialectRegistry &Registry) {
   func::registerInlinerExtension(Registry);
 }
 
-void tile::registerPasses() { registerTransformsPasses(); }
+void tile::registerPasses() {
+  registerTransformsPasses();
+  registerVectorToRegistersPasses();
+}

@@ -6,3 +6,12 @@ add_tile_library(TileLayout
 
 # Separate, so that the target and the simulator do not need MLIR.
 add_tile_library(TileIndexArithmetic IndexArithmetic.cpp USES_MLIR)
+
+add_tile_library(TileRegisterLayout
+  AccessPlan.cpp
+  IndexMap.cpp
+  LinearIndex.cpp
+  MatrixPlan.cpp
+  Window.cpp
+
+  LINK_LIBS TileLayout)

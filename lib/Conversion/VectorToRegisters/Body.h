@@ -1,0 +1,72 @@
+//===- Body.h - Straight-line code ------------------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_VECTORTOREGISTERS_BODY_H
+#define TILE_LIB_CONVERSION_VECTORTOREGISTERS_BODY_H
+
+#include "mlir/IR/Value.h"
+#include "tile/Layout/LinearIndex.h"
+#include "tile/Layout/Window.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallVector.h"
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace tile::vreg {
+
+class Expr;
+class RegisterBuilder;
+
+/// Emits a stretch of straight-line code, such as the body of a loop, in which
+/// each register and each index is computed once.
+class Body {
+public:
+  explicit Body(RegisterBuilder &Builder) : Builder(Builder) {}
+
+  RegisterBuilder &getBuilder() const { return Builder; }
+  IndexTable &getIndices() const;
+
+  /// A window of up to 8 rows, with one element in each word.
+  mlir::Value get(const Expr *Vector, const Window &Part);
+  /// A taller window as one register for each 8 rows.
+  llvm::SmallVector<mlir::Value> getStrips(const Expr *Vector,
+                                           const Window &Part);
+  /// A window with as many rows in each word as fit.
+  mlir::Value getPacked(const Expr *Vector, const Window &Part);
+
+  /// Tells what get() or getPacked() is to return.
+  void define(const Expr *Vector, const Window &Part, mlir::Value Register,
+              bool IsPacked = false);
+
+  /// An index as an i32.
+  mlir::Value getIndex(const LinearIndex &Index);
+  /// The address of a memory row in a memref, or after a pointer.
+  mlir::Value getAddress(mlir::Value Array, const LinearIndex &Row);
+  /// A register whose sublane `s` is filled with `Values[s]`, if there is one.
+  mlir::Value spread(llvm::ArrayRef<std::optional<LinearIndex>> Values);
+
+private:
+  const Window &intern(const Window &Part);
+  mlir::Value evaluate(const Expr *Vector, const Window &Part, bool IsPacked);
+  mlir::Value pack(const Expr *Vector, const Window &Part);
+  mlir::Value emitIndex(const LinearIndex &Index);
+
+  RegisterBuilder &Builder;
+  std::set<Window> Windows;
+  llvm::DenseSet<const Window *> Interned;
+  llvm::DenseMap<std::tuple<const Expr *, const Window *, unsigned>,
+                 mlir::Value>
+      Registers;
+  std::map<LinearIndex, mlir::Value> Scalars;
+  std::map<std::pair<void *, LinearIndex>, mlir::Value> Addresses;
+};
+
+} // namespace tile::vreg
+
+#endif // TILE_LIB_CONVERSION_VECTORTOREGISTERS_BODY_H

@@ -1,0 +1,24 @@
+add_tile_library(TileVectorToRegisters
+  Accesses.cpp
+  Body.cpp
+  Buffer.cpp
+  Conversions.cpp
+  Elementwise.cpp
+  Expr.cpp
+  Gather.cpp
+  Matmul.cpp
+  MatrixLoops.cpp
+  MatrixUnitOps.cpp
+  Movement.cpp
+  Operations.cpp
+  Planner.cpp
+  Reductions.cpp
+  RegisterBuilder.cpp
+  Relayout.cpp
+  Schedule.cpp
+  Transpose.cpp
+  VectorToRegisters.cpp
+
+  USES_MLIR
+  DEPENDS TileVectorToRegistersIncGen
+  LINK_LIBS TileConversionCommon TileDesc TileRegisterLayout)

@@ -1,0 +1,173 @@
+//===- Expr.cpp - Vectors computed on demand ------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expr.h"
+#include "Body.h"
+#include "RegisterBuilder.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include <algorithm>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::vreg;
+
+Expr::Expr(Kind TheKind, Location Loc, Type ElementType,
+           ArrayRef<int64_t> Sizes, ArrayRef<const Expr *> Operands,
+           unsigned OwnCost, bool IsPointwise)
+    : Cost(OwnCost), TheKind(TheKind), Loc(Loc), ElementType(ElementType),
+      Sizes(Sizes), Operands(Operands) {
+  for (auto [Number, Operand] : llvm::enumerate(Operands)) {
+    if (llvm::is_contained(Operands.take_front(Number), Operand))
+      continue;
+    Cost = llvm::SaturatingAdd(Cost, Operand->Cost);
+    Depth = std::max(Depth, Operand->Depth + 1);
+    for (BufferUse Use : Operand->Reads) {
+      if (!IsPointwise)
+        Use.Pointwise = nullptr;
+      if (!llvm::is_contained(Reads, Use))
+        Reads.push_back(Use);
+    }
+  }
+}
+
+int64_t Expr::getNumElements() const { return llvm::product_of(Sizes); }
+
+static LaneSupport mapLanes(const LaneSupport &Source, const IndexMap &Map) {
+  LaneSupport Lanes;
+  Lanes.CanReplicate = Source.CanReplicate;
+  for (auto [Dim, Size] : llvm::enumerate(Map.getShape())) {
+    if (Size == 1)
+      continue;
+    LaneImage Image = Map.getLaneImage(Dim);
+    Lanes.NeedsAlignment[Dim] = Image.NeedsAlignment;
+    switch (Image.Kind) {
+    case LaneImage::Repeated:
+      Lanes.Repeated.set(Dim);
+      Lanes.Blocked[Dim] = !Source.CanReplicate;
+      break;
+    case LaneImage::Run:
+      Lanes.Native[Dim] = Source.Native[Image.Dim];
+      Lanes.Repeated[Dim] = Source.Repeated[Image.Dim];
+      Lanes.Blocked[Dim] = Source.Blocked[Image.Dim];
+      if (Source.NeedsAlignment[Image.Dim])
+        (Image.KeepsAlignment ? Lanes.NeedsAlignment : Lanes.Blocked).set(Dim);
+      break;
+    case LaneImage::Scattered:
+      Lanes.Blocked.set(Dim);
+      for (unsigned From : llvm::seq(Map.getSourceRank()))
+        if (Map[From].Steps[Dim] != 0 && Source.Native[From])
+          Lanes.Native.set(Dim);
+      break;
+    }
+  }
+  return Lanes;
+}
+
+ReadExpr::ReadExpr(Location Loc, const View &Source)
+    : ExprOfKind(Loc, Source.ElementType, Source.Map.getShape(),
+                 ArrayRef<const Expr *>(), Source.getCost(), true),
+      Source(Source) {
+  LaneSupport Memory;
+  unsigned LaneDim = Source.Map.getSourceRank() - 1;
+  Memory.Native.set(LaneDim);
+  Memory.Blocked = ~Memory.Native;
+  Memory.CanReplicate = Source.Storage->isReplicated();
+  Lanes = mapLanes(Memory, Source.Map);
+  Reads.push_back({Source.Storage, &this->Source});
+}
+
+Value ReadExpr::emit(Body &Code, const Window &Part) const {
+  return Source.load(Code, Part);
+}
+
+Value ReadExpr::emitPacked(Body &Code, const Window &Part) const {
+  return Source.loadPacked(Code, Part);
+}
+
+/// Whether \p Map only adds and removes dimensions of size 1.
+static bool keepsElementsInPlace(const IndexMap &Map,
+                                 ArrayRef<int64_t> Source) {
+  Shape Sizes = dropUnitDims(Source);
+  return dropUnitDims(Map.getShape()) == Sizes &&
+         Map.dropUnitDims() == IndexMap::reshape(Sizes, Source);
+}
+
+RemapExpr::RemapExpr(Location Loc, const Expr *Operand, const IndexMap &Map)
+    : ExprOfKind(Loc, Operand->getElementType(), Map.getShape(), Operand, 0,
+                 keepsElementsInPlace(Map, Operand->getShape())),
+      Map(Map) {
+  Lanes = mapLanes(Operand->getLanes(), Map);
+  for (unsigned Dim : llvm::seq(Operand->getRank()))
+    if (Operand->getLanes().Native[Dim])
+      Cost += getLaneShiftCost(Map, Dim);
+}
+
+bool RemapExpr::isReshape() const {
+  ArrayRef<int64_t> Source = getOperand()->getShape();
+  return getNumElements() == llvm::product_of(Source) &&
+         Map == IndexMap::reshape(getShape(), Source);
+}
+
+Value RemapExpr::emit(Body &Code, const Window &Part) const {
+  return Code.get(getOperand(), Map.apply(Part, Code.getIndices()));
+}
+
+Value RemapExpr::emitPacked(Body &Code, const Window &Part) const {
+  return Code.getPacked(getOperand(), Map.apply(Part, Code.getIndices()));
+}
+
+ApplyExpr::ApplyExpr(Location Loc, Type ElementType, ArrayRef<int64_t> Sizes,
+                     ArrayRef<const Expr *> Operands, ElementFunction Function)
+    : ExprOfKind(Loc, ElementType, Sizes, Operands, Function.Cost, true),
+      Function(std::move(Function)) {
+  for (const Expr *Operand : Operands) {
+    Lanes.Blocked |= Operand->getLanes().Blocked;
+    Lanes.Native |= Operand->getLanes().Native;
+    Lanes.Repeated |= Operand->getLanes().Repeated;
+    Lanes.NeedsAlignment |= Operand->getLanes().NeedsAlignment;
+    Lanes.CanReplicate &= Operand->getLanes().CanReplicate;
+  }
+}
+
+Value ApplyExpr::emit(Body &Code, const Window &Part) const {
+  auto Get = [&](const Expr *Operand) { return Code.get(Operand, Part); };
+  return Function.OnRegisters(Code.getBuilder(),
+                              llvm::map_to_vector(getOperands(), Get));
+}
+
+Value ApplyExpr::emitPacked(Body &Code, const Window &Part) const {
+  if (Function.Pack && Code.getBuilder().canPack(getElementType()))
+    return Function.Pack(Code.getBuilder(),
+                         Code.getStrips(getOperands().front(), Part));
+  if (!Function.OnPacked)
+    return nullptr;
+  auto Get = [&](const Expr *Operand) { return Code.getPacked(Operand, Part); };
+  return Function.OnPacked(Code.getBuilder(),
+                           llvm::map_to_vector(getOperands(), Get));
+}
+
+IotaExpr::IotaExpr(Location Loc, ArrayRef<int64_t> Sizes,
+                   ArrayRef<int64_t> Steps)
+    : ExprOfKind(Loc, IntegerType::get(Loc.getContext(), 32), Sizes,
+                 ArrayRef<const Expr *>(), 1, true),
+      Steps(Steps) {}
+
+Value IotaExpr::emit(Body &Code, const Window &Part) const {
+  SmallVector<std::optional<LinearIndex>, RegisterHeight> Starts;
+  for (const Position &Row : Part.Rows) {
+    LinearIndex &Start = *Starts.emplace_back(0);
+    for (auto [Index, Step] : llvm::zip_equal(Row, Steps))
+      Start = Start + Index * Step;
+  }
+  RegisterBuilder &B = Code.getBuilder();
+  Value Result = Code.spread(Starts);
+  if (!Part.LaneDim || Steps[*Part.LaneDim] == 0)
+    return Result;
+  return B.addMultiple(Result, B.getLaneNumbers(), Steps[*Part.LaneDim]);
+}

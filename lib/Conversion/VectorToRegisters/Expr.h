@@ -1,0 +1,208 @@
+//===- Expr.h - Vectors computed on demand ----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// An Expr stands for an n-D vector without computing it. Whoever needs a window
+// of it asks for just that register, and the request travels down to the loads.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_VECTORTOREGISTERS_EXPR_H
+#define TILE_LIB_CONVERSION_VECTORTOREGISTERS_EXPR_H
+
+#include "Buffer.h"
+#include "mlir/IR/Location.h"
+#include "mlir/IR/Types.h"
+#include "mlir/IR/Value.h"
+#include "tile/Layout/IndexMap.h"
+#include "tile/Layout/Window.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+#include <bitset>
+#include <functional>
+#include <optional>
+
+namespace tile::vreg {
+
+class Body;
+class RegisterBuilder;
+
+constexpr unsigned MaxVectorRank = 32;
+/// Has room for the dimensions that lowerings add.
+using DimSet = std::bitset<2 * MaxVectorRank>;
+
+/// A dearer expression is kept in scratch rather than computed again.
+constexpr unsigned MaxRecomputedCost = 3;
+
+/// Which windows an expression can give at a fair price. Any rows will do, so
+/// only lanes matter.
+struct LaneSupport {
+  /// Lanes cannot run along these dimensions.
+  DimSet Blocked;
+  /// Some load has its lanes along these dimensions.
+  DimSet Native;
+  /// Something is broadcast along these dimensions.
+  DimSet Repeated;
+  /// Lanes along these dimensions must start at a multiple of their number.
+  DimSet NeedsAlignment;
+  /// Whether one element can fill its row without the cross-lane unit.
+  bool CanReplicate = true;
+};
+
+/// A buffer that an expression reads.
+struct BufferUse {
+  const Buffer *Storage;
+  /// Set if each element depends only on the same element of this view.
+  const View *Pointwise;
+
+  bool operator==(const BufferUse &Other) const = default;
+};
+
+class Expr {
+public:
+  enum class Kind { Read, Remap, Apply, Iota, Custom };
+
+  virtual ~Expr() = default;
+
+  Kind getKind() const { return TheKind; }
+  mlir::Location getLoc() const { return Loc; }
+  mlir::Type getElementType() const { return ElementType; }
+  llvm::ArrayRef<int64_t> getShape() const { return Sizes; }
+  unsigned getRank() const { return Sizes.size(); }
+  int64_t getNumElements() const;
+  llvm::ArrayRef<const Expr *> getOperands() const { return Operands; }
+  const LaneSupport &getLanes() const { return Lanes; }
+  llvm::ArrayRef<BufferUse> getReads() const { return Reads; }
+  /// Roughly the instructions for one register, those of operands included.
+  unsigned getCost() const { return Cost; }
+  unsigned getDepth() const { return Depth; }
+
+  /// Call these through Body, which remembers their results.
+  virtual mlir::Value emit(Body &Code, const Window &Part) const = 0;
+  /// Returns null if there is no better way than packing what emit() gives.
+  virtual mlir::Value emitPacked(Body &Code, const Window &Part) const {
+    return nullptr;
+  }
+
+protected:
+  Expr(Kind TheKind, mlir::Location Loc, mlir::Type ElementType,
+       llvm::ArrayRef<int64_t> Sizes, llvm::ArrayRef<const Expr *> Operands,
+       unsigned OwnCost, bool IsPointwise);
+
+  LaneSupport Lanes;
+  llvm::SmallVector<BufferUse, 2> Reads;
+  unsigned Cost;
+
+private:
+  Kind TheKind;
+  mlir::Location Loc;
+  mlir::Type ElementType;
+  Shape Sizes;
+  llvm::SmallVector<const Expr *, 2> Operands;
+  unsigned Depth = 0;
+};
+
+template <Expr::Kind K> struct ExprOfKind : Expr {
+  static bool classof(const Expr *E) { return E->getKind() == K; }
+
+protected:
+  template <typename... Args>
+  ExprOfKind(Args &&...Arguments) : Expr(K, std::forward<Args>(Arguments)...) {}
+};
+
+/// The contents of a view.
+class ReadExpr : public ExprOfKind<Expr::Kind::Read> {
+public:
+  ReadExpr(mlir::Location Loc, const View &Source);
+
+  const View &getView() const { return Source; }
+  mlir::Value emit(Body &Code, const Window &Part) const override;
+  mlir::Value emitPacked(Body &Code, const Window &Part) const override;
+
+private:
+  View Source;
+};
+
+/// The elements of the operand, moved.
+class RemapExpr : public ExprOfKind<Expr::Kind::Remap> {
+public:
+  RemapExpr(mlir::Location Loc, const Expr *Operand, const IndexMap &Map);
+
+  const Expr *getOperand() const { return getOperands().front(); }
+  const IndexMap &getMap() const { return Map; }
+  bool isReshape() const;
+  mlir::Value emit(Body &Code, const Window &Part) const override;
+  mlir::Value emitPacked(Body &Code, const Window &Part) const override;
+
+private:
+  IndexMap Map;
+};
+
+/// An operation on the corresponding elements of its operands.
+struct ElementFunction {
+  using Callback = std::function<mlir::Value(RegisterBuilder &,
+                                             llvm::ArrayRef<mlir::Value>)>;
+  Callback OnRegisters;
+  unsigned Cost = 1;
+  /// Optional: the same on packed registers, for operands of the result's type.
+  Callback OnPacked = nullptr;
+  /// Optional, for a narrowing: makes a packed register from the unpacked
+  /// registers of the only operand, top rows first.
+  Callback Pack = nullptr;
+};
+
+/// An element function applied to operands of one shape. Without operands, all
+/// elements are equal.
+class ApplyExpr : public ExprOfKind<Expr::Kind::Apply> {
+public:
+  ApplyExpr(mlir::Location Loc, mlir::Type ElementType,
+            llvm::ArrayRef<int64_t> Sizes,
+            llvm::ArrayRef<const Expr *> Operands, ElementFunction Function);
+
+  const ElementFunction &getFunction() const { return Function; }
+  mlir::Value emit(Body &Code, const Window &Part) const override;
+  mlir::Value emitPacked(Body &Code, const Window &Part) const override;
+
+private:
+  ElementFunction Function;
+};
+
+/// The 32-bit dot product of each element's position with some steps.
+class IotaExpr : public ExprOfKind<Expr::Kind::Iota> {
+public:
+  IotaExpr(mlir::Location Loc, llvm::ArrayRef<int64_t> Sizes,
+           llvm::ArrayRef<int64_t> Steps);
+
+  mlir::Value emit(Body &Code, const Window &Part) const override;
+
+private:
+  Shape Steps;
+};
+
+/// Anything else. It can count on the windows of the layout that it is made
+/// for, because it is written to a buffer at once.
+class CustomExpr : public ExprOfKind<Expr::Kind::Custom> {
+public:
+  using Callback = std::function<mlir::Value(Body &, const Window &)>;
+
+  CustomExpr(mlir::Location Loc, mlir::Type ElementType,
+             llvm::ArrayRef<int64_t> Sizes,
+             llvm::ArrayRef<const Expr *> Operands, unsigned Cost,
+             Callback Emit)
+      : ExprOfKind(Loc, ElementType, Sizes, Operands, Cost, false),
+        Emit(std::move(Emit)) {}
+
+  mlir::Value emit(Body &Code, const Window &Part) const override {
+    return Emit(Code, Part);
+  }
+
+private:
+  Callback Emit;
+};
+
+} // namespace tile::vreg
+
+#endif // TILE_LIB_CONVERSION_VECTORTOREGISTERS_EXPR_H

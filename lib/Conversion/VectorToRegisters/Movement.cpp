@@ -1,0 +1,164 @@
+//===- Movement.cpp - Concatenation, rolls and casts ----------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowerings.h"
+#include "Planner.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::vreg;
+
+/// Scratch for a vector that is written in pieces, of which \p Main says best
+/// which way the lanes should run.
+static View createCanvas(Planner &P, ArrayRef<int64_t> Sizes,
+                         const Expr *Main) {
+  OptionalDim LaneDim = P.chooseLayout(Main).getLaneDim();
+  return P.createScratch({Sizes, LaneDim.value_or(Sizes.size() - 1)},
+                         Main->getElementType());
+}
+
+static void paint(Planner &P, const View &Canvas, const Expr *Piece,
+                  const Position &Offsets) {
+  IndexMap Place = IndexMap::slice(Piece->getShape(), Offsets);
+  P.store(
+      {Canvas.Storage, Canvas.Map.afterSelection(Place), Canvas.ElementType},
+      Piece);
+}
+
+static const Expr *joinThroughMemory(Planner &P, ArrayRef<const Expr *> Pieces,
+                                     unsigned Dim) {
+  Shape Sizes(Pieces.front()->getShape());
+  Sizes[Dim] = 0;
+  const Expr *Largest = Pieces.front();
+  for (const Expr *Piece : Pieces) {
+    Sizes[Dim] += Piece->getShape()[Dim];
+    if (Piece->getNumElements() > Largest->getNumElements())
+      Largest = Piece;
+  }
+  View Canvas = createCanvas(P, Sizes, Largest);
+  // Registers that are written in part must not seem to carry older values.
+  if (Canvas.Storage->isPromotable())
+    P.store(Canvas,
+            P.splat(P.getBuilder().getZeroAttr(Canvas.ElementType), Sizes));
+  Position Offsets(Sizes.size());
+  for (const Expr *Piece : Pieces) {
+    paint(P, Canvas, Piece, Offsets);
+    Offsets[Dim] = Offsets[Dim] + Piece->getShape()[Dim];
+  }
+  return P.read(Canvas);
+}
+
+const Expr *vreg::concatenate(Planner &P, ArrayRef<const Expr *> Pieces,
+                              unsigned Dim) {
+  if (llvm::all_equal(Pieces))
+    return repeat(P, Pieces.front(), Dim, Pieces.size());
+  return joinThroughMemory(P, Pieces, Dim);
+}
+
+/// Makes \p Times copies of each index along \p Dim, or of the whole dimension.
+static const Expr *copyAlong(Planner &P, const Expr *Source, unsigned Dim,
+                             int64_t Times, bool CopyWhole) {
+  Shape Sizes(Source->getShape()), Merged = Sizes;
+  Merged[Dim] *= Times;
+  int64_t *Added = Sizes.insert(Sizes.begin() + Dim + !CopyWhole, 1);
+  Source = P.reshape(Source, Sizes);
+  *Added = Times;
+  return P.reshape(P.broadcast(Source, Sizes), Merged);
+}
+
+const Expr *vreg::repeat(Planner &P, const Expr *Source, unsigned Dim,
+                         int64_t Times) {
+  // A few copies at unaligned lanes cost less than a general reshape.
+  constexpr int64_t MaxPieces = 8;
+  int64_t Size = Source->getShape()[Dim];
+  if (Times > 1 && Times <= MaxPieces && Size % RegisterWidth != 0 &&
+      P.chooseLayout(Source).getLaneDim() == Dim)
+    return joinThroughMemory(P, SmallVector<const Expr *>(Times, Source), Dim);
+  return copyAlong(P, Source, Dim, Times, /*CopyWhole=*/true);
+}
+
+const Expr *vreg::stretch(Planner &P, const Expr *Source, unsigned Dim,
+                          int64_t Times) {
+  return copyAlong(P, Source, Dim, Times, /*CopyWhole=*/false);
+}
+
+const Expr *vreg::insert(Planner &P, const Expr *Base, const Expr *Piece,
+                         const Position &Offsets) {
+  if (Base->getShape() == Piece->getShape())
+    return Piece;
+  View Canvas = createCanvas(P, Base->getShape(), Piece);
+  P.store(Canvas, Base);
+  paint(P, Canvas, Piece, Offsets);
+  return P.read(Canvas);
+}
+
+const Expr *vreg::pad(Planner &P, const Expr *Source, ArrayRef<int64_t> Sizes) {
+  TypedAttr Zero = P.getBuilder().getZeroAttr(Source->getElementType());
+  return insert(P, P.splat(Zero, Sizes), Source, Position(Sizes.size()));
+}
+
+const Expr *vreg::roll(Planner &P, const Expr *Source, unsigned Dim,
+                       const LinearIndex &Amount, int64_t Stride,
+                       unsigned StrideDim) {
+  IndexTable &Table = P.getBuilder().getIndices();
+  ArrayRef<int64_t> Sizes = Source->getShape();
+  int64_t Size = Sizes[Dim];
+  IndexMap Map = IndexMap::identity(Sizes);
+  Map[Dim].Offset = Table.mod(Amount * -1, Size);
+  Stride = llvm::mod(-Stride, Size);
+  if (P.chooseLayout(Source).getLaneDim() != Dim ||
+      (StrideDim == Dim && Stride != 0)) {
+    Map[Dim].Steps[StrideDim] += Stride;
+    Map[Dim].Modulus = Size;
+    return P.remap(Source, Map);
+  }
+
+  // Lanes cannot wrap around, so read them from two copies side by side.
+  Source = repeat(P, Source, Dim, 2);
+  if (Stride == 0)
+    return P.remap(Source, Map);
+
+  // Where each row starts depends on the row. Give the copies a dimension for
+  // that start, and pick one start for each row.
+  Shape Shifted(Sizes);
+  Shifted.push_back(Size);
+  IndexMap Slide = IndexMap::select(
+      Shifted, llvm::to_vector_of<OptionalDim>(llvm::seq(Source->getRank())));
+  Slide[Dim].Steps.back() = 1;
+  IndexMap Pick = IndexMap::identity(Sizes);
+  Pick.append({Shape(Sizes.size(), 0), Map[Dim].Offset, 1, Size});
+  Pick[Sizes.size()].Steps[StrideDim] = Stride;
+  return P.remap(
+      P.remap(P.materialize(Source, {Source->getShape(), Dim}), Slide), Pick);
+}
+
+const Expr *vreg::bitcastRows(Planner &P, const Expr *Source, Type Result) {
+  int64_t From = Source->getElementType().getIntOrFloatBitWidth();
+  int64_t To = Result.getIntOrFloatBitWidth();
+  if (From == To)
+    return bitcast(P, Source, Result);
+
+  unsigned RowDim = Source->getRank() - 2;
+  if (From < To) {
+    int64_t Ratio = To / From, Rows = Source->getShape()[RowDim] / Ratio;
+    SmallVector<const Expr *> Fields;
+    for (int64_t First : llvm::seq(Ratio))
+      Fields.push_back(P.slice(Source, RowDim, First, Rows, Ratio));
+    return bitcast(P, joinFields(P, Fields), Result);
+  }
+
+  int64_t Ratio = From / To;
+  const Expr *Words = stretch(P, Source, RowDim, Ratio);
+  const Expr *Last =
+      P.splat(P.getBuilder().getI32IntegerAttr(Ratio - 1), Words->getShape());
+  const Expr *Number = combine(P, vector::CombiningKind::AND,
+                               P.iota(Words->getShape(), RowDim), Last);
+  return extractField(P, Words, Number, Result);
+}

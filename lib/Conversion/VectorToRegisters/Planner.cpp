@@ -1,0 +1,262 @@
+//===- Planner.cpp - Builds and places expressions ------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planner.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Conversion/Common/Buffer.h"
+#include "tile/Dialect/TPU/TPU.h"
+#include "tile/Support/Check.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::vreg;
+
+const Expr *Planner::splat(Value Scalar, ArrayRef<int64_t> Sizes) {
+  Type Element = B.getHeldType(Scalar.getType());
+  Value Word = B.scalarToWord(Scalar);
+  auto Fill = [=](RegisterBuilder &B, ArrayRef<Value>) {
+    return B.fromWords(B.splat(Word), Element);
+  };
+  return create<ApplyExpr>(Element, Sizes, ArrayRef<const Expr *>(),
+                           ElementFunction{Fill, 0});
+}
+
+const Expr *Planner::splat(TypedAttr Element, ArrayRef<int64_t> Sizes) {
+  Type Held = B.getHeldType(Element.getType());
+  auto Fill = [=](RegisterBuilder &B, ArrayRef<Value>) {
+    return B.fromWords(B.splat(constantToWord(Element)), Held);
+  };
+  return create<ApplyExpr>(Held, Sizes, ArrayRef<const Expr *>(),
+                           ElementFunction{Fill, 0});
+}
+
+/// Scratch has the dimensions that are spread over registers first, then those
+/// along sublanes and lanes. Returns the vector's dimension for each.
+static SmallVector<OptionalDim> getScratchDims(const RegisterLayout &Layout) {
+  OptionalDim Sublanes = Layout.getSublaneDim(), Lanes = Layout.getLaneDim();
+  if (Lanes && Lanes == Sublanes)
+    return {Lanes};
+  SmallVector<OptionalDim> Dims;
+  for (auto [Dim, Size] : llvm::enumerate(Layout.getShape()))
+    if (Size > 1 && Dim != Sublanes && Dim != Lanes)
+      Dims.push_back(Dim);
+  Dims.append({Sublanes, Lanes});
+  return Dims;
+}
+
+static TiledLayout getScratchLayout(const RegisterLayout &Layout,
+                                    int64_t Packing) {
+  Shape Sizes;
+  for (OptionalDim Dim : getScratchDims(Layout))
+    Sizes.push_back(Dim ? Layout.getShape()[*Dim] : 1);
+  return TiledLayout(Sizes, TiledLayout::WordBits / Packing,
+                     RegisterHeight * Packing);
+}
+
+View Planner::createView(Buffer::Kind Kind, Value Array,
+                         const RegisterLayout &Layout, Type Element,
+                         bool IsPacked) {
+  Buffer &Storage = Buffers.emplace_back(
+      Kind, Array, Array,
+      getScratchLayout(Layout, IsPacked ? getPacking(Element) : 1),
+      Layout.isReplicated());
+  return {&Storage, IndexMap::select(Layout.getShape(), getScratchDims(Layout)),
+          Element};
+}
+
+const Expr *Planner::constant(DenseElementsAttr Elements) {
+  ArrayRef<int64_t> Sizes = Elements.getType().getShape();
+  if (Elements.isSplat())
+    return splat(cast<TypedAttr>(Elements.getSplatValue<Attribute>()), Sizes);
+
+  RegisterLayout Layout = RegisterLayout::getRowMajor(Sizes);
+  TiledLayout Memory = getScratchLayout(Layout, 1);
+  SmallVector<uint32_t, 0> RowMajor,
+      Tiled(Memory.getSizeInRows() * RegisterWidth);
+  for (Attribute Element : Elements.getValues<Attribute>())
+    RowMajor.push_back(constantToWord(cast<TypedAttr>(Element)));
+  Memory.tile(
+      {reinterpret_cast<uint8_t *>(RowMajor.data()), RowMajor.size_in_bytes()},
+      {reinterpret_cast<uint8_t *>(Tiled.data()), Tiled.size_in_bytes()});
+
+  Type Element = Elements.getElementType();
+  Value Pointer = B.createTable(Tiled);
+  return read(createView(Buffer::Kind::Scratch, Pointer, Layout,
+                         B.getHeldType(Element), false));
+}
+
+const Expr *Planner::iota(ArrayRef<int64_t> Sizes, unsigned Dim) {
+  Shape Steps(Sizes.size(), 0);
+  Steps[Dim] = 1;
+  return create<IotaExpr>(Sizes, Steps);
+}
+
+const Expr *Planner::apply(Type Result, ArrayRef<const Expr *> Operands,
+                           ElementFunction Function) {
+  return create<ApplyExpr>(Result, Operands.front()->getShape(), Operands,
+                           std::move(Function));
+}
+
+const Expr *Planner::remap(const Expr *Source, const IndexMap &Map) {
+  if (Source->getShape() == Map.getShape() &&
+      (Map == IndexMap::identity(Map.getShape())))
+    return Source;
+  if (auto *Uniform = dyn_cast<ApplyExpr>(Source);
+      Uniform && Uniform->getOperands().empty())
+    return create<ApplyExpr>(Source->getElementType(), Map.getShape(),
+                             Uniform->getOperands(), Uniform->getFunction());
+  return create<RemapExpr>(Source, Map);
+}
+
+const Expr *Planner::reshape(const Expr *Source, ArrayRef<int64_t> Sizes) {
+  if (Source->getShape() == Sizes)
+    return Source;
+  // Two reshapes are one, which may be cheaper than either.
+  if (auto *Earlier = dyn_cast<RemapExpr>(Source);
+      Earlier && Earlier->isReshape())
+    return reshape(Earlier->getOperand(), Sizes);
+  return remap(Source, IndexMap::reshape(Sizes, Source->getShape()));
+}
+
+const Expr *Planner::squeeze(const Expr *Source) {
+  return reshape(Source, dropUnitDims(Source->getShape()));
+}
+
+const Expr *Planner::broadcast(const Expr *Source, ArrayRef<int64_t> Sizes) {
+  if (Source->getNumElements() == llvm::product_of(Sizes))
+    return reshape(Source, Sizes);
+  // Each element would be computed once for every copy.
+  if (Source->getCost() > MaxRecomputedCost)
+    Source = materialize(Source);
+  SmallVector<OptionalDim> Dims;
+  for (auto [Dim, Size] : llvm::enumerate(Source->getShape()))
+    Dims.push_back(Size == 1 ? OptionalDim()
+                             : Dim + Sizes.size() - Source->getRank());
+  return remap(Source, IndexMap::select(Sizes, Dims));
+}
+
+const Expr *Planner::transpose(const Expr *Source, ArrayRef<int64_t> Order) {
+  SmallVector<OptionalDim> Dims(Order.size());
+  for (auto [ResultDim, SourceDim] : llvm::enumerate(Order))
+    Dims[SourceDim] = ResultDim;
+  return remap(Source, IndexMap::select(
+                           applyPermutation(Source->getShape(), Order), Dims));
+}
+
+const Expr *Planner::slice(const Expr *Source, unsigned Dim,
+                           const LinearIndex &First, int64_t Count,
+                           int64_t Step) {
+  Shape Sizes(Source->getShape());
+  Sizes[Dim] = Count;
+  IndexMap Map = IndexMap::identity(Sizes);
+  Map[Dim].Offset = First;
+  Map[Dim].Steps[Dim] = Step;
+  return remap(Source, Map);
+}
+
+View Planner::getReference(Value Array, const IndexMap &Map, Type Element) {
+  Buffer *&Storage = References[Array];
+  if (!Storage)
+    Storage = &Buffers.emplace_back(
+        Buffer::Kind::Reference, getRootBuffer(Array), Array, getLayout(Array));
+  return {Storage, Map, Element};
+}
+
+View Planner::createScratch(const RegisterLayout &Layout, Type Element,
+                            bool IsPacked) {
+  int64_t Rows = getScratchLayout(Layout, IsPacked ? getPacking(Element) : 1)
+                     .getSizeInRows();
+  if (Layout.getNumRegisters() <= B.getMaxPromotedRegisters()) {
+    Value Slot = B.createStackSlot(Rows / RegisterHeight);
+    return createView(Buffer::Kind::Promotable, Slot, Layout, Element,
+                      IsPacked);
+  }
+  Value Root =
+      createBuffer(B, B.getLoc(), {Rows, RegisterWidth}, B.getI32Type());
+  return createView(Buffer::Kind::Scratch, Root, Layout, Element, IsPacked);
+}
+
+static View squeezeView(const View &Full) {
+  return {Full.Storage, Full.Map.dropUnitDims(), Full.ElementType};
+}
+
+void Planner::store(const View &Target, const Expr *Source, const Expr *Mask) {
+  if (auto *Read = dyn_cast<ReadExpr>(Source);
+      Read && Read->getView().isSameAs(Target))
+    return;
+  RegisterLayout Layout = Target.getLayout();
+  auto Prepare = [&](const Expr *Input) {
+    Input = relayout(Input, Layout);
+    // An element may be overwritten only by the window that read it.
+    bool Overlaps = llvm::any_of(Input->getReads(), [&](const BufferUse &Use) {
+      return Use.Storage->getRoot() == Target.Storage->getRoot() &&
+             !(Use.Pointwise && Use.Pointwise->isSameAs(Target));
+    });
+    return squeeze(Overlaps ? materialize(Input, Layout) : Input);
+  };
+  Pending.add(Layout.dropUnitDims(),
+              {B.getLoc(), squeezeView(Target), Prepare(Source),
+               Mask ? Prepare(Mask) : nullptr});
+}
+
+void Planner::accumulate(const View &Target, const IndexMap &Map,
+                         const RegisterLayout &Layout, const Expr *Source,
+                         vector::CombiningKind Kind, TypedAttr Identity) {
+  View Totals{Target.Storage, Target.Map.afterSelection(Map),
+              Target.ElementType};
+  Statement Update{B.getLoc(), squeezeView(Totals), squeeze(Source)};
+  Update.Combiner = Kind;
+  RegisterLayout TargetLayout = Target.getLayout().dropUnitDims();
+  Pending.addUpdate(Layout.dropUnitDims(), Update, TargetLayout,
+                    {B.getLoc(), squeezeView(Target),
+                     splat(Identity, TargetLayout.getShape())});
+}
+
+const Expr *Planner::write(const Expr *Vector, const RegisterLayout &Layout,
+                           bool IsPacked, std::optional<Driver> Producer) {
+  RegisterLayout Squeezed = Layout.dropUnitDims();
+  View Target = createScratch(Squeezed, Vector->getElementType(), IsPacked);
+  const Expr *Result = read(Target);
+  Pending.add(Squeezed, {B.getLoc(), Target, squeeze(Vector), nullptr, Result},
+              std::move(Producer));
+  return reshape(Result, Layout.getShape());
+}
+
+const Expr *Planner::materialize(const Expr *Vector) {
+  RegisterLayout Layout = chooseLayout(Vector);
+  return materialize(relayout(Vector, Layout), Layout);
+}
+
+const Expr *Planner::materialize(const Expr *Vector,
+                                 const RegisterLayout &Layout, bool IsPacked) {
+  return write(Vector, Layout, IsPacked, std::nullopt);
+}
+
+const Expr *Planner::produce(const RegisterLayout &Layout, Type Element,
+                             Driver Producer) {
+  auto Undefined = [](Body &, const Window &) -> Value {
+    llvm::reportFatalInternalError("a driver did not define a window");
+  };
+  const Expr *Produced =
+      create<CustomExpr>(Element, dropUnitDims(Layout.getShape()),
+                         ArrayRef<const Expr *>(), 1, Undefined);
+  return write(Produced, Layout, /*IsPacked=*/false, std::move(Producer));
+}
+
+void Planner::flush() {
+  Pending.flush(B);
+  // What comes next may be in a block that these do not dominate.
+  Relayouts.clear();
+}
+
+void Planner::eraseDeadStores() {
+  for (Buffer &Storage : Buffers)
+    Storage.eraseDeadStores();
+}

@@ -1,0 +1,189 @@
+//===- RegisterBuilder.h - Register operations ------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A register holds one element in each word, unless it is said to be packed:
+//
+//   i1             <1024 x i1>
+//   f32, bf16      <1024 x float>, with the same value
+//   anything else  <1024 x i32>, with the bits extended by their highest
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_VECTORTOREGISTERS_REGISTERBUILDER_H
+#define TILE_LIB_CONVERSION_VECTORTOREGISTERS_REGISTERBUILDER_H
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Builders.h"
+#include "tile/Conversion/Common/Indices.h"
+#include "tile/Layout/AccessPlan.h"
+#include "tile/Layout/LinearIndex.h"
+#include "tile/Target/Machine.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace tile::vreg {
+
+/// What an operation of the cross-lane unit counts for, in instructions.
+constexpr unsigned CrossLaneCost = 8;
+/// The same for a function that the back end expands, such as a sine.
+constexpr unsigned ExpansionCost = 32;
+
+/// The elements of a type that a packed register has in each word.
+int64_t getPacking(mlir::Type Element);
+
+/// The word that holds a constant element.
+uint32_t constantToWord(mlir::TypedAttr Element);
+
+class RegisterBuilder : public mlir::ImplicitLocOpBuilder {
+public:
+  explicit RegisterBuilder(mlir::Block &Entry);
+
+  const Generation &getGeneration() const { return Target.getGeneration(); }
+  Timing getTiming(llvm::StringRef Name) const {
+    return Target.getTiming(Name);
+  }
+  bool has(Feature Wanted) const { return Target.has(Wanted); }
+  /// The largest vector that should live in registers rather than in VMEM.
+  int64_t getMaxPromotedRegisters() const {
+    return getGeneration().VectorRegisters / 4;
+  }
+
+  /// Reports that the source asks for \p What, if the machine lacks \p Needed.
+  void noteEmulation(Feature Needed, const llvm::Twine &What);
+  void remark(const llvm::Twine &Message);
+  bool hasFailed() const { return Failed; }
+
+  //===--------------------------------------------------------------------===//
+  // Indices and control flow
+  //===--------------------------------------------------------------------===//
+
+  IndexTable &getIndices() { return Indices; }
+  LinearIndex analyzeIndex(mlir::OpFoldResult Index, unsigned Depth = 0);
+  mlir::Value getVariableValue(unsigned Unknown);
+  mlir::Value getScalar(int64_t Constant);
+  mlir::Value floorDiv(mlir::Value Dividend, int64_t Divisor);
+
+  /// Emits a loop, unless \p Count is at most 1.
+  void loop(int64_t Count, llvm::function_ref<void(const LinearIndex &)> Body);
+  /// The same for a body that updates a value.
+  mlir::Value
+  loop(int64_t Count, mlir::Value Initial,
+       llvm::function_ref<mlir::Value(const LinearIndex &, mlir::Value)> Body);
+  void branch(mlir::Value Condition, llvm::function_ref<void()> Then,
+              llvm::function_ref<void()> Else);
+
+  //===--------------------------------------------------------------------===//
+  // Representations
+  //===--------------------------------------------------------------------===//
+
+  mlir::VectorType getWordsType() { return getRegisterType(getI32Type()); }
+  mlir::VectorType getFloatsType() { return getRegisterType(getF32Type()); }
+  mlir::VectorType getRegisterType(mlir::Type Element);
+  /// Vectors of `index` are held as i32.
+  mlir::Type getHeldType(mlir::Type Element);
+
+  /// A mask becomes 0 and -1.
+  mlir::Value toWords(mlir::Value Register);
+  mlir::Value toFloats(mlir::Value Words);
+  mlir::Value toMask(mlir::Value Words);
+  mlir::Value fromWords(mlir::Value Words, mlir::Type Element);
+  /// These put narrow elements at the high end of their words, and take them
+  /// from there.
+  mlir::Value toHighBits(mlir::Value Register, mlir::Type Element);
+  mlir::Value fromHighBits(mlir::Value Words, mlir::Type Element);
+  mlir::Value roundToBF16(mlir::Value Floats);
+  mlir::Value scalarToWord(mlir::Value Scalar);
+  /// The element in the first lane of the first sublane.
+  mlir::Value extractScalar(mlir::Value Register, mlir::Type Scalar);
+
+  /// Whether the machine has instructions for the next two.
+  bool canPack(mlir::Type Element) const;
+  /// Keeps the bits of each element. Missing strips at the end are padding.
+  mlir::Value pack(llvm::ArrayRef<mlir::Value> Strips, mlir::Type Element);
+  /// The first 8 rows of a packed register.
+  mlir::Value unpack(mlir::Value Words, mlir::Type Element);
+
+  //===--------------------------------------------------------------------===//
+  // Operations
+  //===--------------------------------------------------------------------===//
+
+  /// Calls llvm.tile.<Name>. \p Result may be null.
+  mlir::Value call(llvm::StringRef Name, mlir::Type Result,
+                   llvm::ArrayRef<mlir::Value> Arguments);
+  mlir::Value callForWords(llvm::StringRef Name,
+                           llvm::ArrayRef<mlir::Value> Arguments) {
+    return call(Name, getWordsType(), Arguments);
+  }
+
+  mlir::Value splat(int64_t Word);
+  mlir::Value splat(mlir::Value Word);
+  mlir::Value splatFloat(float Number);
+  mlir::Value getLaneNumbers();
+  mlir::Value getSublaneNumbers();
+  mlir::Value getLaneMask(mlir::Value First, mlir::Value End);
+  mlir::Value getSublaneMask(unsigned Sublanes);
+  /// Whether each word of \p Number names a bit that is on in \p Set.
+  mlir::Value testBit(unsigned Set, mlir::Value Number);
+  /// Has ones in the first \p Rows rows of a packed register.
+  mlir::Value getRowBits(int64_t Rows, int64_t Packing);
+
+  mlir::Value compare(mlir::arith::CmpIPredicate Predicate, mlir::Value Left,
+                      mlir::Value Right);
+  mlir::Value compare(mlir::arith::CmpFPredicate Predicate, mlir::Value Left,
+                      mlir::Value Right);
+  mlir::Value select(mlir::Value Mask, mlir::Value IfSet, mlir::Value IfClear);
+  mlir::Value selectBits(mlir::Value Bits, mlir::Value IfSet,
+                         mlir::Value IfClear);
+  /// `or` and `and`, where \p Earlier may be null.
+  mlir::Value merge(mlir::Value Earlier, mlir::Value Words);
+  mlir::Value intersect(mlir::Value Earlier, mlir::Value Mask);
+  mlir::Value combine(mlir::vector::CombiningKind Kind, mlir::Value Left,
+                      mlir::Value Right);
+  /// `Sum + Term * Factor`, without the multiplier that some machines lack.
+  mlir::Value addMultiple(mlir::Value Sum, mlir::Value Term, int64_t Factor);
+
+  /// These move words towards higher numbers.
+  mlir::Value rotateLanes(mlir::Value Words, mlir::Value Distance);
+  mlir::Value rotateSublanes(mlir::Value Words, int64_t Distance);
+  mlir::Value broadcastLane(mlir::Value Words, mlir::Value Lane);
+
+  //===--------------------------------------------------------------------===//
+  // Memory
+  //===--------------------------------------------------------------------===//
+
+  /// \p Address is that of the access's base. Sublanes left out load as zero.
+  mlir::Value load(mlir::Value Address, const RowAccess &Access);
+  /// \p Mask may be null.
+  mlir::Operation *store(mlir::Value Words, mlir::Value Address,
+                         const RowAccess &Access, mlir::Value Mask);
+  mlir::Value createStackSlot(int64_t Registers);
+  mlir::Value createTable(llvm::ArrayRef<uint32_t> Words);
+
+private:
+  /// A variable is `Scalar / 2^Shift`.
+  struct Variable {
+    mlir::Value Scalar;
+    unsigned Shift;
+  };
+  LinearIndex getVariable(mlir::Value Scalar, unsigned Shift);
+
+  mlir::Value getConstant(mlir::TypedAttr Constant);
+
+  mlir::Block &Entry;
+  const Machine &Target;
+  bool Failed = false;
+  IndexTable Indices;
+  IndexAnalysis Analysis;
+  llvm::DenseMap<mlir::Value, LinearIndex> VariableIndices;
+  llvm::DenseMap<unsigned, Variable> Variables;
+  llvm::DenseMap<mlir::Attribute, mlir::Value> Constants;
+};
+
+} // namespace tile::vreg
+
+#endif // TILE_LIB_CONVERSION_VECTORTOREGISTERS_REGISTERBUILDER_H

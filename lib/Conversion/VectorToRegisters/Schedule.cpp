@@ -1,0 +1,280 @@
+//===- Schedule.cpp - Loops that write buffers ----------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedule.h"
+#include "RegisterBuilder.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include <algorithm>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::vreg;
+
+/// The instructions that a loop body aims for. The back end overlaps the work
+/// of one body, so this should be many times the latency of a load and an add.
+constexpr int64_t BodyCost = 384;
+/// Beyond this, compile time matters more than hiding latency.
+constexpr int64_t MaxBodyCost = 2048;
+constexpr int64_t MinBodyRegisters = 8, MaxBodyRegisters = 32;
+/// The strips that a body takes before it widens, so that it has several
+/// independent row totals.
+constexpr int64_t PreferredStrips = 4;
+/// A driver repeats its statements for each register of a large step.
+constexpr unsigned MaxDrivenCost = 48;
+/// Bounds the search for a nest to join, to keep compile time linear.
+constexpr size_t MaxNestsPassed = 32;
+
+static void
+forEachBoxFrom(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
+               ArrayRef<int64_t> Steps, Position &Origin, Shape &Extents,
+               unsigned Dim,
+               function_ref<void(const Position &, ArrayRef<int64_t>)> Visit) {
+  if (Dim == Sizes.size())
+    return Visit(Origin, Extents);
+  auto Descend = [&](const LinearIndex &Start, int64_t Extent) {
+    Origin[Dim] = Start;
+    Extents[Dim] = Extent;
+    forEachBoxFrom(B, Sizes, Steps, Origin, Extents, Dim + 1, Visit);
+  };
+  B.loop(Sizes[Dim] / Steps[Dim], [&](const LinearIndex &Step) {
+    Descend(Step * Steps[Dim], Steps[Dim]);
+  });
+  if (int64_t Rest = Sizes[Dim] % Steps[Dim])
+    Descend(Sizes[Dim] - Rest, Rest);
+}
+
+void vreg::forEachBox(
+    RegisterBuilder &B, ArrayRef<int64_t> Sizes, ArrayRef<int64_t> Steps,
+    function_ref<void(const Position &, ArrayRef<int64_t>)> Visit) {
+  Position Origin(Sizes.size());
+  Shape Extents(Sizes.size());
+  forEachBoxFrom(B, Sizes, Steps, Origin, Extents, 0, Visit);
+}
+
+/// How many of \p Count things to take at a time: near \p Limit, and without a
+/// remainder if that costs little.
+static int64_t chooseUnrollFactor(int64_t Count, int64_t Limit) {
+  for (int64_t Factor = std::min(Count, Limit); 2 * Factor >= Limit; --Factor)
+    if (Count % Factor == 0)
+      return Factor;
+  return std::clamp<int64_t>(Limit, 1, Count);
+}
+
+/// The box that one iteration of a nest covers.
+static Shape chooseSteps(const Nest &Loops, int64_t MaxPromoted) {
+  const RegisterLayout &Layout = Loops.getLayout();
+  ArrayRef<int64_t> Sizes = Layout.getShape();
+  int64_t Affordable = std::max<int64_t>(MaxBodyCost / Loops.getCost(), 1);
+  if (Layout.getNumRegisters() <= std::min(MaxPromoted, Affordable))
+    return Shape(Sizes);
+
+  int64_t Registers = std::clamp<int64_t>(BodyCost / Loops.getCost(),
+                                          MinBodyRegisters, MaxBodyRegisters);
+  Shape Unit = Layout.getRegisterShape(RegisterHeight * Loops.getPacking());
+  Shape Factors(Sizes.size(), 1);
+  int64_t Budget = std::max<int64_t>(
+      std::min(Registers, Affordable) / Loops.getPacking(), 1);
+  auto Grow = [&](unsigned Dim, int64_t Limit) {
+    Factors[Dim] = 1;
+    Factors[Dim] = chooseUnrollFactor(
+        llvm::divideCeilSigned(Sizes[Dim], Unit[Dim]),
+        std::max<int64_t>(Limit / llvm::product_of(Factors), 1));
+  };
+  Grow(*Layout.getSublaneDim(),
+       std::min(Budget, PreferredStrips / Loops.getPacking()));
+  for (OptionalDim Dim : {Layout.getLaneDim(), Layout.getSublaneDim()})
+    if (Dim)
+      Grow(*Dim, Budget);
+  for (unsigned Dim : llvm::reverse(llvm::seq<unsigned>(Sizes.size())))
+    if (Dim != Layout.getLaneDim() && Dim != Layout.getSublaneDim())
+      Grow(Dim, Budget);
+
+  for (auto [Step, Factor] : llvm::zip_equal(Unit, Factors))
+    Step *= Factor;
+  return Unit;
+}
+
+void Nest::emit(RegisterBuilder &B) const {
+  for (const Nest &Initializer : Initializers)
+    Initializer.emit(B);
+  B.setLoc(Statements.front().Loc);
+  if (Producer)
+    return Producer->Emit(*this);
+  forEachBox(B, Layout.getShape(),
+             chooseSteps(*this, B.getMaxPromotedRegisters()),
+             [&](const Position &Origin, ArrayRef<int64_t> Extents) {
+               NestBody(B, *this).run(Layout, Origin, Extents);
+             });
+}
+
+void NestBody::run(const RegisterLayout &Layout, const Position &Origin,
+                   ArrayRef<int64_t> Extents) {
+  // Finishing one window before starting the next keeps few registers live.
+  for (const Window &Tall :
+       Layout.cover(Origin, Extents, RegisterHeight * Owner.getPacking()))
+    for (const Statement &Next : Owner.getStatements()) {
+      getBuilder().setLoc(Next.Loc);
+      int64_t Height =
+          RegisterHeight * Next.Target.Storage->getLayout().getPacking();
+      for (int64_t Row = 0; Row < Tall.getHeight(); Row += Height)
+        if (Next.Combiner)
+          accumulate(Next, Tall.takeRows(Row, Height));
+        else
+          store(Next, Tall.takeRows(Row, Height));
+    }
+}
+
+void NestBody::store(const Statement &Store, const Window &Part) {
+  const View &Target = Store.Target;
+  if (!Store.Mask && Target.isPackedAlike(*this, Part)) {
+    Value Words = getPacked(Store.Source, Part);
+    if (Store.Result)
+      define(Store.Result, Part, Words, /*IsPacked=*/true);
+    return Target.storePacked(*this, Part, Words);
+  }
+
+  // Rows that lie a word's worth apart never share a word.
+  int64_t Packing = Target.Storage->getLayout().getPacking();
+  for (int64_t First : llvm::seq(std::min(Packing, Part.getHeight()))) {
+    Window Rows = Part.takeRows(First, RegisterHeight, Packing);
+    Value Register = get(Store.Source, Rows);
+    Value Mask = Store.Mask ? get(Store.Mask, Rows) : nullptr;
+    if (Store.Result)
+      define(Store.Result, Rows, Register);
+    Target.store(*this, Rows, Register, Mask);
+  }
+}
+
+void NestBody::accumulate(const Statement &Update, const Window &Part) {
+  Value Register = get(Update.Source, Part);
+  auto [Entry, IsNew] = TotalNumbers.try_emplace(
+      {&Update, Update.Target.Map.apply(Part, getIndices())}, Totals.size());
+  if (IsNew) {
+    Totals.push_back({&Update, Part, Register});
+    return;
+  }
+  Value &Sum = Totals[Entry->second].Register;
+  Sum = getBuilder().combine(*Update.Combiner, Sum, Register);
+}
+
+NestBody::~NestBody() {
+  for (auto &[Update, Part, Register] : Totals) {
+    getBuilder().setLoc(Update->Loc);
+    Value Old = Update->Target.load(*this, Part);
+    Update->Target.store(
+        *this, Part, getBuilder().combine(*Update->Combiner, Old, Register));
+  }
+}
+
+static bool areSame(const View *First, const View *Second) {
+  return First && Second && First->isSameAs(*Second);
+}
+
+void Nest::noteUse(Value Root, const Usage &Use) {
+  auto [Entry, IsNew] = Uses.try_emplace(Root, Use);
+  Entry->second.IsWritten |= Use.IsWritten;
+  if (!IsNew && !areSame(Entry->second.Pointwise, Use.Pointwise))
+    Entry->second.Pointwise = nullptr;
+}
+
+Nest::Dependence Nest::getDependence(const Nest &Later) const {
+  Dependence Result = Dependence::None;
+  for (const auto &[Root, Use] : Later.Uses) {
+    auto Mine = Uses.find(Root);
+    if (Mine == Uses.end() || !(Use.IsWritten || Mine->second.IsWritten))
+      continue;
+    if (!areSame(Use.Pointwise, Mine->second.Pointwise))
+      return Dependence::Other;
+    Result = Dependence::Pointwise;
+  }
+  return Result;
+}
+
+bool Nest::canAbsorb(const Nest &Later) const {
+  if (Later.Producer || Layout != Later.Layout)
+    return false;
+  if (!Producer)
+    return true;
+  // Totals are kept for each sublane, so they need the layout's own rows.
+  if (Later.Statements.front().Combiner &&
+      Producer->RowDim != Layout.getSublaneDim())
+    return false;
+  return Cost + Later.Cost <= MaxDrivenCost;
+}
+
+void Nest::absorb(const Nest &Later) {
+  llvm::append_range(Statements, Later.Statements);
+  for (const auto &[Root, Use] : Later.Uses)
+    noteUse(Root, Use);
+  Packing = std::max(Packing, Later.Packing);
+  Cost += Later.Cost;
+}
+
+Nest Schedule::makeNest(const RegisterLayout &Layout, const Statement &Added) {
+  Nest Single(Layout);
+  Single.Statements.push_back(Added);
+  Single.Packing = Added.Target.Storage->getLayout().getPacking();
+  Single.Cost = Added.Target.getCost();
+  const View *Target = &Targets.emplace_back(Added.Target);
+  Single.noteUse(Target->Storage->getRoot(),
+                 {Added.Combiner ? nullptr : Target, /*IsWritten=*/true});
+  for (const Expr *Input : {Added.Source, Added.Mask}) {
+    if (!Input)
+      continue;
+    Single.Cost += Input->getCost();
+    for (const BufferUse &Read : Input->getReads())
+      Single.noteUse(Read.Storage->getRoot(), {Read.Pointwise, false});
+  }
+  return Single;
+}
+
+Nest &Schedule::add(const RegisterLayout &Layout, const Statement &Added,
+                    std::optional<Driver> Producer) {
+  Nest Single = makeNest(Layout, Added);
+  if (Producer)
+    for (const Expr *Operand : Producer->Operands)
+      for (const BufferUse &Read : Operand->getReads())
+        Single.noteUse(Read.Storage->getRoot(), {nullptr, false});
+  Single.Producer = std::move(Producer);
+
+  // The statement can move up until it meets a nest that it depends on. That
+  // nest is the best to join, as it has a value that the statement wants.
+  Nest *Host = nullptr;
+  for (Nest &Earlier : llvm::reverse(MutableArrayRef(Nests).take_back(
+           std::min(Nests.size(), MaxNestsPassed)))) {
+    Nest::Dependence Link = Earlier.getDependence(Single);
+    if (Link == Nest::Dependence::Other)
+      break;
+    bool IsWanted =
+        Link == Nest::Dependence::Pointwise || (!Host && !Earlier.Producer);
+    if (IsWanted && Earlier.canAbsorb(Single))
+      Host = &Earlier;
+    if (Link == Nest::Dependence::Pointwise)
+      break;
+  }
+  if (!Host)
+    return Nests.emplace_back(std::move(Single));
+  Host->absorb(Single);
+  return *Host;
+}
+
+void Schedule::addUpdate(const RegisterLayout &Layout, const Statement &Update,
+                         const RegisterLayout &TargetLayout,
+                         const Statement &Initializer) {
+  add(Layout, Update)
+      .Initializers.push_back(makeNest(TargetLayout, Initializer));
+}
+
+void Schedule::flush(RegisterBuilder &B) {
+  Location Loc = B.getLoc();
+  for (const Nest &Next : Nests)
+    Next.emit(B);
+  B.setLoc(Loc);
+  Nests.clear();
+  Targets.clear();
+}

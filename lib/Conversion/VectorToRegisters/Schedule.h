@@ -1,0 +1,148 @@
+//===- Schedule.h - Loops that write buffers --------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Every effect of vector code is a statement that writes a view. Statements
+// over the same shape share a nest of loops where their dependences allow, and
+// then pass their values to each other in registers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_VECTORTOREGISTERS_SCHEDULE_H
+#define TILE_LIB_CONVERSION_VECTORTOREGISTERS_SCHEDULE_H
+
+#include "Body.h"
+#include "Buffer.h"
+#include "Expr.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "tile/Layout/Window.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+namespace tile::vreg {
+
+/// Its view and expressions have the same shape, without dimensions of size 1.
+struct Statement {
+  mlir::Location Loc;
+  View Target;
+  const Expr *Source;
+  const Expr *Mask = nullptr;
+  /// The expression through which others read the target, if there is one.
+  const Expr *Result = nullptr;
+  /// If set, the source is combined with what the target holds, and several of
+  /// its registers may have the same target.
+  std::optional<mlir::vector::CombiningKind> Combiner = std::nullopt;
+};
+
+class Nest;
+
+/// Emits the loops of a nest whose registers come from a unit with a queue, and
+/// so in that unit's order.
+struct Driver {
+  std::function<void(const Nest &)> Emit;
+  /// What it reads, in any order.
+  llvm::SmallVector<const Expr *, 2> Operands;
+  /// The dimension along the rows of its registers.
+  OptionalDim RowDim;
+};
+
+class Nest {
+public:
+  explicit Nest(const RegisterLayout &Layout) : Layout(Layout) {}
+
+  const RegisterLayout &getLayout() const { return Layout; }
+  llvm::ArrayRef<Statement> getStatements() const { return Statements; }
+  /// The most elements that a word of a target holds.
+  int64_t getPacking() const { return Packing; }
+  unsigned getCost() const { return Cost; }
+
+private:
+  friend class Schedule;
+
+  /// How the nest uses the buffers that have one root.
+  struct Usage {
+    /// Null unless all uses are pointwise through this view.
+    const View *Pointwise;
+    bool IsWritten;
+  };
+  enum class Dependence { None, Pointwise, Other };
+
+  void noteUse(mlir::Value Root, const Usage &Use);
+  Dependence getDependence(const Nest &Later) const;
+  bool canAbsorb(const Nest &Later) const;
+  void absorb(const Nest &Later);
+  void emit(RegisterBuilder &B) const;
+
+  RegisterLayout Layout;
+  std::optional<Driver> Producer;
+  std::vector<Nest> Initializers;
+  llvm::SmallVector<Statement, 0> Statements;
+  llvm::DenseMap<mlir::Value, Usage> Uses;
+  int64_t Packing = 1;
+  unsigned Cost = 0;
+};
+
+/// The body of a nest's innermost loop.
+class NestBody : public Body {
+public:
+  NestBody(RegisterBuilder &Builder, const Nest &Owner)
+      : Body(Builder), Owner(Owner) {}
+  /// Adds what has been accumulated in registers to its targets.
+  ~NestBody();
+
+  /// Runs the statements on the windows of \p Layout that cover a box.
+  void run(const RegisterLayout &Layout, const Position &Origin,
+           llvm::ArrayRef<int64_t> Extents);
+
+private:
+  void store(const Statement &Store, const Window &Part);
+  void accumulate(const Statement &Update, const Window &Part);
+
+  struct Total {
+    const Statement *Update;
+    Window Part;
+    mlir::Value Register;
+  };
+
+  const Nest &Owner;
+  llvm::SmallVector<Total, 0> Totals;
+  std::map<std::pair<const Statement *, Window>, size_t> TotalNumbers;
+};
+
+/// The statements that have been planned but not yet emitted.
+class Schedule {
+public:
+  /// Returns the nest that the statement is now in.
+  Nest &add(const RegisterLayout &Layout, const Statement &Added,
+            std::optional<Driver> Producer = std::nullopt);
+  /// Adds a statement with a combiner, and the one that fills its target first.
+  void addUpdate(const RegisterLayout &Layout, const Statement &Update,
+                 const RegisterLayout &TargetLayout,
+                 const Statement &Initializer);
+  void flush(RegisterBuilder &B);
+
+private:
+  Nest makeNest(const RegisterLayout &Layout, const Statement &Added);
+
+  std::vector<Nest> Nests;
+  std::deque<View> Targets;
+};
+
+/// Emits loops that call \p Visit on boxes that cover an array. A box measures
+/// \p Steps, or less at an edge, where it has code of its own.
+void forEachBox(
+    RegisterBuilder &B, llvm::ArrayRef<int64_t> Sizes,
+    llvm::ArrayRef<int64_t> Steps,
+    llvm::function_ref<void(const Position &, llvm::ArrayRef<int64_t>)> Visit);
+
+} // namespace tile::vreg
+
+#endif // TILE_LIB_CONVERSION_VECTORTOREGISTERS_SCHEDULE_H

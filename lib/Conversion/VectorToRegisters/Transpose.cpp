@@ -1,0 +1,132 @@
+//===- Transpose.cpp - Loops over the transpose unit ----------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowerings.h"
+#include "Planner.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include <algorithm>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::vreg;
+
+constexpr int64_t RegistersPerSquare = RegisterWidth / RegisterHeight;
+
+namespace {
+/// Transposes a vector in squares of up to 128 x 128 elements, which span the
+/// old and the new lane dimension.
+class Transposer {
+public:
+  Transposer(RegisterBuilder &B, const Expr *Source, OptionalDim From,
+             const Nest &Consumers)
+      : B(B), Source(Source), From(From), Consumers(Consumers),
+        Input(RegisterLayout(Source->getShape(), From)
+                  .withSublaneDim(Consumers.getLayout().getLaneDim())),
+        Output(Consumers.getLayout().withSublaneDim(From)) {}
+
+  void emit();
+
+private:
+  struct Square {
+    Position Origin;
+    Shape Extents;
+    SmallVector<Value, RegistersPerSquare> Rows;
+    SmallVector<Window, 0> Results;
+  };
+
+  void loadRows(Body &Code, Square &Next);
+  void emitSquares(MutableArrayRef<Square> Squares);
+
+  RegisterBuilder &B;
+  const Expr *Source;
+  OptionalDim From;
+  const Nest &Consumers;
+  RegisterLayout Input, Output;
+};
+} // namespace
+
+void Transposer::loadRows(Body &Code, Square &Next) {
+  for (Window &Part : Input.cover(Next.Origin, Next.Extents, RegisterHeight)) {
+    // The transpose of equal rows has equal lanes.
+    if (Output.isReplicated())
+      Part.Rows.assign(RegisterHeight, Position(Part.Rows.front()));
+    Next.Rows.append(Output.isReplicated() ? RegistersPerSquare : 1,
+                     B.toWords(Code.get(Source, Part)));
+  }
+}
+
+/// Each square has a unit to itself. Its producers and consumers may use the
+/// units too, so they stay clear of the pushes and pops.
+void Transposer::emitSquares(MutableArrayRef<Square> Squares) {
+  NestBody Code(B, Consumers);
+  for (Square &Next : Squares) {
+    loadRows(Code, Next);
+    Next.Results = Output.cover(Next.Origin, Next.Extents, RegisterHeight);
+  }
+
+  for (size_t Step : llvm::seq<size_t>(RegistersPerSquare))
+    for (auto [Unit, Next] : llvm::enumerate(Squares))
+      if (Step + 1 < Next.Rows.size())
+        B.call("xlu.transpose", nullptr, {B.getScalar(Unit), Next.Rows[Step]});
+      else if (Step + 1 == Next.Rows.size())
+        B.call("xlu.transpose.end", nullptr,
+               {B.getScalar(Unit), Next.Rows[Step],
+                B.getScalar(Next.Results.size())});
+
+  const Expr *Produced = Consumers.getStatements().front().Source;
+  for (size_t Step : llvm::seq<size_t>(RegistersPerSquare))
+    for (auto [Unit, Next] : llvm::enumerate(Squares))
+      if (Step < Next.Results.size())
+        Code.define(Produced, Next.Results[Step],
+                    B.fromWords(B.callForWords("xlu.pop", B.getScalar(Unit)),
+                                Source->getElementType()));
+
+  for (const Square &Next : Squares)
+    Code.run(Output, Next.Origin, Next.Extents);
+}
+
+void Transposer::emit() {
+  ArrayRef<int64_t> Sizes = Source->getShape();
+  Shape SquareShape(Sizes.size(), 1);
+  for (OptionalDim Dim : {From, Output.getLaneDim()})
+    if (Dim)
+      SquareShape[*Dim] = RegisterWidth;
+
+  unsigned SpreadDim = 0;
+  for (unsigned Dim : llvm::seq<unsigned>(Sizes.size()))
+    if (Sizes[Dim] > SquareShape[Dim])
+      SpreadDim = Dim;
+  const Generation &Target = B.getGeneration();
+  Shape Steps = SquareShape;
+  Steps[SpreadDim] *= std::min<int64_t>(
+      Target.CrossLaneUnits, Target.VectorRegisters / 2 / RegistersPerSquare);
+
+  forEachBox(
+      B, Sizes, Steps, [&](const Position &Origin, ArrayRef<int64_t> Box) {
+        SmallVector<Square, 2> Squares;
+        int64_t Step = SquareShape[SpreadDim];
+        for (int64_t Offset = 0; Offset < Box[SpreadDim]; Offset += Step) {
+          Square &Next =
+              Squares.emplace_back(Square{Origin, Shape(Box), {}, {}});
+          Next.Origin[SpreadDim] = Origin[SpreadDim] + Offset;
+          Next.Extents[SpreadDim] = std::min(Step, Box[SpreadDim] - Offset);
+        }
+        emitSquares(Squares);
+      });
+}
+
+const Expr *vreg::transposeLanes(Planner &P, const Expr *Source,
+                                 OptionalDim From, const RegisterLayout &To) {
+  From = RegisterLayout(Source->getShape(), From).dropUnitDims().getLaneDim();
+  Source = P.squeeze(Source);
+  RegisterBuilder &B = P.getBuilder();
+  auto Emit = [&B, Source, From](const Nest &Consumers) {
+    Transposer(B, Source, From, Consumers).emit();
+  };
+  return P.produce(To, Source->getElementType(), {Emit, {Source}, From});
+}
