@@ -7,3 +7,11 @@ add_tile_library(TileMLIRDriver
   TileMosaicImport
   TileTPUDialect
   TileVectorToRegisters)
+
+add_tile_library(TileDriver
+  Compile.cpp
+  Diagnostics.cpp
+  IRReader.cpp
+
+  LINK_LIBS
+  TileCodeGen)

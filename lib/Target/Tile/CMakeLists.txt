@@ -1,9 +1,38 @@
 set(LLVM_TARGET_DEFINITIONS Tile.td)
 tablegen(LLVM TileGenCallingConv.inc -gen-callingconv)
+tablegen(LLVM TileGenDAGISel.inc -gen-dag-isel)
 tablegen(LLVM TileGenInstrInfo.inc -gen-instr-info)
 tablegen(LLVM TileGenRegisterInfo.inc -gen-register-info)
+tablegen(LLVM TileGenSDNodeInfo.inc -gen-sd-node-info)
 tablegen(LLVM TileGenSubtargetInfo.inc -gen-subtarget)
 tablegen(LLVM TileGenTables.inc -gen-searchable-tables)
 add_public_tablegen_target(TileCommonTableGen)
+
+add_tile_library(TileCodeGen
+  Schedule/DependenceGraph.cpp
+  Schedule/MemoryAccess.cpp
+  Schedule/Placement.cpp
+  Schedule/RegisterTimeline.cpp
+  Schedule/ReservationTable.cpp
+  Schedule/ResultQueues.cpp
+  Schedule/TileBundle.cpp
+  Schedule/TileSchedule.cpp
+  TileAsmPrinter.cpp
+  TileFoldOperands.cpp
+  TileFrameLowering.cpp
+  TileISelCalls.cpp
+  TileISelDAGToDAG.cpp
+  TileISelLowering.cpp
+  TileISelOperations.cpp
+  TileInstrInfo.cpp
+  TilePlaceBuffers.cpp
+  TilePrepare.cpp
+  TileRegisterInfo.cpp
+  TileSubtarget.cpp
+  TileTargetMachine.cpp
+
+  LINK_LIBS
+  TileDesc
+  )
 
 add_subdirectory(MCTargetDesc)

@@ -10,8 +10,8 @@
 // program's entry. s28 is the VMEM frame pointer where one is needed.
 //
 // A wider integer or an HBM pointer is passed as words, lowest first. Scalars
-// past the registers go to SMEM at s31, s31+4 and so on, and vectors to VMEM
-// at s30, s30+4096 and so on.
+// past the registers go to SMEM at s31-4, s31-8 and so on, and vectors to VMEM
+// at s30-4096 and so on, where they become part of the callee's frames.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,3 +34,4 @@ def CC_Tile : CallingConv<[
 ]>;
 
 def CSR_Tile : CalleeSavedRegs<(sequence "S%u", 16, 29)>;
+def CSR_Entry : CalleeSavedRegs<(add S29)>;

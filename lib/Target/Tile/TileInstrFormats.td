@@ -38,10 +38,7 @@ def Sublanes : OperandKind<"SUBLANES",
 def Unit : OperandKind<"UNIT", "number of a matrix or cross-lane unit">;
 def Field : OperandKind<"FIELD", "number from 0 to 255">;
 def Text : OperandKind<"TEXT", "string">;
-def Label : Operand<OtherVT> {
-  let OperandNamespace = "Tile";
-  let OperandType = "OPERAND_LABEL";
-}
+def Label : OperandKind<"LABEL", "label or function">;
 
 // A predicate register (none for always) and whether to negate it.
 def Guard : PredicateOperand<i1, (ops PR, i32imm),
@@ -89,7 +86,7 @@ class TileInstBase<dag defs, dag uses, SchedWrite timing> : Instruction {
   code ExcludedSet = FeatureSet<Excludes>.Code;
 
   UnitKind UsesUnit = NoUnit;
-  // How many results a push queues; twice as many on a 256-wide matrix unit.
+  // How many results a push makes; twice as many on a 256-wide matrix unit.
   bits<4> Results = 0;
   bit IsPop = false;
   // The instruction that a pseudo-instruction turns into.

@@ -19,10 +19,10 @@ def BR_IF : GuardedForm<BR, (ins Label:$target)>;
 let hasSideEffects = true in
 def TRAP_IF : GuardedForm<TRAP, (ins Text:$message)>;
 
+// Calls need no frame of their own, so these only bracket them.
 let Defs = [S30, S31], Uses = [S30, S31] in {
-  def CALL_FRAME_SETUP : TilePseudo<(outs), (ins i32imm:$vmem, i32imm:$unused)>;
-  def CALL_FRAME_DESTROY
-      : TilePseudo<(outs), (ins i32imm:$vmem, i32imm:$unused)>;
+  def CALL_START : TilePseudo<(outs), (ins i32imm:$zero, i32imm:$also_zero)>;
+  def CALL_END : TilePseudo<(outs), (ins i32imm:$zero, i32imm:$also_zero)>;
 }
 
 // The address of a stack object. Frame lowering turns it into an sadd.

@@ -179,7 +179,8 @@ let Family = "Matrix unit" in {
           "the product, as a left and a right register on a 256-wide unit. "
           "After the first, groups of rows are ready evenly over the interval.">;
     }
-    let Requires = T.Requires # [FeatureMxuAccumulators] in
+    let Results = !div(T.Rows, 8),
+        Requires = T.Requires # [FeatureMxuAccumulators] in
     def MXU_ADD_#Suffix : MxuInst<!add(640, I), "mxu.add." # T.Name,
         (ins VR:$a, Src:$accumulator), T.Timing,
         "As mxu.push, but adds each 8 rows of the product to consecutive "

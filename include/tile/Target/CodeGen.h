@@ -1,0 +1,29 @@
+//===- CodeGen.h - Entry to the back end ------------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_TARGET_CODEGEN_H
+#define TILE_TARGET_CODEGEN_H
+
+#include "tile/Target/Machine.h"
+#include "llvm/Support/CodeGen.h"
+#include <memory>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace tile {
+
+/// Registers the target and its passes. It may be called more than once.
+void initializeCodeGen();
+
+std::unique_ptr<llvm::TargetMachine>
+createTargetMachine(const Machine &Target, llvm::CodeGenOptLevel Level);
+
+} // namespace tile
+
+#endif // TILE_TARGET_CODEGEN_H

@@ -1,0 +1,48 @@
+//===- DependenceGraph.h - What must wait for what --------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_TARGET_TILE_SCHEDULE_DEPENDENCEGRAPH_H
+#define TILE_LIB_TARGET_TILE_SCHEDULE_DEPENDENCEGRAPH_H
+
+#include "Schedule/ReservationTable.h"
+#include "Schedule/ResultQueues.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallPtrSet.h"
+#include <vector>
+
+namespace llvm::Tile {
+
+struct Dependence {
+  unsigned From;
+  /// With 0 the two may share a bundle, in their order.
+  int Latency;
+};
+
+struct Node {
+  MachineInstr *MI;
+  Demand Needs;
+  SmallVector<Dependence, 4> Predecessors;
+  /// A push from a value form. The next node is its pop, and the scheduler
+  /// chooses their unit and their place in its queue.
+  bool Floats = false;
+  /// A pop whose push is not in the graph, so that it may stall at any time.
+  bool PopsUnknownResult = false;
+};
+
+/// The nodes are in the order of the instructions, so edges point backwards.
+using DependenceGraph = std::vector<Node>;
+
+/// Builds the graph of consecutive instructions, in time linear in their
+/// number. \p Queues is the occupancy before them.
+DependenceGraph
+buildDependenceGraph(ArrayRef<MachineInstr *> Instrs, const Occupancy &Queues,
+                     const SmallPtrSetImpl<const MachineInstr *> &Floating,
+                     const tile::Machine &Machine);
+
+} // namespace llvm::Tile
+
+#endif // TILE_LIB_TARGET_TILE_SCHEDULE_DEPENDENCEGRAPH_H

@@ -1,0 +1,89 @@
+//===- MemoryAccess.cpp - What a load or store touches --------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedule/MemoryAccess.h"
+#include "TileInstrInfo.h"
+#include "tile/Target/Machine.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/CodeGen/PseudoSourceValue.h"
+
+using namespace llvm;
+using namespace llvm::Tile;
+
+SmallVector<const Value *, 2>
+Tile::findObjects(const MachineMemOperand &Access) {
+  constexpr unsigned MaxSteps = 32;
+  SmallVector<const Value *, 2> Objects;
+  if (const Value *Pointer = Access.getValue())
+    getUnderlyingObjects(Pointer, Objects, /*LI=*/nullptr, MaxSteps);
+  return Objects;
+}
+
+MemoryAccess::MemoryAccess(const MachineInstr &MI, int BaseVersion)
+    : MI(&MI), BaseVersion(BaseVersion),
+      IsVector(findOperand(MI, OPERAND_ROW_OFFSET).has_value()) {
+  unsigned BaseIndex = findOperand(MI, OPERAND_BASE).value_or(0);
+  Base = &MI.getOperand(BaseIndex);
+  identifyObjects();
+  findExtent(BaseIndex);
+}
+
+void MemoryAccess::identifyObjects() {
+  if (!MI->hasOneMemOperand())
+    return;
+  const MachineMemOperand &Access = **MI->memoperands_begin();
+  const PseudoSourceValue *Slot = Access.getPseudoValue();
+  IsSpill = Slot && !Slot->mayAlias(&MI->getMF()->getFrameInfo());
+  if (IsSpill) {
+    Objects.push_back(Slot);
+    return;
+  }
+  SmallVector<const Value *, 2> Found = findObjects(Access);
+  if (all_of(Found, isIdentifiedObject))
+    append_range(Objects, Found);
+}
+
+void MemoryAccess::findExtent(unsigned BaseIndex) {
+  int64_t Offset = MI->getOperand(BaseIndex + 1).getImm();
+  if (!IsVector) {
+    Begin = Offset;
+    End = Offset + 4;
+    HasExtent = true;
+    return;
+  }
+
+  const MachineOperand &Rows = MI->getOperand(BaseIndex + 2);
+  const MachineOperand &Sublanes = MI->getOperand(BaseIndex + 3);
+  if (!Rows.isImm())
+    return;
+  bool IsStrided = findOperand(*MI, OPERAND_STRIDE).has_value();
+  for (int64_t Sublane : seq<int64_t>(tile::NumSublanes)) {
+    if (Sublanes.isImm() && (Sublanes.getImm() >> Sublane & 1) == 0)
+      continue;
+    int64_t Row = IsStrided ? Sublane * Rows.getImm()
+                            : Rows.getImm() >> (4 * Sublane) & 15;
+    int64_t Address = Offset + Row * tile::RowBytes;
+    Begin = HasExtent ? std::min(Begin, Address) : Address;
+    End = std::max(HasExtent ? End : Address, Address + tile::RowBytes);
+    HasExtent = true;
+  }
+}
+
+MemoryAccess::Overlap MemoryAccess::overlaps(const MemoryAccess &Other) const {
+  if (IsVector != Other.IsVector || IsSpill != Other.IsSpill)
+    return Never;
+  if (HasExtent && Other.HasExtent && BaseVersion == Other.BaseVersion &&
+      Base->isIdenticalTo(*Other.Base))
+    return Begin < Other.End && Other.Begin < End ? Surely : Never;
+  auto IsShared = [&](const void *Object) {
+    return is_contained(Other.Objects, Object);
+  };
+  return Objects.empty() || Other.Objects.empty() || any_of(Objects, IsShared)
+             ? Maybe
+             : Never;
+}

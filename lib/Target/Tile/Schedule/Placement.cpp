@@ -1,0 +1,156 @@
+//===- Placement.cpp - Gives each node a cycle ----------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedule/Placement.h"
+#include "TileInstrInfo.h"
+
+using namespace llvm;
+using namespace llvm::Tile;
+
+/// How many older nodes a node may overtake.
+static constexpr unsigned Window = 512;
+
+Placement::Placement(DependenceGraph &Graph, const tile::Machine &Machine,
+                     RegisterTimeline *Registers)
+    : Graph(Graph), Gen(Machine.getGeneration()), Registers(Registers),
+      Table(Machine), Deadlines(Graph.size(), INT_MAX) {}
+
+int Placement::getEarliest(unsigned Index) const {
+  int Earliest = 0;
+  for (const Dependence &D : Graph[Index].Predecessors)
+    Earliest = std::max(Earliest, Cycles[D.From] + D.Latency);
+  return Earliest;
+}
+
+/// Whether \p MI makes a value out of no other of its size.
+static bool isWorthDelaying(const MachineInstr &MI) {
+  if (MI.getOpcode() == VMOV)
+    return !MI.getOperand(1).isReg();
+  return is_contained<unsigned>({VLD, VLD_SHUFFLE, VIOTA, MRECT, SMOV},
+                                MI.getOpcode());
+}
+
+/// Moves the loads and constants that a node is the first to use to just
+/// before it, so that they leave their registers to others until then.
+void Placement::delayProducers(unsigned Index, int Cycle) {
+  for (const Dependence &D : Graph[Index].Predecessors) {
+    const Node &Producer = Graph[D.From];
+    int &Deadline = Deadlines[D.From];
+    Deadline = std::min(Deadline, Cycle - D.Latency);
+    if (!isWorthDelaying(*Producer.MI) ||
+        !Graph[Index].MI->readsVirtualRegister(
+            Producer.MI->getOperand(0).getReg()))
+      continue;
+    int &From = Cycles[D.From];
+    int To = Deadline;
+    while (To > From && !Table.fits(Producer.Needs, To))
+      --To;
+    if (To <= From)
+      continue;
+    Table.release(Producer.Needs, From);
+    Table.reserve(Producer.Needs, To);
+    Registers->delay(*Producer.MI, From, To);
+    Deadline = From = To;
+  }
+}
+
+void Placement::place(unsigned Index, int Cycle) {
+  Cycles.push_back(Cycle);
+  Table.reserve(Graph[Index].Needs, Cycle);
+  if (Registers) {
+    delayProducers(Index, Cycle);
+    Registers->place(*Graph[Index].MI, Cycle);
+  }
+}
+
+/// Finds the first trip through a queue that keeps pops in the order of pushes
+/// and the queue within its depth.
+Placement::Trip Placement::findTrip(unsigned Index, const QueueUse &Use,
+                                    Trip Earliest) const {
+  const Demand &Push = Graph[Index].Needs, &Pop = Graph[Index + 1].Needs;
+  ArrayRef<Trip> Queue = Trips[getQueueNumber(Use.Kind, Push.Unit)];
+  size_t Depth = getQueueDepth(Use.Kind, Gen);
+  for (Trip New = Earliest;; ++New.Push) {
+    New.Push = Table.findCycle(Push, New.Push);
+    size_t At = partition_point(
+                    Queue, [&](const Trip &T) { return T.Push < New.Push; }) -
+                Queue.begin();
+    New.Pop = std::max({Earliest.Pop, New.Push + static_cast<int>(Push.Latency),
+                        At == 0 ? 0 : Queue[At - 1].Pop + 1});
+    New.Pop = Table.findCycle(Pop, New.Pop);
+    if (At < Queue.size() && New.Pop >= Queue[At].Pop) {
+      New.Push = Queue[At].Push;
+      continue;
+    }
+
+    auto Get = [&](size_t K) { return K == At ? New : Queue[K - (K > At)]; };
+    auto HasRoom = [&](size_t K) {
+      return K + Depth > Queue.size() || Get(K + Depth).Push > Get(K).Pop;
+    };
+    if (all_of(seq(At - std::min(At, Depth), At + 1), HasRoom))
+      return New;
+  }
+}
+
+void Placement::placeFloating(unsigned Index, int Earliest) {
+  Node &Push = Graph[Index], &Pop = Graph[Index + 1];
+  QueueUse Use = QueueUse::get(*Push.MI, Gen).value_or(QueueUse());
+  Trip Bounds = {Earliest, Registers->findCycle(*Pop.MI, Earliest)};
+
+  auto SetUnit = [&](unsigned Unit) {
+    for (Node *N : {&Push, &Pop}) {
+      N->Needs.Unit = Unit;
+      if (std::optional<unsigned> Operand = findOperand(*N->MI, OPERAND_UNIT))
+        N->MI->getOperand(*Operand).setImm(Unit);
+    }
+  };
+  Trip Best = {INT_MAX, INT_MAX};
+  unsigned BestUnit = 0;
+  for (unsigned Unit : seq(getNumUnits(Use.Kind, Gen))) {
+    SetUnit(Unit);
+    Trip Found = findTrip(Index, Use, Bounds);
+    if (Found.Pop < Best.Pop)
+      std::tie(Best, BestUnit) = std::pair(Found, Unit);
+  }
+  SetUnit(BestUnit);
+
+  auto &Queue = Trips[getQueueNumber(Use.Kind, BestUnit)];
+  Queue.insert(
+      partition_point(Queue, [&](const Trip &T) { return T.Push < Best.Push; }),
+      Best);
+  place(Index, Best.Push);
+  place(Index + 1, Best.Pop);
+}
+
+void Placement::placeNodes(unsigned Count) {
+  int Floor = 0;
+  while (Cycles.size() < Count) {
+    unsigned Index = Cycles.size();
+    const Node &N = Graph[Index];
+    if (Index >= Window)
+      Floor = std::max(Floor, Cycles[Index - Window]);
+    int Earliest = std::max(Floor, getEarliest(Index));
+    if (N.Floats) {
+      placeFloating(Index, Earliest);
+      continue;
+    }
+    if (Registers)
+      Earliest = Registers->findCycle(*N.MI, Earliest);
+    else if (N.PopsUnknownResult && Index != 0)
+      // Hoisting it further could only make its stall hold up more work.
+      Earliest = std::max(Earliest, Cycles[Index - 1]);
+    place(Index, Table.findCycle(N.Needs, Earliest));
+  }
+}
+
+SmallVector<unsigned, 0> Placement::getOrder() const {
+  auto Order = to_vector<0>(seq<unsigned>(Cycles.size()));
+  sort(Order, [&](unsigned A, unsigned B) {
+    return std::pair(Cycles[A], A) < std::pair(Cycles[B], B);
+  });
+  return Order;
+}

@@ -1,0 +1,66 @@
+//===- Placement.h - Gives each node a cycle --------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Nodes are taken in their order, and each goes in the first cycle that its
+// operands, slots, ports and a free register allow. Older operations so have
+// first call on everything, and younger ones fill the gaps, much as in an
+// out-of-order core. The time is linear, as a node looks back only so far.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_TARGET_TILE_SCHEDULE_PLACEMENT_H
+#define TILE_LIB_TARGET_TILE_SCHEDULE_PLACEMENT_H
+
+#include "Schedule/DependenceGraph.h"
+#include "Schedule/RegisterTimeline.h"
+#include "Schedule/ReservationTable.h"
+
+namespace llvm::Tile {
+
+class Placement {
+public:
+  /// \p Registers is null once registers have been allocated.
+  Placement(DependenceGraph &Graph, const tile::Machine &Machine,
+            RegisterTimeline *Registers);
+
+  /// Places the first \p Count nodes.
+  void placeNodes(unsigned Count);
+
+  /// Returns the first cycle that the predecessors of a node allow.
+  int getEarliest(unsigned Index) const;
+  int getCycle(unsigned Index) const { return Cycles[Index]; }
+  const ReservationTable &getTable() const { return Table; }
+
+  /// Returns the placed nodes by cycle, and in their order within one.
+  SmallVector<unsigned, 0> getOrder() const;
+
+private:
+  /// The cycles of a floating push and its pop.
+  struct Trip {
+    int Push;
+    int Pop;
+  };
+
+  void place(unsigned Index, int Cycle);
+  void delayProducers(unsigned Index, int Cycle);
+  void placeFloating(unsigned Index, int Earliest);
+  Trip findTrip(unsigned Index, const QueueUse &Use, Trip Earliest) const;
+
+  DependenceGraph &Graph;
+  const tile::Generation &Gen;
+  RegisterTimeline *Registers;
+  ReservationTable Table;
+  SmallVector<int, 0> Cycles;
+  /// The latest cycle that each node's placed successors leave it.
+  SmallVector<int, 0> Deadlines;
+  /// Each queue's trips, in order.
+  std::array<SmallVector<Trip, 0>, NumQueues> Trips;
+};
+
+} // namespace llvm::Tile
+
+#endif // TILE_LIB_TARGET_TILE_SCHEDULE_PLACEMENT_H

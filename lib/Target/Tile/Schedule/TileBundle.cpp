@@ -1,0 +1,182 @@
+//===- TileBundle.cpp - Forms bundles and fills delay slots ---------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Schedules the allocated code and records each cycle's operations as a bundle.
+// Empty cycles are left out, since the pipeline is interlocked. Nothing may
+// move an instruction afterwards.
+//
+// A branch or call stays where it takes effect, after the bundles of its delay
+// slots, as the machine verifier expects. This pass keeps room for it in the
+// bundle before those, and the printer puts it there.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedule/Placement.h"
+#include "Tile.h"
+#include "TileSubtarget.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/Target/TargetMachine.h"
+#include <map>
+
+using namespace llvm;
+using namespace llvm::Tile;
+
+#define DEBUG_TYPE "tile-bundle"
+
+namespace {
+/// The operations of each cycle that has a bundle.
+using Bundles = std::map<int, SmallVector<MachineInstr *, 4>>;
+
+class TileBundle : public MachineFunctionPass {
+public:
+  static char ID;
+  TileBundle() : MachineFunctionPass(ID) {}
+
+  MachineFunctionProperties getRequiredProperties() const override {
+    return MachineFunctionProperties().setNoVRegs();
+  }
+  // Liveness does not hold between a branch and its delay slots.
+  MachineFunctionProperties getClearedProperties() const override {
+    return MachineFunctionProperties().setTracksLiveness();
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override;
+
+private:
+  Bundles schedule(ArrayRef<MachineInstr *> Region,
+                   const Occupancy &Queues) const;
+  Bundles serialize(ArrayRef<MachineInstr *> Region) const;
+  void bundleRegion(ArrayRef<MachineInstr *> Region, Occupancy &Queues) const;
+
+  const TileSubtarget *ST = nullptr;
+  bool IsOptimizing = false;
+};
+} // namespace
+
+char TileBundle::ID;
+INITIALIZE_PASS(TileBundle, DEBUG_TYPE, "Tile bundling", false, false)
+
+FunctionPass *llvm::createTileBundlePass() { return new TileBundle; }
+
+static bool hasDelaySlots(const MachineInstr &MI) {
+  return MI.isTerminator() || MI.isCall();
+}
+
+/// Makes sure of a bundle at \p Issue and of \p DelaySlots after it. Those that
+/// are added go in cycles that would have been stalls, if there are any.
+static void padDelaySlots(Bundles &Schedule, int Issue, unsigned DelaySlots) {
+  auto Missing =
+      DelaySlots - std::distance(Schedule.upper_bound(Issue), Schedule.end());
+  Schedule[Issue];
+  for (int Cycle = Issue + 1; Missing > 0; ++Cycle)
+    Missing -= Schedule.try_emplace(Cycle).second ? 1 : 0;
+}
+
+Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region,
+                             const Occupancy &Queues) const {
+  DependenceGraph Graph = buildDependenceGraph(
+      Region, Queues, SmallPtrSet<const MachineInstr *, 1>(), ST->getMachine());
+  bool EndsInBranch = hasDelaySlots(*Region.back());
+  unsigned Count = Region.size() - (EndsInBranch ? 1 : 0);
+  Placement Placed(Graph, ST->getMachine(), /*Registers=*/nullptr);
+  Placed.placeNodes(Count);
+
+  Bundles Schedule;
+  for (unsigned Index : seq(Count))
+    if (!Region[Index]->isMetaInstruction())
+      Schedule[Placed.getCycle(Index)].push_back(Region[Index]);
+  if (!EndsInBranch)
+    return Schedule;
+
+  unsigned DelaySlots = ST->getGeneration().DelaySlots;
+  int Issue = Placed.getEarliest(Count);
+  if (Schedule.size() > DelaySlots)
+    Issue = std::max(Issue, std::next(Schedule.rbegin(), DelaySlots)->first);
+  padDelaySlots(Schedule,
+                Placed.getTable().findCycle(Graph.back().Needs, Issue),
+                DelaySlots);
+  return Schedule;
+}
+
+/// Gives each instruction a bundle of its own.
+Bundles TileBundle::serialize(ArrayRef<MachineInstr *> Region) const {
+  Bundles Schedule;
+  for (auto [Cycle, MI] : enumerate(Region)) {
+    if (hasDelaySlots(*MI))
+      padDelaySlots(Schedule, static_cast<int>(Cycle),
+                    ST->getGeneration().DelaySlots);
+    else if (!MI->isMetaInstruction())
+      Schedule[static_cast<int>(Cycle)].push_back(MI);
+  }
+  return Schedule;
+}
+
+/// Only the region's last instruction may be a branch or a call.
+void TileBundle::bundleRegion(ArrayRef<MachineInstr *> Region,
+                              Occupancy &Queues) const {
+  if (Region.empty())
+    return;
+  MachineBasicBlock &MBB = *Region.front()->getParent();
+  MachineBasicBlock::iterator End = Region.back();
+  if (!hasDelaySlots(*End))
+    ++End;
+
+  Bundles Schedule =
+      IsOptimizing ? schedule(Region, Queues) : serialize(Region);
+  for (ArrayRef<MachineInstr *> Bundle : make_second_range(Schedule)) {
+    if (Bundle.empty())
+      ST->getInstrInfo()->build(MBB, End, DebugLoc(), NOP, {});
+    for (MachineInstr *MI : Bundle) {
+      MBB.splice(End, &MBB, MI);
+      MI->clearKillInfo();
+      Queues.advance(*MI, ST->getGeneration());
+      if (MI != Bundle.front())
+        MI->bundleWithPred();
+    }
+  }
+  for (MachineInstr *MI : Region)
+    if (MI->isMetaInstruction())
+      MI->eraseFromParent();
+}
+
+/// Moves a jump that follows a conditional branch to a block of its own, where
+/// bundles may stand before it.
+static void splitSecondBranch(MachineBasicBlock &MBB) {
+  if (!hasNItems(MBB.terminators(), 2))
+    return;
+  MachineFunction &MF = *MBB.getParent();
+  MachineInstr &Jump = MBB.back();
+  MachineBasicBlock *Target = Jump.getOperand(0).getMBB();
+  MachineBasicBlock *Tail = MF.CreateMachineBasicBlock(MBB.getBasicBlock());
+  MF.insert(std::next(MBB.getIterator()), Tail);
+  Tail->splice(Tail->end(), &MBB, Jump);
+  Tail->addSuccessor(Target);
+  if (MBB.back().getOperand(0).getMBB() == Target)
+    MBB.splitSuccessor(Target, Tail, /*NormalizeSuccProbs=*/true);
+  else
+    MBB.replaceSuccessor(Target, Tail);
+}
+
+bool TileBundle::runOnMachineFunction(MachineFunction &MF) {
+  ST = &MF.getSubtarget<TileSubtarget>();
+  IsOptimizing = MF.getTarget().getOptLevel() != CodeGenOptLevel::None;
+  for (MachineBasicBlock &MBB : MF)
+    splitSecondBranch(MBB);
+
+  SmallVector<Occupancy, 0> Occupancies = computeOccupancies(MF);
+  for (MachineBasicBlock &MBB : MF) {
+    Occupancy &Queues = Occupancies[MBB.getNumber()];
+    SmallVector<MachineInstr *> Region;
+    for (MachineInstr &MI : MBB) {
+      Region.push_back(&MI);
+      if (hasDelaySlots(MI))
+        bundleRegion(std::exchange(Region, {}), Queues);
+    }
+    bundleRegion(Region, Queues);
+  }
+  return true;
+}

@@ -1,0 +1,34 @@
+//===- Tile.h - The passes of the Tile target -------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_TARGET_TILE_TILE_H
+#define TILE_LIB_TARGET_TILE_TILE_H
+
+namespace llvm {
+class FunctionPass;
+class ModulePass;
+class PassRegistry;
+class TileTargetMachine;
+
+FunctionPass *createTilePreparePass();
+ModulePass *createTilePlaceBuffersPass();
+FunctionPass *createTileISelPass(TileTargetMachine &TM);
+FunctionPass *createTileFoldOperandsPass();
+FunctionPass *createTileSchedulePass();
+FunctionPass *createTileBundlePass();
+
+void initializeTilePreparePass(PassRegistry &);
+void initializeTilePlaceBuffersPass(PassRegistry &);
+void initializeTileISelPass(PassRegistry &);
+void initializeTileFoldOperandsPass(PassRegistry &);
+void initializeTileSchedulePass(PassRegistry &);
+void initializeTileBundlePass(PassRegistry &);
+
+void registerTileAsmPrinter();
+} // namespace llvm
+
+#endif // TILE_LIB_TARGET_TILE_TILE_H

@@ -1,0 +1,259 @@
+//===- TileAsmPrinter.cpp - Writes buffers and bundles --------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "MCTargetDesc/TileTargetStreamer.h"
+#include "Schedule/MemoryAccess.h"
+#include "Tile.h"
+#include "TileTargetMachine.h"
+#include "tile/Support/Check.h"
+#include "tile/Target/Buffers.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/MachineLoopInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace {
+class TileAsmPrinter : public AsmPrinter {
+public:
+  static char ID;
+  TileAsmPrinter(TargetMachine &TM, std::unique_ptr<MCStreamer> Streamer)
+      : AsmPrinter(TM, std::move(Streamer), ID) {}
+
+  StringRef getPassName() const override { return "Tile assembly printer"; }
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<MachineLoopInfoWrapperPass>();
+    AsmPrinter::getAnalysisUsage(AU);
+  }
+  bool runOnMachineFunction(MachineFunction &MF) override;
+  bool doFinalization(Module &M) override;
+  const MCExpr *lowerConstant(const Constant *C, const Constant *Base,
+                              uint64_t Offset) override;
+
+private:
+  using Bundle = SmallVector<TileOperation, 4>;
+
+  TileTargetStreamer &getStreamer() const {
+    return TileTargetStreamer::get(*OutStreamer);
+  }
+  const tile::Machine &getMachine() const {
+    return static_cast<const TileTargetMachine &>(TM).getMachine();
+  }
+
+  void emitHeader(const Module &M);
+  void emitBlock(const MachineBasicBlock &MBB);
+  MCOperand lowerOperand(const MachineOperand &Operand, uint8_t Type);
+  uint32_t getLocation(const MachineInstr &MI);
+  uint32_t getBuffer(const MachineMemOperand &Access) const;
+  TileOperation lower(const MachineInstr &MI);
+
+  DenseMap<const Value *, uint32_t> Buffers;
+  DenseMap<const MachineBasicBlock *, MCSymbol *> Labels;
+  DenseMap<PointerIntPair<const DILocation *, 1, bool>, uint32_t> Locations;
+};
+} // namespace
+
+char TileAsmPrinter::ID;
+
+void llvm::registerTileAsmPrinter() {
+  RegisterAsmPrinter<TileAsmPrinter> Registration(getTheTileTarget());
+}
+
+static tile::BufferInfo describeBuffer(const GlobalVariable &GV) {
+  namespace attr = tile::buffer_attr;
+  auto GetText = [&](StringRef Key) {
+    return GV.getAttribute(Key).getValueAsString().str();
+  };
+  auto GetNumber = [&](StringRef Key) -> std::optional<uint64_t> {
+    uint64_t Number = 0;
+    if (!to_integer(GetText(Key), Number))
+      return std::nullopt;
+    return Number;
+  };
+  return {
+      .Name = GV.hasAttribute(attr::Name) ? GetText(attr::Name)
+                                          : GV.getName().str(),
+      .Space = static_cast<tile::AddressSpace>(GV.getAddressSpace()),
+      .Address = tile::getBufferAddress(GV),
+      .Size = GV.getDataLayout().getTypeAllocSize(GV.getValueType()),
+      .Type = GetText(attr::Type),
+      .Bounds = GetText(attr::Bounds),
+      .Source = GetText(attr::Source),
+      .Argument = GetNumber(attr::Argument),
+      .Result = GetNumber(attr::Result),
+      .ArgumentShape = GetNumber(attr::ArgumentShape),
+      .ResultShape = GetNumber(attr::ResultShape),
+  };
+}
+
+/// Buffers are placed by a pass, which has not run when printers initialise.
+void TileAsmPrinter::emitHeader(const Module &M) {
+  if (getStreamer().getMachine())
+    return;
+  getStreamer().emitMachine(getMachine());
+  auto Placed = make_filter_range(M.globals(), [](const GlobalVariable &GV) {
+    return GV.hasAttribute(tile::buffer_attr::Address);
+  });
+  for (const GlobalVariable &GV : Placed)
+    Buffers[&GV] = getStreamer().emitBuffer(describeBuffer(GV));
+  for (const GlobalVariable &GV : Placed) {
+    if (!GV.hasInitializer() || isa<UndefValue>(GV.getInitializer()))
+      continue;
+    getStreamer().emitContents(Buffers[&GV]);
+    if (!GV.getInitializer()->isNullValue())
+      emitGlobalConstant(M.getDataLayout(), GV.getInitializer());
+  }
+}
+
+bool TileAsmPrinter::doFinalization(Module &M) {
+  // The base class would add what only a linker needs.
+  emitHeader(M);
+  if (!M.getContext().getDiagHandlerPtr()->HasErrors)
+    OutStreamer->finish();
+  return false;
+}
+
+const MCExpr *TileAsmPrinter::lowerConstant(const Constant *C,
+                                            const Constant *Base,
+                                            uint64_t Offset) {
+  if (const auto *GV = dyn_cast<GlobalVariable>(C))
+    return MCConstantExpr::create(
+        static_cast<int64_t>(tile::getBufferAddress(*GV)), OutContext);
+  return AsmPrinter::lowerConstant(C, Base, Offset);
+}
+
+static StringRef getText(const MachineOperand &Operand) {
+  if (Operand.isSymbol())
+    return Operand.getSymbolName();
+  StringRef Text;
+  getConstantStringInfo(Operand.getGlobal(), Text);
+  return Text;
+}
+
+MCOperand TileAsmPrinter::lowerOperand(const MachineOperand &Operand,
+                                       uint8_t Type) {
+  if (Type == Tile::OPERAND_TEXT)
+    return MCOperand::createImm(getStreamer().getText(getText(Operand)));
+  if (Operand.isReg())
+    return MCOperand::createReg(Operand.getReg());
+  if (Operand.isImm())
+    return MCOperand::createImm(SignExtend64<32>(Operand.getImm()));
+  const MCSymbol *Symbol = Operand.isMBB() ? Labels.at(Operand.getMBB())
+                                           : getSymbol(Operand.getGlobal());
+  return MCOperand::createExpr(MCSymbolRefExpr::create(Symbol, OutContext));
+}
+
+uint32_t TileAsmPrinter::getLocation(const MachineInstr &MI) {
+  const DILocation *Position = MI.getDebugLoc();
+  bool IsSpill = findOperand(MI, Tile::OPERAND_BASE) && MI.mayLoadOrStore() &&
+                 Tile::MemoryAccess(MI, /*BaseVersion=*/0).isSpill();
+  if (Position && Position->getLine() == 0)
+    Position = nullptr;
+  if (!Position && !IsSpill)
+    return tile::NoIndex;
+
+  auto [Entry, IsNew] = Locations.try_emplace({Position, IsSpill});
+  if (IsNew) {
+    tile::SourceLocation Location;
+    if (Position)
+      Location = {Position->getFilename().str(), Position->getLine(),
+                  Position->getColumn(),
+                  Position->getScope()->getSubprogram()->getName().str(), ""};
+    Location.Mark = IsSpill ? "spill" : "";
+    Entry->second = getStreamer().getLocation(Location);
+  }
+  return Entry->second;
+}
+
+uint32_t TileAsmPrinter::getBuffer(const MachineMemOperand &Access) const {
+  SmallVector<const Value *, 2> Objects = Tile::findObjects(Access);
+  return Objects.size() == 1 ? Buffers.lookup_or(Objects[0], tile::NoIndex)
+                             : tile::NoIndex;
+}
+
+TileOperation TileAsmPrinter::lower(const MachineInstr &MI) {
+  const Tile::InstrRecord *Record = Tile::lookupInstr(MI.getOpcode());
+  TILE_CHECK(Record, "a generic instruction reached the printer");
+  TileOperation Op;
+  Op.Inst.setOpcode(Record->Real);
+  for (auto [Operand, Info] : zip(MI.operands(), MI.getDesc().operands()))
+    Op.Inst.addOperand(lowerOperand(Operand, Info.OperandType));
+  Op.Location = getLocation(MI);
+  bool IsDma = MI.mayLoad() && MI.mayStore();
+  if (MI.getNumMemOperands() == (IsDma ? 2 : 1))
+    for (auto [Buffer, Access] : zip(Op.Buffers, MI.memoperands()))
+      Buffer = getBuffer(*Access);
+  return Op;
+}
+
+void TileAsmPrinter::emitBlock(const MachineBasicBlock &MBB) {
+  if (MCSymbol *Label = Labels.lookup(&MBB))
+    OutStreamer->emitLabel(Label);
+
+  unsigned DelaySlots = getMachine().getGeneration().DelaySlots;
+  SmallVector<Bundle, 0> Bundles;
+  for (const MachineInstr &MI : MBB.instrs()) {
+    if (MI.isTerminator() || MI.isCall()) {
+      TILE_CHECK(Bundles.size() > DelaySlots, "the code is not bundled");
+      Bundles.end()[-1 - int(DelaySlots)].push_back(lower(MI));
+      continue;
+    }
+    if (!MI.isBundledWithPred())
+      Bundles.emplace_back();
+    if (MI.getOpcode() != Tile::NOP)
+      Bundles.back().push_back(lower(MI));
+  }
+  for (const Bundle &Operations : Bundles)
+    getStreamer().emitBundle(Operations);
+}
+
+static std::string describeParameter(const Argument &Parameter) {
+  Type *T = Parameter.getType();
+  if (T->isPointerTy() && T->getPointerAddressSpace() <= tile::Semaphores)
+    return tile::getSpaceKeyword(
+               static_cast<tile::AddressSpace>(T->getPointerAddressSpace()))
+        .str();
+  std::string Bits = utostr(T->getScalarSizeInBits());
+  if (T->isIntegerTy())
+    return (Parameter.hasZExtAttr() ? "ui" : "i") + Bits;
+  if (T->isFloatingPointTy())
+    return (T->isBFloatTy() ? "bf" : "f") + Bits;
+  return formatv("{0}", *T);
+}
+
+bool TileAsmPrinter::runOnMachineFunction(MachineFunction &MF) {
+  const Function &F = MF.getFunction();
+  // After an error, the code may hold what cannot be printed.
+  if (F.getContext().getDiagHandlerPtr()->HasErrors)
+    return false;
+  emitHeader(*F.getParent());
+
+  std::optional<std::vector<std::string>> Parameters;
+  if (!F.hasLocalLinkage())
+    append_range(Parameters.emplace(), map_range(F.args(), describeParameter));
+  getStreamer().emitFunction(getSymbol(&F), std::move(Parameters));
+
+  const MachineLoopInfo &Loops =
+      getAnalysis<MachineLoopInfoWrapperPass>().getLI();
+  Labels.clear();
+  for (const MachineBasicBlock &MBB : MF)
+    for (const MachineInstr &Branch : MBB.terminators())
+      if (Branch.isBranch() && Branch.getOperand(0).isMBB()) {
+        const MachineBasicBlock *Target = Branch.getOperand(0).getMBB();
+        Labels[Target] = OutContext.getOrCreateSymbol(
+            (Loops.isLoopHeader(Target) ? ".Lloop" : ".Lblock") +
+            Twine(MF.getFunctionNumber()) + "_" + Twine(Target->getNumber()));
+      }
+  for (const MachineBasicBlock &MBB : MF)
+    emitBlock(MBB);
+  return false;
+}

@@ -1,0 +1,72 @@
+//===- TilePrepare.cpp - The last IR pass before selection ----------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// SelectionDAG spells a constant vector as a node with 1024 operands, which
+// makes it several times slower. This pass replaces splat constants with calls
+// to llvm.tile.splat. It also drops variable locations, which programs do not
+// record.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tile.h"
+#include "tile/Target/Operations.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Pass.h"
+
+using namespace llvm;
+
+#define DEBUG_TYPE "tile-prepare"
+
+namespace {
+struct TilePrepare : FunctionPass {
+  static char ID;
+  TilePrepare() : FunctionPass(ID) {}
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.setPreservesCFG();
+  }
+  bool runOnFunction(Function &F) override;
+};
+} // namespace
+
+char TilePrepare::ID;
+INITIALIZE_PASS(TilePrepare, DEBUG_TYPE, "Tile preparation for selection",
+                false, false)
+
+FunctionPass *llvm::createTilePreparePass() { return new TilePrepare; }
+
+static Constant *getSplatWord(Value *V) {
+  auto *C = dyn_cast<Constant>(V);
+  if (!C || !C->getType()->isVectorTy() || isa<UndefValue>(C) ||
+      C->getType()->getScalarSizeInBits() != 32)
+    return nullptr;
+  return C->getSplatValue();
+}
+
+bool TilePrepare::runOnFunction(Function &F) {
+  for (BasicBlock &BB : F) {
+    DenseMap<Value *, Value *> Splats;
+    for (Instruction &I : BB) {
+      I.dropDbgRecords();
+      if (isa<PHINode>(I))
+        continue;
+      for (Use &Operand : I.operands()) {
+        if (Value *Known = Splats.lookup(Operand)) {
+          Operand = Known;
+        } else if (Constant *Word = getSplatWord(Operand)) {
+          IRBuilder<> Builder(&I);
+          Value *&Splat = Splats[Operand];
+          Splat = tile::createOperation(
+              Builder, Word->getType()->isFloatTy() ? "splat.f32" : "splat",
+              Word);
+          Operand = Splat;
+        }
+      }
+    }
+  }
+  return true;
+}
