@@ -1,2 +1,4 @@
 add_subdirectory(Common)
 add_subdirectory(VectorToRegisters)
+add_subdirectory(StableHLO)
+add_subdirectory(StableHLOToKernels)

@@ -5,6 +5,8 @@ add_tile_library(TileMLIRDriver
   LINK_LIBS
   TileConversionCommon
   TileMosaicImport
+  TileReaders
+  TileStableHLOPasses
   TileTPUDialect
   TileVectorToRegisters)
 

@@ -17,7 +17,9 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/Passes.h"
+#include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/VectorToRegisters/Passes.h"
+#include "tile/Dialect/StableHLO/Dialect.h"
 #include "tile/Dialect/TPU/TPU.h"
 
 using namespace mlir;
@@ -28,10 +30,13 @@ void tile::registerDialects(DialectRegistry &Registry) {
               LLVM::LLVMDialect, math::MathDialect, memref::MemRefDialect,
               scf::SCFDialect, ub::UBDialect, vector::VectorDialect>();
   Registry.insert<tpu::TPUDialect>();
+  registerStableHLODialects(Registry);
   func::registerInlinerExtension(Registry);
 }
 
 void tile::registerPasses() {
   registerTransformsPasses();
   registerVectorToRegistersPasses();
+  registerFlattenProgramPass();
+  registerStableHLOToKernelsPass();
 }

@@ -4,3 +4,9 @@ add_tile_library(TileMosaicImport
 
   USES_MLIR
   LINK_LIBS TileTPUDialect)
+
+add_tile_library(TileReaders
+  MLIRText.cpp
+
+  USES_MLIR
+  LINK_LIBS TileStableHLODialect)

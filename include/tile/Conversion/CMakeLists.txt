@@ -1,1 +1,2 @@
 add_subdirectory(VectorToRegisters)
+add_subdirectory(StableHLO)

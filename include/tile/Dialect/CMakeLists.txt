@@ -1,1 +1,2 @@
 add_subdirectory(TPU)
+add_subdirectory(StableHLO)

@@ -1,0 +1,25 @@
+//===- Passes.h - Passes on whole programs ----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_CONVERSION_STABLEHLO_PASSES_H
+#define TILE_CONVERSION_STABLEHLO_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace tile {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "tile/Conversion/StableHLO/Passes.h.inc"
+
+/// Takes a module of StableHLO to one function on buffers and its kernels.
+void buildStableHLOPipeline(mlir::OpPassManager &Passes);
+
+} // namespace tile
+
+#endif // TILE_CONVERSION_STABLEHLO_PASSES_H

@@ -1,0 +1,44 @@
+//===- Program.h - What the passes agree on ---------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_CONVERSION_STABLEHLO_PROGRAM_H
+#define TILE_CONVERSION_STABLEHLO_PROGRAM_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tile::stablehlo {
+
+constexpr llvm::StringLiteral EntryName = "main";
+
+/// On an argument or result: its type as the user wrote it.
+constexpr llvm::StringLiteral UserTypeAttr = "tile.type";
+/// On an argument or result: it holds the run-time shape of the one before.
+constexpr llvm::StringLiteral ShapeAttr = "tile.shape";
+/// On an argument of the lowered program: it receives a result.
+constexpr llvm::StringLiteral ResultAttr = "tile.result";
+
+/// The custom calls that remain once a program is decomposed.
+constexpr llvm::StringLiteral KernelCall = "tpu_custom_call";
+constexpr llvm::StringLiteral AssertionCall = "shape_assertion";
+constexpr llvm::StringLiteral AssertionMessageAttr = "error_message";
+
+/// The function where a program starts, or null after an error.
+mlir::func::FuncOp getEntry(mlir::ModuleOp Module);
+
+/// Whether a kernel of \p Op alone can work on blocks that fit in VMEM.
+bool canTile(mlir::Operation *Op);
+
+/// The identity of a reduction with \p Combiner, if it is a usual one.
+mlir::TypedAttr getIdentity(mlir::Operation *Combiner, mlir::Type Element);
+
+/// The most terms that a running floating-point total takes before it drifts.
+constexpr int64_t MaxRunningTerms = 256;
+
+} // namespace tile::stablehlo
+
+#endif // TILE_CONVERSION_STABLEHLO_PROGRAM_H

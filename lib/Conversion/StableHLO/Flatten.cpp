@@ -1,0 +1,151 @@
+//===- Flatten.cpp - Inlines calls and flattens tuples --------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expander.h"
+#include "Support.h"
+#include "mlir/IR/SymbolTable.h"
+#include "tile/Conversion/StableHLO/Passes.h"
+#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Bounds.h"
+#include "tile/Dialect/StableHLO/Ops.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace tile {
+#define GEN_PASS_DEF_FLATTENPROGRAMPASS
+#include "tile/Conversion/StableHLO/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile::stablehlo;
+
+namespace {
+
+constexpr unsigned MaxOperations = 500000;
+constexpr unsigned MaxCallDepth = 200;
+
+class Flattener : public Expander {
+public:
+  explicit Flattener(func::FuncOp Entry)
+      : Expander(Entry.getContext()), Symbols(Entry->getParentOp()) {
+    Active.insert(Entry);
+  }
+
+private:
+  SmallVector<Type> getPartTypes(Type Whole) override {
+    return flattenTuples(Whole);
+  }
+  SmallVector<Port> getPorts(Port Whole) override;
+  LogicalResult expand(Operation *Op) override;
+  LogicalResult inlineCall(Operation *Call, StringRef Name);
+
+  SymbolTable Symbols;
+  llvm::SetVector<Operation *> Active;
+  unsigned NumOperations = 0;
+};
+
+struct FlattenProgram : tile::impl::FlattenProgramPassBase<FlattenProgram> {
+  void runOnOperation() override;
+};
+
+} // namespace
+
+SmallVector<Expander::Port> Flattener::getPorts(Port Whole) {
+  return llvm::map_to_vector(flattenTuples(Whole.Type), [&](Type Leaf) {
+    return Port{
+        Leaf, Builder.getDictionaryAttr({{UserTypeAttr, TypeAttr::get(Leaf)}})};
+  });
+}
+
+static bool isStraightLine(func::FuncOp Function) {
+  return Function.getBody().hasOneBlock() &&
+         isa<func::ReturnOp, ReturnOp>(Function.front().back()) &&
+         llvm::equal(Function.front().back().getOperandTypes(),
+                     Function.getResultTypes());
+}
+
+LogicalResult Flattener::inlineCall(Operation *Call, StringRef Name) {
+  auto Callee = Symbols.lookup<func::FuncOp>(Name);
+  if (!Callee || !isStraightLine(Callee))
+    return Call->emitError("'")
+           << Name << "' must be a function that is defined as one block";
+  if (!llvm::equal(Callee.getArgumentTypes(), Call->getOperandTypes()) ||
+      !llvm::equal(Callee.getResultTypes(), Call->getResultTypes()))
+    return Call->emitError("the types here do not match those of '")
+           << Name << "'";
+  if (!Active.insert(Callee) || Active.size() > MaxCallDepth)
+    return Call->emitError("the call of '")
+           << Name << "' is recursive, or nested more than " << MaxCallDepth
+           << " deep";
+  setParts(Callee.getArguments(), getParts(Call->getOperands()));
+  if (failed(expandBody(Callee.front())))
+    return failure();
+  setParts(Call->getResults(), getParts(Callee.front().back().getOperands()));
+  Active.pop_back();
+  return success();
+}
+
+LogicalResult Flattener::expand(Operation *Op) {
+  if (++NumOperations > MaxOperations)
+    return Op->emitError("the program exceeds ")
+           << MaxOperations << " operations once its calls are inlined";
+  if (failed(checkSupported(Op)))
+    return failure();
+  if (auto Call = dyn_cast<func::CallOp>(Op))
+    return inlineCall(Op, Call.getCallee());
+  if (auto Composite = dyn_cast<CompositeOp>(Op))
+    return inlineCall(Op, Composite.getDecomposition());
+  if (isa<TupleOp>(Op) || isAnnotation(Op)) {
+    setParts(Op->getResults(), getParts(Op->getOperands()));
+    return success();
+  }
+  if (auto Get = dyn_cast<GetTupleElementOp>(Op)) {
+    ArrayRef<Type> Members =
+        cast<TupleType>(Get.getOperand().getType()).getTypes();
+    size_t Skipped = flattenTuples(Members.take_front(Get.getIndex())).size();
+    setParts(Op->getResults(),
+             ValueRange(getParts(Get.getOperand())).drop_front(Skipped));
+    return success();
+  }
+  return copyWithParts(Op);
+}
+
+func::FuncOp tile::stablehlo::getEntry(ModuleOp Module) {
+  auto Entry = Module.lookupSymbol<func::FuncOp>(EntryName);
+  if (!Entry && llvm::hasSingleElement(Module.getOps<func::FuncOp>()))
+    Entry = *Module.getOps<func::FuncOp>().begin();
+  if (Entry && isStraightLine(Entry))
+    return Entry;
+  emitError(Entry ? Entry.getLoc() : Module.getLoc(),
+            "the program needs a function '@main' that is one block");
+  return {};
+}
+
+static LogicalResult checkProgram(ModuleOp Module, func::FuncOp Entry) {
+  for (StringRef Name : {"mhlo.num_partitions", "mhlo.num_replicas"})
+    if (auto Count = Module->getAttrOfType<IntegerAttr>(Name);
+        Count && !Count.getValue().isOne())
+      return emitError(Module.getLoc(), "a program with ")
+             << Name << " = " << Count << " is outside the one-core model";
+  for (BlockArgument Argument : Entry.getArguments())
+    if (failed(checkSupported(Argument.getType(), Argument.getLoc())))
+      return failure();
+  return success();
+}
+
+void FlattenProgram::runOnOperation() {
+  ModuleOp Module = getOperation();
+  func::FuncOp Entry = getEntry(Module);
+  if (!Entry || failed(checkProgram(Module, Entry)) ||
+      failed(Flattener(Entry).run(Entry)) || failed(checkCombiners(Entry)))
+    return signalPassFailure();
+  Entry.setName(EntryName);
+  Entry.setPublic();
+
+  for (Operation &Op : llvm::make_early_inc_range(Module))
+    if (isa<SymbolOpInterface>(Op) && &Op != Entry)
+      Op.erase();
+}

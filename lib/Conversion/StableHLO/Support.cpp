@@ -1,0 +1,163 @@
+//===- Support.cpp - What Tile accepts in a program -----------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Support.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Bounds.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/SdyOps.h"
+#include "tile/Dialect/TPU/TPU.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace tile::stablehlo {
+
+// Indices are 32-bit, and need room for padding.
+constexpr int64_t MaxDimension = int64_t(1) << 30;
+constexpr uint64_t MaxElements = uint64_t(1) << 38;
+constexpr int64_t MaxRank = 16;
+
+static StringRef findFault(Type Element) {
+  if (isa<ComplexType>(Element))
+    return "Tile has no complex numbers";
+  if (isa<quant::QuantizedType>(Element))
+    return "Tile has no quantised types";
+  if (Element.isF64())
+    return "Tile has no f64 tensors";
+  if (Element.isSignedInteger() || !Element.isIntOrFloat() ||
+      !(Element.isInteger(64) || tpu::isStorable(Element)))
+    return "Tile has no such element type";
+  return {};
+}
+
+static StringRef findFault(RankedTensorType Tensor) {
+  if (!hasValidBounds(Tensor))
+    return "its bounds do not match its dynamic dimensions";
+  if (Tensor.getRank() > MaxRank)
+    return "its rank exceeds 16";
+  uint64_t Count = 1;
+  for (Extent Size : getExtents(Tensor)) {
+    if (!Size.hasLimit())
+      return "a dynamic dimension needs a bound, given by #stablehlo.bounds";
+    Count = llvm::SaturatingMultiply<uint64_t>(
+        Count, std::max<int64_t>(Size.getLimit(), 1));
+    if (Size.getLimit() > MaxDimension || Count > MaxElements)
+      return "it is too large; the limits are 2^30 along a dimension and 2^38 "
+             "elements";
+  }
+  return findFault(Tensor.getElementType());
+}
+
+LogicalResult checkSupported(Type Whole, Location Loc) {
+  for (Type Leaf : flattenTuples(Whole)) {
+    auto Tensor = dyn_cast<RankedTensorType>(Leaf);
+    StringRef Fault = Tensor ? findFault(Tensor) : "it is not a ranked tensor";
+    if (!Fault.empty())
+      return emitError(Loc) << Leaf << " is not supported: " << Fault;
+  }
+  return success();
+}
+
+bool isAnnotation(Operation *Op) {
+  static constexpr StringRef Targets[] = {"Sharding",
+                                          "SPMDFullToShardShape",
+                                          "LayoutConstraint",
+                                          "SPMDShardToFullShape",
+                                          "xla.sdy.FuncResultSharding",
+                                          "annotate_device_placement"};
+  if (auto Call = dyn_cast<CustomCallOp>(Op))
+    return llvm::is_contained(Targets, Call.getCallTargetName()) &&
+           llvm::equal(Op->getOperandTypes(), Op->getResultTypes());
+  return isa<sdy::ConstraintOp, sdy::ReshardOp>(Op);
+}
+
+static LogicalResult checkCustomCall(CustomCallOp Call) {
+  StringRef Target = Call.getCallTargetName();
+  Type Bool = getTensorType({}, IntegerType::get(Call.getContext(), 1));
+  if (Target == AssertionCall &&
+      (Call.getNumResults() || Call.getInputs().empty() ||
+       Call.getOperand(0).getType() != Bool))
+    return Call.emitError("a shape assertion needs a condition and no results");
+  if (isAnnotation(Call) ||
+      llvm::is_contained({KernelCall, AssertionCall, AllocateCall}, Target))
+    return success();
+  return Call.emitError("the custom call '")
+         << Target << "' is not supported: Tile runs only Pallas TPU kernels";
+}
+
+static LogicalResult checkRaggedDot(chlo::RaggedDotOp Op) {
+  chlo::RaggedDotDimsAttr Dims = Op.getRaggedDotDimensionNumbers();
+  if (getRank(Op.getGroupSizes()) != 1 ||
+      !Dims.getLhsBatchingDimensions().empty())
+    return Op.emitError("a batched 'chlo.ragged_dot' is not supported");
+  return success();
+}
+
+/// The lowering builds the dilated and padded input.
+static LogicalResult checkWindow(Operation *Op, const Window &Dims,
+                                 ArrayRef<int64_t> Order) {
+  Extents Shape = getExtents(Op->getOperand(0).getType());
+  for (auto [Index, W] : llvm::enumerate(Dims)) {
+    int64_t Length = Shape[Order.empty() ? Index : Order[Index]].getLimit();
+    if (Length * W.BaseDilation + std::abs(W.Low) + std::abs(W.High) >
+        MaxDimension)
+      return Op->emitError("this window's padded input is too large");
+  }
+  return success();
+}
+
+LogicalResult checkSupported(Operation *Op) {
+  if (!isa<TypeRule, CompositeOp, CustomCallOp, PartitionIdOp, ReplicaIdOp,
+           func::CallOp>(Op) &&
+      !isAnnotation(Op))
+    return emitError(Op->getLoc(),
+                     explainUnsupportedOperation(Op->getName().getStringRef()));
+  for (Type Result : Op->getResultTypes())
+    if (failed(checkSupported(Result, Op->getLoc())))
+      return failure();
+  for (Region &Body : Op->getRegions())
+    for (Type Argument : Body.getArgumentTypes())
+      if (failed(checkSupported(Argument, Op->getLoc())))
+        return failure();
+  return TypeSwitch<Operation *, LogicalResult>(Op)
+      .Case([](CustomCallOp Call) { return checkCustomCall(Call); })
+      .Case([](chlo::RaggedDotOp Dot) { return checkRaggedDot(Dot); })
+      .Case([](ConvolutionOp Conv) {
+        return checkWindow(Conv, Conv.getWindow(),
+                           Conv.getDimensionNumbers().getInput().drop_front());
+      })
+      .Case<ReduceWindowOp, SelectAndScatterOp>([](auto Windowed) {
+        return checkWindow(Windowed, Windowed.getWindow(), {});
+      })
+      .Default(success());
+}
+
+bool hasCombiners(Operation *Op) {
+  return isa<ReduceOp, ReduceWindowOp, SelectAndScatterOp, ScatterOp, SortOp,
+             MapOp>(Op);
+}
+
+LogicalResult checkCombiners(Operation *Entry) {
+  WalkResult Walk = Entry->walk([](Operation *Op) -> WalkResult {
+    if (!hasCombiners(Op->getParentOp()) || isa<ReturnOp>(Op))
+      return success();
+    bool Arithmetic = Op->hasTrait<Elementwise>() ||
+                      isa<ConstantOp, ReshapeOp, BroadcastOp>(Op);
+    if (Arithmetic && isScalar(Op->getResult(0)) &&
+        llvm::all_of(Op->getOperands(), isScalar))
+      return success();
+    return Op->emitOpError("is not supported in the body of '")
+           << Op->getParentOp()->getName()
+           << "', which may only do arithmetic on scalars";
+  });
+  return failure(Walk.wasInterrupted());
+}
+
+} // namespace tile::stablehlo

@@ -1,0 +1,171 @@
+//===- CostModel.cpp - The memory and time of kernels ---------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "CostModel.h"
+#include "Pieces.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "tile/Conversion/Common/Target.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/TPU/TPU.h"
+#include "tile/Target/Machine.h"
+
+using namespace mlir;
+
+namespace tile::stablehlo {
+
+// Shares of VMEM. The rest is for spills and for what the estimates miss.
+constexpr int64_t KernelShare = 2, ResidentShare = 8, SmallShare = 64;
+
+/// Cycles for the bookkeeping of a grid step, and to drain the units after it.
+constexpr double StepCycles = 150;
+
+static int64_t getVMEMBytes(MLIRContext *Context) {
+  return getMachine(Context).getGeneration().getMemoryBytes(VMEM);
+}
+
+static unsigned getBits(Value Tensor) {
+  return tpu::getStorageBits(getElementTypeOrSelf(Tensor));
+}
+
+/// The registers that hold an array, with \p Packing elements in a word.
+static int64_t countRegisters(ArrayRef<int64_t> Shape, int64_t Packing = 1) {
+  if (Shape.size() < 2)
+    return llvm::divideCeil(llvm::product_of(Shape), NumWords * Packing);
+  return llvm::product_of(Shape.drop_back(2)) *
+         llvm::divideCeil(Shape.end()[-2], NumSublanes * Packing) *
+         llvm::divideCeil(Shape.back(), NumLanes);
+}
+
+static int64_t getBytes(Value Tensor, ArrayRef<int64_t> Shape) {
+  // A 64-bit tensor will be two of words.
+  return TiledLayout::forScratch(Shape, std::min(getBits(Tensor), 32U),
+                                 getTilingRules(Tensor.getContext()))
+      .getSizeInBytes();
+}
+
+int64_t getBytes(Value Tensor) { return getBytes(Tensor, getShape(Tensor)); }
+
+bool isSmall(Value Tensor) {
+  return !isEmpty(Tensor) &&
+         getBytes(Tensor) <= getVMEMBytes(Tensor.getContext()) / SmallShare;
+}
+
+int64_t getResidentBudget(MLIRContext *Context) {
+  return getVMEMBytes(Context) / ResidentShare;
+}
+
+int64_t getAlignment(Value Tensor, size_t Dim) {
+  size_t Rank = getRank(Tensor);
+  int64_t Packing = 32 / std::min(getBits(Tensor), 32U);
+  if (Rank == 1)
+    return NumLanes * Packing *
+           getTilingRules(Tensor.getContext()).MinTileSublanes;
+  if (Dim + 2 < Rank)
+    return 1;
+  return Dim + 1 == Rank ? NumLanes : NumSublanes * Packing;
+}
+
+/// Whether \p Op needs its operands and its result in memory.
+static bool breaksStrips(Operation *Op) {
+  return Op && !Op->hasTrait<Elementwise>() &&
+         !isa<ConstantOp, IotaOp, BroadcastOp>(Op);
+}
+
+static int64_t getFootprint(const Tiling &Plan) {
+  SmallVector<bool> Held(Plan.Nodes.size());
+  int64_t Bytes = 0;
+  for (auto [Index, N] :
+       llvm::reverse(llvm::to_vector(llvm::enumerate(Plan.Nodes)))) {
+    SmallVector<int64_t> Shape = getSizes(N.Spans);
+    if (!N.Op || &N == &Plan.Nodes.back())
+      Bytes += getBytes(N.Tensor, Shape) * (Plan.countSteps() > 1 ? 2 : 1);
+    if (breaksStrips(N.Op))
+      for (unsigned Operand : N.Operands)
+        Held[Operand] = true;
+    if (N.Op && (Held[Index] || breaksStrips(N.Op)))
+      Bytes +=
+          countRegisters(Shape) * RegisterBytes * (N.Op == Plan.Anchor ? 2 : 1);
+  }
+  return Bytes;
+}
+
+/// Roughly, the vector operations for each register of the result.
+static double getWeight(Operation *Op) {
+  if (isa<ConstantOp, BroadcastOp>(Op))
+    return 0;
+  if (isa<ExpOp, LogOp, DivOp, SqrtOp, RsqrtOp, TanhOp, LogisticOp>(Op))
+    return 6;
+  if (isa<SinOp, CosOp, TanOp, PowOp, Atan2Op, RemOp, Log1pOp, Expm1Op, CbrtOp>(
+          Op) ||
+      isa<chlo::ChloDialect>(Op->getDialect()))
+    return 30;
+  return breaksStrips(Op) ? 4 : 1;
+}
+
+static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
+  const Machine &Target = getMachine(Dot.Op->getContext());
+  const Generation &Gen = Target.getGeneration();
+  SmallVector<int64_t> Shape = getSizes(Dot.Spans);
+  int64_t Inner = Plan.Nodes[Dot.Operands[0]]
+                      .Spans[cast<DotGeneralOp>(Dot.Op)
+                                 .getDotDimensionNumbers()
+                                 .getLhsContractingDimensions()[0]]
+                      .Size;
+  double Tiles = llvm::product_of(ArrayRef(Shape).drop_back(2)) *
+                 llvm::divideCeil(Inner, Gen.MatrixEdge) *
+                 llvm::divideCeil(Shape.back(), Gen.MatrixEdge);
+  // Fewer rows than a tile of weights has do not hide their loading.
+  double Rows = std::max<int64_t>(Shape.end()[-2], Gen.MatrixEdge);
+  Timing Push = Target.getTiming("mxu.push.f32");
+  return Tiles * Rows / NumSublanes * Push.Interval / Gen.MatrixUnits +
+         Push.Latency;
+}
+
+/// The steps in which a piece is new, since a loop that moves it has advanced.
+static double countChanges(const Tiling &Plan, const Piece &Spans) {
+  int Innermost = Span::NoLoop;
+  for (Span S : Spans)
+    Innermost = std::max(Innermost, S.Loop);
+  double Count = 1;
+  for (const Loop &L : ArrayRef(Plan.Loops).take_front(Innermost + 1))
+    Count *= L.getTrips();
+  return Count;
+}
+
+std::optional<double> estimateCycles(const Tiling &Plan) {
+  const Node &Result = Plan.Nodes.back();
+  MLIRContext *Context = Result.Tensor.getContext();
+  if (getFootprint(Plan) > getVMEMBytes(Context) / KernelShare)
+    return std::nullopt;
+  const Generation &Gen = getMachine(Context).getGeneration();
+  double Steps = Plan.countSteps();
+  double Transfer = 0, FirstAndLast = 0, Vector = 0, Matrix = 0;
+  for (const Node &N : Plan.Nodes) {
+    SmallVector<int64_t> Shape = getSizes(N.Spans);
+    if ((!N.Op || &N == &Result) && !isSmall(N.Tensor)) {
+      double Cycles = getBytes(N.Tensor, Shape) / Gen.getHbmBytesPerCycle();
+      Transfer += Cycles * countChanges(Plan, N.Spans);
+      FirstAndLast += Cycles;
+    }
+    if (!N.Op)
+      continue;
+    if (isa<DotGeneralOp>(N.Op))
+      Matrix += Steps * getMatrixCycles(Plan, N);
+    if (isa<ReduceOp>(N.Op))
+      Shape = getSizes(Plan.Nodes[N.Operands[0]].Spans);
+    Vector += Steps * countRegisters(Shape) * getWeight(N.Op) / Gen.ValuSlots;
+  }
+  // Nothing overlaps the first block's arrival or the last one's departure, and
+  // a step that is shorter than a DMA's start-up waits for it.
+  double Compute = Matrix + Vector;
+  double Waits = (Steps - 1) * Gen.DmaReadStartUp;
+  double Overlapped = std::max({Transfer, Compute, Waits});
+  return Overlapped * (Steps - 1) / Steps + FirstAndLast + Compute / Steps +
+         (Transfer + Compute) / 16 + Steps * StepCycles;
+}
+
+} // namespace tile::stablehlo

@@ -1,0 +1,48 @@
+//===- Fusion.h - Groups operations into kernels ----------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_FUSION_H
+#define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_FUSION_H
+
+#include "Tiling.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/DenseMap.h"
+#include <deque>
+
+namespace tile::stablehlo {
+
+/// Operations that one kernel computes. Only the root's result leaves it.
+struct Fusion {
+  OperationSet Ops;
+  Tiling Plan;
+
+  mlir::Operation *getRoot() const { return Ops.front(); }
+};
+
+/// Whether \p Op is arithmetic on scalars, which needs no kernel.
+bool isScalarArithmetic(mlir::Operation *Op);
+
+class FusionPlan {
+public:
+  /// Gives each user its own copy of what is cheap to recompute, groups the
+  /// operations, and then drops the barriers.
+  explicit FusionPlan(mlir::func::FuncOp Entry);
+
+  /// The fusion that holds \p Op, or null.
+  const Fusion *lookup(mlir::Operation *Op) const { return Owners.lookup(Op); }
+
+private:
+  void place(mlir::Operation *Op);
+  Fusion *findConsumer(mlir::Operation *Op) const;
+
+  std::deque<Fusion> Fusions;
+  llvm::DenseMap<mlir::Operation *, Fusion *> Owners;
+};
+
+} // namespace tile::stablehlo
+
+#endif // TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_FUSION_H

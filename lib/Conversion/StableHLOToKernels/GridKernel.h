@@ -1,0 +1,24 @@
+//===- GridKernel.h - A fusion as a kernel ----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_GRIDKERNEL_H
+#define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_GRIDKERNEL_H
+
+#include "Tiling.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace tile::stablehlo {
+
+/// Adds a kernel like those of Pallas to \p Symbols. It takes a block for each
+/// input node of \p Plan, in order, and then one for the result.
+mlir::func::FuncOp buildGridKernel(const Tiling &Plan,
+                                   mlir::SymbolTable &Symbols);
+
+} // namespace tile::stablehlo
+
+#endif // TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_GRIDKERNEL_H

@@ -1,0 +1,32 @@
+//===- Pieces.h - Finds each value's piece ----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_PIECES_H
+#define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_PIECES_H
+
+#include "Tiling.h"
+
+namespace tile::stablehlo {
+
+/// A loop's block must grow by a factor before the pieces can be found.
+struct Demand {
+  int Loop;
+  int64_t Factor;
+};
+
+/// The sizes of the dimensions that \p Op reduces or contracts, if any.
+llvm::SmallVector<int64_t> getReducedExtents(mlir::Operation *Op);
+
+/// Fills in the nodes of \p Plan from its loops. With \p Aligned, the blocks of
+/// inputs and of the result must be whole registers. On failure, \p Unmet is
+/// set if a larger block would help.
+mlir::LogicalResult findPieces(const OperationSet &Ops, Tiling &Plan,
+                               bool Aligned, std::optional<Demand> &Unmet);
+
+} // namespace tile::stablehlo
+
+#endif // TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_PIECES_H

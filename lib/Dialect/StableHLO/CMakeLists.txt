@@ -1,0 +1,14 @@
+add_tile_library(TileStableHLODialect
+  Bounds.cpp
+  ChloOps.cpp
+  Dialect.cpp
+  ElementwiseOps.cpp
+  MovementOps.cpp
+  ProgramOps.cpp
+  SdyOps.cpp
+  StructuredOps.cpp
+  StructuredSyntax.cpp
+  Syntax.cpp
+  TypeRules.cpp
+  USES_MLIR
+  DEPENDS TileStableHLOIncGen)
