@@ -1,3 +1,4 @@
 find_package(GTest REQUIRED)
 
 add_subdirectory(Layout)
+add_subdirectory(Target)

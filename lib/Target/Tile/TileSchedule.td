@@ -122,12 +122,13 @@ multiclass Prices<TileModel M> {
   defvar Extra = !if(M.MiscAccessesMemory, 1, 0);
   let SchedModel = M in {
     def _SlotScalar : Slot<"scalar", 2>;
-    def _SlotFirstScalar : Slot<"branch or DMA", 1>;
-    def _SlotSecondScalar : Slot<"SMEM access", 1>;
+    def _SlotFirstScalar : Slot<"scalar: branch or DMA", 1>;
+    def _SlotSecondScalar : Slot<"scalar: SMEM access", 1>;
     def _SlotValu : Slot<"vector ALU", M.ValuSlots>;
-    def _SlotValuAdd : Slot<"of which f32 add", M.ValuAddSlots>;
-    def _SlotValuMultiply : Slot<"of which multiply", M.ValuMultiplySlots>;
-    def _SlotEup : Slot<"of which EUP push", 1>;
+    def _SlotValuAdd : Slot<"vector ALU: float add", M.ValuAddSlots>;
+    def _SlotValuMultiply
+        : Slot<"vector ALU: multiply", M.ValuMultiplySlots>;
+    def _SlotEup : Slot<"vector ALU: EUP push", 1>;
     def _SlotLoad : Slot<"vector load", !add(M.LoadSlots, Extra)>;
     def _SlotStore : Slot<"vector store", !add(1, Extra)>;
     def _SlotMisc : Slot<"misc", 1>;

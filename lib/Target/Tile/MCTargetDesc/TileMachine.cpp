@@ -57,8 +57,8 @@ static Error makeUnknownNameError(StringRef Kind, StringRef Name,
                                   ArrayRef<StringRef> Known) {
   StringRef Nearest = *min_element(Known, [Name](StringRef A, StringRef B) {
     auto Distance = [Name](StringRef Candidate) {
-      // A name that only lacks the usual prefix is the nearest of all.
-      if (Candidate.ends_with_insensitive(Name))
+      // A name that only lacks its start or end is the nearest of all.
+      if (Candidate.contains_insensitive(Name))
         return 0U;
       return Name.take_front(100).edit_distance_insensitive(Candidate);
     };

@@ -1,0 +1,29 @@
+# Sourced by the other scripts, which then run in the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# JAX only lowers programs here, so it must not look for a TPU.
+export JAX_PLATFORMS=cpu TPU_SKIP_MDS_QUERY=1
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local missing=() package
+  for package; do
+    dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Makes the Python environment build/venv, or brings it up to date.
+install_python_packages() {
+  cmp -s utils/requirements.txt build/venv/requirements.txt && return
+  install_packages python3-venv
+  python3 -m venv build/venv
+  build/venv/bin/pip install --quiet -r utils/requirements.txt
+  cp utils/requirements.txt build/venv/
+}
