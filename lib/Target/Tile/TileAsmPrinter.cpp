@@ -154,7 +154,7 @@ MCOperand TileAsmPrinter::lowerOperand(const MachineOperand &Operand,
 
 uint32_t TileAsmPrinter::getLocation(const MachineInstr &MI) {
   const DILocation *Position = MI.getDebugLoc();
-  bool IsSpill = findOperand(MI, Tile::OPERAND_BASE) && MI.mayLoadOrStore() &&
+  bool IsSpill = findOperand(MI, Tile::OPERAND_BASE) &&
                  Tile::MemoryAccess(MI, /*BaseVersion=*/0).isSpill();
   if (Position && Position->getLine() == 0)
     Position = nullptr;
@@ -188,7 +188,7 @@ TileOperation TileAsmPrinter::lower(const MachineInstr &MI) {
   for (auto [Operand, Info] : zip(MI.operands(), MI.getDesc().operands()))
     Op.Inst.addOperand(lowerOperand(Operand, Info.OperandType));
   Op.Location = getLocation(MI);
-  bool IsDma = MI.mayLoad() && MI.mayStore();
+  bool IsDma = MI.getDesc().mayLoad() && MI.getDesc().mayStore();
   if (MI.getNumMemOperands() == (IsDma ? 2 : 1))
     for (auto [Buffer, Access] : zip(Op.Buffers, MI.memoperands()))
       Buffer = getBuffer(*Access);
