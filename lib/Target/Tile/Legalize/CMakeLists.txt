@@ -1,0 +1,48 @@
+# Clang does not know Tile, but riscv32 has the same sizes of types.
+find_program(TILE_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+set(runtime ${CMAKE_CURRENT_SOURCE_DIR}/Runtime)
+add_custom_command(OUTPUT Runtime.inc
+  COMMAND ${TILE_CLANG} --target=riscv32 -std=c++20 -O2 -ffreestanding
+    -ffp-contract=off -fno-exceptions -fno-vectorize -fno-slp-vectorize
+    -emit-llvm -c ${runtime}/Double.cpp -o Runtime.bc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=Runtime.bc -DOUTPUT=Runtime.inc
+    -P ${runtime}/Embed.cmake
+  BYPRODUCTS Runtime.bc
+  DEPENDS ${runtime}/Double.cpp ${runtime}/Embed.cmake
+  )
+
+add_tile_library(TileLegalize
+  Checks.cpp
+  Emitter.cpp
+  EmulatePacked.cpp
+  ExpandAccess.cpp
+  ExpandAcrossElements.cpp
+  ExpandConversion.cpp
+  ExpandFloat.cpp
+  ExpandInteger.cpp
+  ExpandRowOperation.cpp
+  ExpandTileOperation.cpp
+  Expansions.cpp
+  Interface.cpp
+  Legalize.cpp
+  Library.cpp
+  Limbs.cpp
+  MathArithmetic.cpp
+  MathExponential.cpp
+  MathTrigonometry.cpp
+  Packing.cpp
+  PlaceVariables.cpp
+  Registers.cpp
+  RowAccess.cpp
+  SplitVector.cpp
+  SplitVectors.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/Runtime.inc
+
+  DEPENDS
+  TileFeaturesIncGen
+
+  LINK_LIBS
+  TileDesc
+  TileLayout
+  )
+target_include_directories(TileLegalize SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

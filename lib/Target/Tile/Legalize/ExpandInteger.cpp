@@ -1,0 +1,274 @@
+//===- ExpandInteger.cpp - Integer operations -----------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expansions.h"
+#include "Registers.h"
+#include "RowAccess.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/DivisionByConstantInfo.h"
+#include "llvm/Support/KnownBits.h"
+#include "llvm/Transforms/Utils/IntegerDivision.h"
+
+using namespace llvm;
+
+namespace tile::legalize {
+
+Expr multiplyHigh(Expr A, Expr B) {
+  if (A.isVector())
+    return A.emitter().call("mulhu", {A, B});
+  return (A.resize(64) * B.resize(64) >> 32).resize(32);
+}
+
+/// Multiplies without an integer multiplier. Sums of three products of 11-bit
+/// digits are exact in f32.
+static Expr multiplyThroughFloats(Expr A, Expr B) {
+  constexpr unsigned DigitBits = 11, NumDigits = 3;
+  Emitter &E = A.emitter();
+  auto Split = [&](Expr X) {
+    unsigned Bits = computeKnownBits(X, E.getDataLayout()).countMaxActiveBits();
+    Exprs Digits;
+    for (unsigned Bit = 0; Bit < Bits; Bit += DigitBits)
+      Digits.push_back(
+          extractField(X, Bit, std::min(DigitBits, 32 - Bit), false).toFloat());
+    return Digits;
+  };
+  Exprs X = Split(A), Y = Split(B);
+  Expr Product = A.like(0);
+  for (unsigned Place = 0; Place < NumDigits; ++Place) {
+    std::optional<Expr> Sum;
+    for (unsigned I = 0; I <= Place; ++I)
+      if (I < X.size() && Place - I < Y.size())
+        Sum = Sum ? *Sum + X[I] * Y[Place - I] : X[I] * Y[Place - I];
+    if (Sum)
+      Product = Product + (Sum->toInt() << Place * DigitBits);
+  }
+  return Product;
+}
+
+static Expr emulateMultiply(Expr A, Expr B) {
+  constexpr int MostShifts = 8;
+  if (A.known())
+    std::swap(A, B);
+  std::optional<int64_t> Factor = B.known();
+  if (!Factor || popcount(uint64_t(std::abs(*Factor))) > MostShifts)
+    return multiplyThroughFloats(A, B);
+  Expr Sum = A.like(0);
+  for (uint64_t Left = std::abs(*Factor); Left; Left &= Left - 1)
+    Sum = Sum + (A << countr_zero(Left));
+  return *Factor < 0 ? -Sum : Sum;
+}
+
+static Expr divideByConstant(Expr A, uint32_t Divisor) {
+  if (isPowerOf2_32(Divisor))
+    return A >> Log2_32(Divisor);
+  auto Info = UnsignedDivisionByConstantInfo::get(APInt(32, Divisor));
+  Expr Quotient = multiplyHigh(A >> Info.PreShift, A.like(Info.Magic));
+  if (Info.IsAdd)
+    Quotient = ((A - Quotient) >> 1) + Quotient;
+  return Quotient >> Info.PostShift;
+}
+
+static Expr divideRegisters(Expr A, Expr B) {
+  Emitter &E = A.emitter();
+  if (uint32_t Divisor = B.known().value_or(0);
+      isPowerOf2_32(Divisor) || (Divisor && E.has(Feature::ValuMulI32)))
+    return divideByConstant(A, Divisor);
+
+  // The reciprocal errs on the low side, so no remainder is negative. Each
+  // estimate gains 19 bits, and the second leaves the quotient at most 1 short.
+  auto ToFloat = [&](Expr X) {
+    return E(E.CreateUIToFP(X, E.getRegisterType(E.getFloatTy())));
+  };
+  Expr Reciprocal = E.transcendental("rcp", ToFloat(B)) * (1 - 0x1p-20);
+  Expr Coarse = E(E.CreateFPToUI(ToFloat(A) * Reciprocal, A.type()));
+  Expr Rest = A - Coarse * B;
+  Expr Fine = (ToFloat(Rest) * Reciprocal).toInt();
+  Expr Quotient = Coarse + Fine;
+  return choose(ult(Rest - Fine * B, B), Quotient, Quotient + 1);
+}
+
+/// Calls a routine, written on first use, that divides by shifting and
+/// subtracting.
+static Expr divideWideScalars(Expr A, Expr B) {
+  Emitter &E = A.emitter();
+  unsigned Bits = PowerOf2Ceil(A.width());
+  Type *Ty = E.getIntNTy(Bits);
+  std::string Name = "__tile_udiv.i" + utostr(Bits);
+  Function *Routine = E.getModule().getFunction(Name);
+  if (!Routine) {
+    Routine =
+        Function::Create(FunctionType::get(Ty, {Ty, Ty}, false),
+                         GlobalValue::InternalLinkage, Name, E.getModule());
+    Routine->setDoesNotAccessMemory();
+    Routine->setDoesNotThrow();
+    Routine->setWillReturn();
+    IRBuilder<> Body(BasicBlock::Create(E.getContext(), "", Routine));
+    Value *Quotient = Body.CreateUDiv(Routine->getArg(0), Routine->getArg(1));
+    Body.CreateRet(Quotient);
+    expandDivision(cast<BinaryOperator>(Quotient));
+  }
+  return E(E.CreateCall(Routine, {A.resize(Bits), B.resize(Bits)}))
+      .resize(A.width());
+}
+
+static Replacement expandDivide(Emitter &E, Instruction &I) {
+  Expr A = E.operand(I, 0), B = E.operand(I, 1);
+  bool Wide = A.width() > 32;
+  if (Wide && A.isVector())
+    return scalarize(E, I);
+  if (!Wide && (A.width() != 32 || !isRegisterType(A.type())))
+    return std::nullopt;
+
+  auto Divide = Wide ? divideWideScalars : divideRegisters;
+  unsigned Opcode = I.getOpcode();
+  bool Signed = Opcode == Instruction::SDiv || Opcode == Instruction::SRem;
+  Expr Quotient = Signed ? Divide(magnitude(A), magnitude(B)) : Divide(A, B);
+  if (Signed)
+    Quotient = choose((A ^ B) < 0, -Quotient, Quotient);
+  if (Opcode == Instruction::SRem || Opcode == Instruction::URem)
+    return A - Quotient * B;
+  return Quotient;
+}
+
+/// Reverses the order of the groups of \p Group bits.
+static Expr reverseGroups(Expr X, unsigned Group) {
+  unsigned Bits = PowerOf2Ceil(X.width());
+  Expr Result = X.resize(Bits);
+  for (unsigned Half = Group; Half < Bits; Half *= 2) {
+    APInt Low = APInt::getSplat(Bits, APInt::getLowBitsSet(2 * Half, Half));
+    Result = (Result & Low) << Half | (Result >> Half & Low);
+  }
+  return (Result >> (Bits - X.width())).resize(X.width());
+}
+
+static Expr funnelShift(bool Left, Expr High, Expr Low, Expr Amount) {
+  unsigned Bits = High.width();
+  Amount = isPowerOf2_32(Bits) ? Amount & (Bits - 1)
+                               : binary(Instruction::URem, Amount, Bits);
+  Expr Rest = Bits - Amount;
+  return choose(Amount == 0, Left ? High : Low,
+                Left ? High << Amount | Low >> Rest
+                     : High << Rest | Low >> Amount);
+}
+
+static Expr overflows(const BinaryOpIntrinsic &Call, Expr A, Expr B,
+                      Expr Result) {
+  bool Signed = Call.isSigned();
+  unsigned Doubled = 2 * A.width();
+  switch (Call.getBinaryOp()) {
+  case Instruction::Add:
+    return Signed ? ((Result ^ A) & (Result ^ B)) < 0 : ult(Result, A);
+  case Instruction::Sub:
+    return Signed ? ((A ^ B) & (Result ^ A)) < 0 : ult(A, B);
+  default:
+    return A.resize(Doubled, Signed) * B.resize(Doubled, Signed) !=
+           Result.resize(Doubled, Signed);
+  }
+}
+
+/// The end of the signed range that lies on the side of \p X.
+static Expr signedLimit(Expr X) {
+  return sar(X, X.width() - 1) ^ APInt::getSignedMaxValue(X.width());
+}
+
+static Value *expandChecked(Emitter &E, const BinaryOpIntrinsic &Call) {
+  Expr A = E.operand(Call, 0), B = E.operand(Call, 1);
+  Expr Result = binary(Call.getBinaryOp(), A, B);
+  Expr Overflow = overflows(Call, A, B, Result);
+  if (isa<WithOverflowInst>(Call))
+    return makePair(Call, Result, Overflow);
+  if (Call.isSigned())
+    return choose(Overflow, signedLimit(A), Result);
+  return choose(Overflow, Call.getBinaryOp() == Instruction::Add ? -1 : 0,
+                Result);
+}
+
+/// The vector ALU has these operations for 32 bits only.
+static Replacement expandOtherWidth(Emitter &E, IntrinsicInst &Call) {
+  Expr X = E.operand(Call, 0);
+  unsigned Bits = X.width();
+  if (!X.isVector() || Bits == 32)
+    return std::nullopt;
+  if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&Call)) {
+    Expr Y = E.operand(Call, 1);
+    return choose(compare(Extreme->getPredicate(), X, Y), X, Y);
+  }
+
+  bool Counts = Call.getIntrinsicID() == Intrinsic::ctpop;
+  Expr Total = X.resize(32).like(Counts ? 0 : Bits);
+  for (unsigned Bit = 0; Bit < Bits; Bit += 32) {
+    Expr Word = (X >> Bit).resize(32);
+    int Above = int(Bits - Bit) - 32;
+    Total = Counts ? Total + apply(Intrinsic::ctpop, Word)
+                   : choose(Word == 0, Total, leadingZeros(Word) + Above);
+  }
+  return Total.resize(Bits);
+}
+
+static Replacement expandIntrinsic(Emitter &E, IntrinsicInst &Call) {
+  auto Argument = [&](unsigned Number) { return E.operand(Call, Number); };
+  switch (Intrinsic::ID ID = Call.getIntrinsicID()) {
+  case Intrinsic::abs:
+    return magnitude(Argument(0));
+  case Intrinsic::ptrmask:
+    if (!Argument(0).isVector())
+      return std::nullopt;
+    return fromInteger(toInteger(Argument(0)) & Argument(1),
+                       Call.getType()->getScalarType());
+  case Intrinsic::cttz:
+    return apply(Intrinsic::ctpop, ~Argument(0) & (Argument(0) - 1));
+  case Intrinsic::bswap:
+    return reverseGroups(Argument(0), 8);
+  case Intrinsic::bitreverse:
+    return reverseGroups(Argument(0), 1);
+  case Intrinsic::fshl:
+  case Intrinsic::fshr:
+    return funnelShift(ID == Intrinsic::fshl, Argument(0), Argument(1),
+                       Argument(2));
+  case Intrinsic::ushl_sat:
+  case Intrinsic::sshl_sat: {
+    Expr X = Argument(0), Amount = Argument(1), Shifted = X << Amount;
+    if (ID == Intrinsic::ushl_sat)
+      return choose((Shifted >> Amount) == X, Shifted, -1);
+    return choose(sar(Shifted, Amount) == X, Shifted, signedLimit(X));
+  }
+  case Intrinsic::scmp:
+  case Intrinsic::ucmp: {
+    auto Holds = [&](CmpInst::Predicate Predicate) {
+      return compare(Predicate, Argument(0), Argument(1))
+          .resize(Call.getType()->getScalarSizeInBits());
+    };
+    return Holds(CmpIntrinsic::getGTPredicate(ID)) -
+           Holds(CmpIntrinsic::getLTPredicate(ID));
+  }
+  case Intrinsic::smin:
+  case Intrinsic::smax:
+  case Intrinsic::umin:
+  case Intrinsic::umax:
+  case Intrinsic::ctlz:
+  case Intrinsic::ctpop:
+    return expandOtherWidth(E, Call);
+  default:
+    return std::nullopt;
+  }
+}
+
+Replacement expandInteger(Emitter &E, Instruction &I) {
+  if (I.isIntDivRem())
+    return expandDivide(E, I);
+  if (I.getOpcode() == Instruction::Mul && !E.has(Feature::ValuMulI32) &&
+      I.getType() == E.getRegisterType(E.getInt32Ty()))
+    return emulateMultiply(E.operand(I, 0), E.operand(I, 1));
+  if (auto *Checked = dyn_cast<BinaryOpIntrinsic>(&I))
+    return expandChecked(E, *Checked);
+  if (auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return expandIntrinsic(E, *Call);
+  return std::nullopt;
+}
+
+} // namespace tile::legalize

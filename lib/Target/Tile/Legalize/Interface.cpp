@@ -1,0 +1,90 @@
+//===- Interface.cpp - Vectors in calls and aggregates --------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Interface.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace llvm;
+
+namespace tile::legalize {
+
+static Spread widenMask(Spread Layout) {
+  if (Layout.Bits == 1)
+    Layout.Bits = 32;
+  return Layout;
+}
+
+Type *getInterfaceType(Type *Ty, const DataLayout &DL) {
+  if (isRegisterType(Ty) || (!containsVector(Ty) && !Ty->isFunctionTy()))
+    return Ty;
+  LLVMContext &Context = Ty->getContext();
+  if (Ty->isVectorTy()) {
+    Type *Register = FixedVectorType::get(Type::getInt32Ty(Context), NumWords);
+    unsigned Count = widenMask(Spread(DL, Ty, 1)).countImageRegisters();
+    return Count == 1 ? Register : ArrayType::get(Register, Count);
+  }
+
+  SmallVector<Type *> Members =
+      map_to_vector(Ty->subtypes(),
+                    [&](Type *Member) { return getInterfaceType(Member, DL); });
+  if (equal(Members, Ty->subtypes()))
+    return Ty;
+  if (Ty->isFunctionTy())
+    return FunctionType::get(Members[0], ArrayRef(Members).drop_front(),
+                             Ty->isFunctionVarArg());
+  if (Ty->isArrayTy())
+    return ArrayType::get(Members[0], Ty->getArrayNumElements());
+  return StructType::get(Context, Members);
+}
+
+Expr toInterface(const SplitVector &Vector, Type *Ty) {
+  Expr First = Vector.Parts[0][0];
+  Emitter &E = First.emitter();
+  bool IsRegister = isRegisterType(Ty);
+  if (IsRegister && Vector.Layout.Packing == 1)
+    return First.bitcast(Ty->getScalarType());
+
+  Exprs Image = Vector.resize(widenMask(Vector.Layout).Bits, true).getImage();
+  if (IsRegister)
+    return Vector.Layout.Bits == 1 ? Image[0] != 0
+                                   : Image[0].bitcast(Ty->getScalarType());
+  if (Image.size() == 1)
+    return Image[0];
+  Value *Array = PoisonValue::get(getInterfaceType(Ty, E.getDataLayout()));
+  for (auto [Number, Register] : enumerate(Image))
+    Array = E.CreateInsertValue(Array, Register, Number);
+  return E(Array);
+}
+
+SplitVector fromInterface(Expr Value, Type *Ty, const Spread &Layout) {
+  Emitter &E = Value.emitter();
+  if (isRegisterType(Ty) && Layout.Packing == 1)
+    return {Layout, {{Value.bits()}}};
+  Exprs Image;
+  if (Value.isVector())
+    Image.push_back(Value.bits().resize(32, true));
+  else
+    for (unsigned Number = 0; Number < countMembers(Value.type()); ++Number)
+      Image.push_back(E(E.CreateExtractValue(Value, Number)));
+  return SplitVector::fromImage(Image, widenMask(Layout))
+      .resize(Layout.Bits, false);
+}
+
+AttributeList adaptAttributes(AttributeList Attributes, FunctionType *Old,
+                              FunctionType *New) {
+  LLVMContext &Context = Old->getContext();
+  if (Old->getReturnType() != New->getReturnType())
+    Attributes =
+        Attributes.removeAttributesAtIndex(Context, AttributeList::ReturnIndex);
+  for (unsigned Number = 0; Number < Old->getNumParams(); ++Number) {
+    if (Old->getParamType(Number) != New->getParamType(Number))
+      Attributes = Attributes.removeParamAttributes(Context, Number);
+  }
+  return Attributes;
+}
+
+} // namespace tile::legalize

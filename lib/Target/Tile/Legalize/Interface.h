@@ -1,0 +1,34 @@
+//===- Interface.h - Vectors in calls and aggregates ------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Outside a function's own arithmetic a vector is its memory image: one
+// register, or an array of them. A mask has a word for each element instead.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_TARGET_TILE_LEGALIZE_INTERFACE_H
+#define TILE_LIB_TARGET_TILE_LEGALIZE_INTERFACE_H
+
+#include "SplitVector.h"
+
+namespace tile::legalize {
+
+/// Returns \p Ty, which may be a function's, with only registers for vectors.
+llvm::Type *getInterfaceType(llvm::Type *Ty, const llvm::DataLayout &DL);
+
+/// Converts a vector of type \p Ty to its interface type, and back.
+Expr toInterface(const SplitVector &Vector, llvm::Type *Ty);
+SplitVector fromInterface(Expr Value, llvm::Type *Ty, const Spread &Layout);
+
+/// Drops the attributes of the parameters and the result whose types change.
+llvm::AttributeList adaptAttributes(llvm::AttributeList Attributes,
+                                    llvm::FunctionType *Old,
+                                    llvm::FunctionType *New);
+
+} // namespace tile::legalize
+
+#endif // TILE_LIB_TARGET_TILE_LEGALIZE_INTERFACE_H

@@ -1,0 +1,166 @@
+//===- Legalize.cpp - From any IR to IR that Tile selects -----------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Legalize.h"
+#include "Stages.h"
+#include "tile/Target/Operations.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/InitializePasses.h"
+#include "llvm/Pass.h"
+#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+using namespace tile;
+using namespace tile::legalize;
+
+namespace {
+
+class TileLegalize : public ModulePass {
+public:
+  static char ID;
+
+  explicit TileLegalize(Machine Target = cantFail(Machine::get(DefaultCPU)))
+      : ModulePass(ID), Target(std::move(Target)) {}
+
+  StringRef getPassName() const override { return "Tile IR legalisation"; }
+  bool runOnModule(Module &M) override;
+
+private:
+  Machine Target;
+};
+
+} // namespace
+
+char TileLegalize::ID = 0;
+
+INITIALIZE_PASS(TileLegalize, PassName, "Tile IR legalisation", false, false)
+
+ModulePass *llvm::createTileLegalizePass(const Machine &Target) {
+  return new TileLegalize(Target);
+}
+
+/// There is one core, so an atomic access is an ordinary one, and hints to the
+/// optimiser have done their work.
+static void dropDistinctions(Instruction &I) {
+  if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
+    lowerAtomicCmpXchgInst(Exchange);
+  else if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
+    lowerAtomicRMWInst(Update);
+  else if (auto *Load = dyn_cast<LoadInst>(&I))
+    Load->setAtomic(AtomicOrdering::NotAtomic);
+  else if (auto *Store = dyn_cast<StoreInst>(&I))
+    Store->setAtomic(AtomicOrdering::NotAtomic);
+  else if (auto *Hint = dyn_cast<IntrinsicInst>(&I);
+           Hint &&
+           (Hint->getIntrinsicID() == Intrinsic::expect ||
+            Hint->getIntrinsicID() == Intrinsic::expect_with_probability)) {
+    Hint->replaceAllUsesWith(Hint->getArgOperand(0));
+    Hint->eraseFromParent();
+  }
+}
+
+/// Keeps in registers the locals that can be, even without optimisation, and
+/// gathers the others where splitting the entry block leaves them static.
+static void promoteLocals(Function &F) {
+  SmallVector<AllocaInst *> Promotable;
+  BasicBlock &Entry = F.getEntryBlock();
+  BasicBlock::iterator Body = Entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(Entry)) {
+    auto *Local = dyn_cast<AllocaInst>(&I);
+    if (!Local || !Local->isStaticAlloca())
+      continue;
+    if (isAllocaPromotable(Local))
+      Promotable.push_back(Local);
+    else
+      Local->moveBefore(Body);
+  }
+  if (Promotable.empty())
+    return;
+  DominatorTree Dominators(F);
+  PromoteMemToReg(Promotable, Dominators);
+}
+
+static void removeDeadCode(Function &F) {
+  SmallVector<WeakTrackingVH> Dead;
+  for (Instruction &I : instructions(F))
+    if (isInstructionTriviallyDead(&I))
+      Dead.emplace_back(&I);
+  RecursivelyDeleteTriviallyDeadInstructions(Dead);
+}
+
+static void simplify(Function &F, const TargetLibraryInfo &Library) {
+  lowerConstantIntrinsics(F, Library, nullptr);
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    dropDistinctions(I);
+  promoteLocals(F);
+}
+
+/// Returns the function, which may be a new one, or null after an error.
+static Function *legalizeFunction(Emitter &E, Function &Source) {
+  expandOperations(E, Source);
+  removeDeadCode(Source);
+  if (!checkIntrinsics(Source))
+    return nullptr;
+  Function &F = splitVectors(E, Source);
+  removeDeadCode(F);
+  expandOperations(E, F);
+  removeDeadCode(F);
+  return &F;
+}
+
+static SmallVector<Function *> listDefinitions(Module &M) {
+  return to_vector(make_pointer_range(make_filter_range(
+      M, [](const Function &F) { return !F.isDeclaration(); })));
+}
+
+/// Returns false after an error.
+static bool legalizeModule(Module &M, const Machine &Target) {
+  annotateOperations(M);
+  replaceLibraryCalls(M);
+  bool Valid = true;
+  for (Function *F : listDefinitions(M))
+    Valid &= checkSource(*F, Target);
+  if (!Valid)
+    return false;
+
+  TargetLibraryInfoImpl NoLibrary(M.getTargetTriple());
+  for (Function *F : listDefinitions(M)) {
+    simplify(*F, TargetLibraryInfo(NoLibrary));
+    EliminateUnreachableBlocks(*F);
+  }
+  placeVariables(M, Target);
+
+  // Expansions add routines, which may need others in turn.
+  Emitter E(M, Target);
+  SmallPtrSet<const Function *, 16> Done;
+  do {
+    for (Function *F : listDefinitions(M)) {
+      if (Done.contains(F))
+        continue;
+      Function *Legal = legalizeFunction(E, *F);
+      if (!Legal)
+        return false;
+      Done.insert(Legal);
+    }
+  } while (linkRuntime(M) || Done.size() < listDefinitions(M).size());
+  return true;
+}
+
+bool TileLegalize::runOnModule(Module &M) {
+  if (!legalizeModule(M, Target))
+    for (Function &F : M)
+      F.deleteBody();
+  return true;
+}

@@ -1,0 +1,270 @@
+//===- RowAccess.cpp - Ranges of bytes in a memory of rows ----------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A register of an unaligned range lies in nine rows. The lanes from the
+// range's first lane on come from the first eight and the others from the last
+// eight, so one rotation of the lanes serves both.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RowAccess.h"
+#include "Registers.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+
+namespace tile::legalize {
+
+namespace {
+
+/// Where a range lies in its rows.
+class Placement {
+public:
+  explicit Placement(const ByteRange &Range);
+
+  Expr load(unsigned Register) const;
+  void store(unsigned Register, Expr Data, std::optional<Expr> Mask) const;
+
+private:
+  /// Whether the range may pass a multiple of \p Unit bytes of memory at a
+  /// place where it passes none of its own.
+  bool mayStraddle(unsigned Unit) const;
+  /// Whether the eight rows from \p Row on are certain to be all in the range.
+  bool coversRows(unsigned Row) const { return sublanes(Row).known() == 0xff; }
+  Expr address(unsigned Row) const;
+  Expr sublanes(unsigned Row) const;
+  Expr loadRows(unsigned Row) const;
+  Expr bytesInRange(unsigned Register, Expr FirstLane) const;
+  void storeRows(unsigned Row, Expr Data, Expr Mask,
+                 std::optional<Expr> Lanes) const;
+  void annotate(Instruction *Access) const;
+
+  const ByteRange &Range;
+  Emitter &E;
+  /// The pointer's distance from the start of its row, and that in lanes.
+  Expr Offset, Lane;
+  /// Its distance from the start of its word, in bits.
+  Expr Shift;
+  Expr FirstRow, EndRow;
+};
+
+} // namespace
+
+ByteRange ByteRange::get(Expr Pointer, Align Alignment, Expr Size) {
+  return {Pointer, Alignment, Size.like(0), Size,
+          Size.known().value_or(1) % 4 == 0};
+}
+
+/// The pointer's remainder by \p Unit, as a constant if that is known.
+static Expr findRemainder(const ByteRange &Range, unsigned Unit) {
+  Emitter &E = Range.Pointer.emitter();
+  if (Range.Alignment >= Unit)
+    return E.scalar(0);
+  KnownBits Low =
+      computeKnownBits(Range.Pointer, E.getDataLayout()).trunc(Log2_32(Unit));
+  if (Low.isConstant())
+    return E.scalar(Low.getConstant().getSExtValue() & (Unit - 1));
+  return toInteger(Range.Pointer) & (Unit - 1);
+}
+
+Placement::Placement(const ByteRange &Range)
+    : Range(Range), E(Range.Pointer.emitter()),
+      Offset(findRemainder(Range, RowBytes)), Lane(Offset >> 2),
+      Shift(findRemainder(Range, 4) << 3), FirstRow(E.scalar(0)),
+      EndRow(E.scalar(1)) {
+  unsigned RowBits = Log2_32(RowBytes);
+  if (Range.Begin.known() != 0)
+    FirstRow = (Offset + Range.Begin) >> RowBits;
+  if (!Range.End.known() || Range.End.known() > Range.Alignment.value() ||
+      Range.End.known() > RowBytes)
+    EndRow = (Offset + Range.End + (RowBytes - 1)) >> RowBits;
+  EndRow = choose(Range.Begin < Range.End, EndRow, FirstRow);
+}
+
+bool Placement::mayStraddle(unsigned Unit) const {
+  std::optional<int64_t> Start = (Unit == 4 ? Shift >> 3 : Offset).known();
+  if (Start == 0)
+    return false;
+  std::optional<int64_t> Size = Range.End.known();
+  int64_t Room = Start ? Unit - *Start : Range.Alignment.value();
+  return !Size || *Size > Room;
+}
+
+Expr Placement::address(unsigned Row) const {
+  Expr Pointer = Range.Pointer;
+  for (Expr Step : {-Offset, E.scalar(Row * RowBytes)})
+    if (Step.known() != 0)
+      Pointer = E(E.CreatePtrAdd(Pointer, Step));
+  return Pointer;
+}
+
+Expr Placement::sublanes(unsigned Row) const {
+  // Any alignment leaves at least this many whole rows in a constant range.
+  if (Range.Begin.known() == 0 &&
+      Range.End.known() > (Row + NumSublanes - 1) * RowBytes)
+    return E.scalar(0xff);
+  auto Below = [&](Expr Bound) {
+    return 1 << clamp(Bound - Row, 0, NumSublanes);
+  };
+  return Below(EndRow) - Below(FirstRow);
+}
+
+void Placement::annotate(Instruction *Access) const {
+  if (!Range.Origin)
+    return;
+  Access->setAAMetadata(Range.Origin->getAAMetadata());
+  if (auto *Load = dyn_cast<LoadInst>(Access))
+    Load->setVolatile(Range.Origin->isVolatile());
+  else
+    cast<StoreInst>(Access)->setVolatile(Range.Origin->isVolatile());
+}
+
+Expr Placement::loadRows(unsigned Row) const {
+  if (Offset.known() != 0 || !coversRows(Row) ||
+      Range.End.known() < (Row + NumSublanes) * RowBytes)
+    return E.call("load", {address(Row), E.scalar(1), sublanes(Row)});
+  LoadInst *Load = E.CreateAlignedLoad(E.getRegisterType(E.getInt32Ty()),
+                                       address(Row), Align(RowBytes));
+  annotate(Load);
+  return E(Load);
+}
+
+Expr Placement::load(unsigned Register) const {
+  unsigned Row = Register * NumSublanes;
+  Expr Near = loadRows(Row);
+  Expr Far = mayStraddle(RowBytes) ? loadRows(Row + 1) : Near;
+  auto WordsFrom = [&](Expr First) {
+    Expr Lanes = E.rectangle(0, NumSublanes, First, NumLanes);
+    return E.rotateLanes(choose(Lanes, Near, Far), -First);
+  };
+  Expr Words = WordsFrom(Lane) >> E.splat(Shift);
+  if (!mayStraddle(4))
+    return Words;
+  return Words | E.call("shl", {WordsFrom(Lane + 1), E.splat(32 - Shift)});
+}
+
+/// All ones in the bytes of a register that lie before the end of the range,
+/// once its lanes have been rotated to start at \p FirstLane.
+Expr Placement::bytesInRange(unsigned Register, Expr FirstLane) const {
+  Expr Left = Range.End - Register * RegisterBytes;
+  if (Left.known() >= RegisterBytes)
+    return E.words(-1);
+  Expr Word = E.iota();
+  if (FirstLane.known() != 0)
+    Word = (Word & -int(NumLanes)) |
+           ((Word - E.splat(FirstLane)) & (NumLanes - 1));
+  if (Range.WholeWords)
+    return (Word < E.splat(sar(Left, 2))).resize(32, true);
+  Expr Bits = greater(E.splat(Left << 3) - (Word << 5), 0);
+  return ~E.call("shl", {E.words(-1), Bits});
+}
+
+static Expr wordsToMask(Expr Words) {
+  if (auto *Extend = dyn_cast<SExtInst>(Words.value()))
+    return Words.emitter().operand(*Extend, 0);
+  return Words != 0;
+}
+
+void Placement::storeRows(unsigned Row, Expr Data, Expr Mask,
+                          std::optional<Expr> Lanes) const {
+  Expr Pointer = address(Row), Stride = E.scalar(1);
+  if (!Range.WholeWords || Shift.known() != 0) {
+    E.call("store.masked.b8", {Data, Lanes ? choose(*Lanes, Mask, 0) : Mask,
+                               Pointer, Stride, sublanes(Row)});
+    return;
+  }
+  Expr Enabled = Lanes ? wordsToMask(Mask) & *Lanes : wordsToMask(Mask);
+  if (Enabled.known() == -1)
+    annotate(E.CreateAlignedStore(Data, Pointer, Align(RowBytes)));
+  else
+    E.call("store.masked", {Data, Enabled, Pointer, Stride, E.scalar(0xff)});
+}
+
+void Placement::store(unsigned Register, Expr Data,
+                      std::optional<Expr> Mask) const {
+  unsigned Row = Register * NumSublanes;
+  if (!Mask && Offset.known() == 0 && !coversRows(Row) &&
+      Range.End.known().value_or(1) % RowBytes == 0) {
+    E.call("store", {Data, address(Row), E.scalar(1), sublanes(Row)});
+    return;
+  }
+
+  auto StoreFrom = [&](Expr First, function_ref<Expr(Expr)> ShiftBytes) {
+    Expr Words = ShiftBytes(E.rotateLanes(Data, First));
+    Expr Bytes = bytesInRange(Register, First);
+    if (Mask)
+      Bytes = Bytes & E.rotateLanes(*Mask, First);
+    Bytes = ShiftBytes(Bytes);
+    if (First.known() == 0 || !mayStraddle(RowBytes))
+      return storeRows(Row, Words, Bytes, std::nullopt);
+    storeRows(Row, Words, Bytes, E.rectangle(0, NumSublanes, First, NumLanes));
+    storeRows(Row + 1, Words, Bytes, E.rectangle(0, NumSublanes, 0, First));
+  };
+  StoreFrom(Lane, [&](Expr X) { return X << E.splat(Shift); });
+  if (mayStraddle(4))
+    StoreFrom(Lane + 1,
+              [&](Expr X) { return E.call("shr", {X, E.splat(32 - Shift)}); });
+}
+
+Exprs loadBytes(const ByteRange &Range, unsigned Count) {
+  Placement Place(Range);
+  Exprs Registers;
+  for (unsigned Register = 0; Register < Count; ++Register)
+    Registers.push_back(Place.load(Register));
+  return Registers;
+}
+
+void storeBytes(const ByteRange &Range, ArrayRef<Expr> Registers,
+                ArrayRef<Expr> Masks) {
+  Placement Place(Range);
+  for (auto [Number, Data] : enumerate(Registers))
+    Place.store(Number, Data,
+                Masks.empty() ? std::nullopt : std::optional(Masks[Number]));
+}
+
+Expr toInteger(Expr X) {
+  Emitter &E = X.emitter();
+  if (!X.type()->isPtrOrPtrVectorTy())
+    return X.bits();
+  return E(E.CreatePtrToInt(X, E.getDataLayout().getIntPtrType(X.type())));
+}
+
+Expr fromInteger(Expr Integer, Type *Element) {
+  Emitter &E = Integer.emitter();
+  if (Element->isPointerTy())
+    return E(
+        E.CreateIntToPtr(Integer, Integer.type()->getWithNewType(Element)));
+  return Integer.resize(Element->getScalarSizeInBits()).bitcast(Element);
+}
+
+Exprs scalarToRegisters(Expr Scalar) {
+  Emitter &E = Scalar.emitter();
+  Expr Integer = toInteger(Scalar);
+  Exprs Registers;
+  for (unsigned Word = 0; 32 * Word < Integer.width(); ++Word) {
+    Expr Splat = E.splat((Integer >> 32 * Word).resize(32));
+    if (Word % NumWords == 0)
+      Registers.push_back(Splat);
+    else
+      Registers.back() =
+          choose(E.iota() == Word % NumWords, Splat, Registers.back());
+  }
+  return Registers;
+}
+
+Expr registersToScalar(ArrayRef<Expr> Registers, Type *Ty) {
+  Emitter &E = Registers.front().emitter();
+  unsigned Bits = E.getDataLayout().getTypeSizeInBits(Ty);
+  Expr Integer = E(E.getIntN(Bits, 0));
+  for (unsigned Word = 0; 32 * Word < Bits; ++Word)
+    Integer = Integer | extractWord(Registers, E.scalar(Word)).resize(Bits)
+                            << 32 * Word;
+  return fromInteger(Integer, Ty);
+}
+
+} // namespace tile::legalize

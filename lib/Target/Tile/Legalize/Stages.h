@@ -1,0 +1,45 @@
+//===- Stages.h - The stages of legalisation --------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_TARGET_TILE_LEGALIZE_STAGES_H
+#define TILE_LIB_TARGET_TILE_LEGALIZE_STAGES_H
+
+#include "Emitter.h"
+
+namespace tile::legalize {
+
+constexpr const char *PassName = "tile-legalize";
+
+/// Replaces calls to the C library that LLVM or Tile has an operation for.
+void replaceLibraryCalls(llvm::Module &M);
+
+/// Moves to SMEM the variables that only scalar instructions access, and aligns
+/// those that stay in VMEM to a row.
+void placeVariables(llvm::Module &M, const Machine &Target);
+
+/// Reports what in the source will be emulated. Returns false after reporting
+/// something that cannot be compiled.
+bool checkSource(llvm::Function &F, const Machine &Target);
+
+/// Rewrites operations in terms of those that have an instruction. One on a
+/// vector that is not a register may wait until the vector has been split.
+void expandOperations(Emitter &E, llvm::Function &F);
+
+/// Rewrites all vectors as registers. Returns the function, which is a new one
+/// if its signature changes.
+llvm::Function &splitVectors(Emitter &E, llvm::Function &F);
+
+/// Returns false after reporting an intrinsic that no stage has dealt with.
+bool checkIntrinsics(const llvm::Function &F);
+
+/// Links in the run-time routines that expansions have called. Returns whether
+/// there were any.
+bool linkRuntime(llvm::Module &M);
+
+} // namespace tile::legalize
+
+#endif // TILE_LIB_TARGET_TILE_LEGALIZE_STAGES_H
