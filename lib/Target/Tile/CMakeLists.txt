@@ -33,6 +33,8 @@ add_tile_library(TileCodeGen
 
   LINK_LIBS
   TileDesc
+  TileLegalize
   )
 
+add_subdirectory(Legalize)
 add_subdirectory(MCTargetDesc)

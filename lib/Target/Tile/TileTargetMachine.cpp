@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TileTargetMachine.h"
+#include "Legalize/Legalize.h"
 #include "MCTargetDesc/TileMCTargetDesc.h"
 #include "Tile.h"
 #include "TileMachineFunctionInfo.h"
@@ -16,6 +17,7 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Scalar.h"
 #include "llvm/Transforms/Utils.h"
 #include <mutex>
@@ -44,6 +46,7 @@ static void registerCodeGen() {
   initializeScalarOpts(Registry);
   initializeTransformUtils(Registry);
   initializeTarget(Registry);
+  initializeTileLegalizePass(Registry);
   initializeTilePreparePass(Registry);
   initializeTilePlaceBuffersPass(Registry);
   initializeTileISelPass(Registry);
@@ -103,6 +106,7 @@ public:
     setEnableTailMerge(false);
   }
 
+  void addLegalization() { addPass(createTileLegalizePass()); }
   void addIRPasses() override;
   void addCodeGenPrepare() override;
   bool addPreISel() override;
@@ -117,7 +121,21 @@ private:
 } // namespace
 
 TargetPassConfig *TileTargetMachine::createPassConfig(PassManagerBase &PM) {
-  return new TilePassConfig(*this, PM);
+  auto *Config = new TilePassConfig(*this, PM);
+  // The first hook, addIRPasses, comes after passes that would turn memcpy into
+  // a loop over bytes and take some vectors apart.
+  if (BuildsWholePipeline)
+    Config->addLegalization();
+  return Config;
+}
+
+bool TileTargetMachine::addPassesToEmitFile(
+    PassManagerBase &PM, raw_pwrite_stream &Out, raw_pwrite_stream *DwoOut,
+    CodeGenFileType FileType, bool DisableVerify,
+    MachineModuleInfoWrapperPass *MachineInfo) {
+  SaveAndRestore Whole(BuildsWholePipeline, true);
+  return CodeGenTargetMachineImpl::addPassesToEmitFile(
+      PM, Out, DwoOut, FileType, DisableVerify, MachineInfo);
 }
 
 void TilePassConfig::addIRPasses() {

@@ -30,6 +30,10 @@ public:
   }
   TargetTransformInfo getTargetTransformInfo(const Function &F) const override;
   TargetPassConfig *createPassConfig(PassManagerBase &PM) override;
+  bool addPassesToEmitFile(PassManagerBase &PM, raw_pwrite_stream &Out,
+                           raw_pwrite_stream *DwoOut, CodeGenFileType FileType,
+                           bool DisableVerify,
+                           MachineModuleInfoWrapperPass *MachineInfo) override;
   MachineFunctionInfo *
   createMachineFunctionInfo(BumpPtrAllocator &Allocator, const Function &F,
                             const TargetSubtargetInfo *STI) const override;
@@ -38,6 +42,8 @@ public:
 private:
   std::unique_ptr<TargetLoweringObjectFile> ObjectFile;
   TileSubtarget Subtarget;
+  /// False while a driver puts together single passes, as for -run-pass.
+  bool BuildsWholePipeline = false;
 };
 
 } // namespace llvm

@@ -12,6 +12,7 @@ add_custom_command(OUTPUT Runtime.inc
   )
 
 add_tile_library(TileLegalize
+  Calls.cpp
   Checks.cpp
   Emitter.cpp
   EmulatePacked.cpp
@@ -39,6 +40,7 @@ add_tile_library(TileLegalize
   ${CMAKE_CURRENT_BINARY_DIR}/Runtime.inc
 
   DEPENDS
+  TileCommonTableGen
   TileFeaturesIncGen
 
   LINK_LIBS

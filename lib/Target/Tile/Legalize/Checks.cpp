@@ -11,6 +11,7 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
@@ -152,6 +153,10 @@ static Problem checkOperation(const CallInst &Call, StringRef Name,
 static Problem checkCall(const CallInst &Call, const Machine &Target) {
   if (Call.getFunctionType()->isVarArg() && !isa<IntrinsicInst>(Call))
     return "variable arguments are not supported";
+  if (const auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand());
+      Assembly &&
+      (!Assembly->getAsmString().empty() || !Call.getType()->isVoidTy()))
+    return "inline assembly is not supported; call llvm.tile.* operations";
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
   if (Callee && Callee->getName().starts_with(OperationPrefix))
     return checkOperation(Call, Callee->getName(), Target);

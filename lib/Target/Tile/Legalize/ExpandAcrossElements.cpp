@@ -39,10 +39,13 @@ static Expr pad(Expr X, Value *Filler, int Filled, unsigned Count) {
 static Expr combine(const IntrinsicInst &Reduction, Expr A, Expr B) {
   Emitter &E = A.emitter();
   Intrinsic::ID ID = Reduction.getIntrinsicID();
-  if (Intrinsic::ID Extreme = getMinMaxReductionIntrinsicOp(ID))
-    return apply(Extreme, A, B);
-  auto Opcode = Instruction::BinaryOps(getArithmeticReductionInstruction(ID));
-  return E(E.CreateBinOp(Opcode, A, B));
+  bool PropagatesNaN = ID == Intrinsic::vector_reduce_fmaximum ||
+                       ID == Intrinsic::vector_reduce_fminimum;
+  unsigned Opcode =
+      PropagatesNaN ? Instruction::FCmp : getArithmeticReductionInstruction(ID);
+  if (!Instruction::isBinaryOp(Opcode))
+    return apply(getMinMaxReductionIntrinsicOp(ID), A, B);
+  return E(E.CreateNAryOp(Opcode, {A, B}));
 }
 
 static StringRef getCrossLaneReduction(Intrinsic::ID ID, Type *Element) {

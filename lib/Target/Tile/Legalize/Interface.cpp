@@ -7,6 +7,7 @@
 
 #include "Interface.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -85,6 +86,19 @@ AttributeList adaptAttributes(AttributeList Attributes, FunctionType *Old,
       Attributes = Attributes.removeParamAttributes(Context, Number);
   }
   return Attributes;
+}
+
+Function &moveBody(Function &F, FunctionType *Ty) {
+  Function *New = Function::Create(Ty, F.getLinkage(), F.getAddressSpace());
+  F.getParent()->getFunctionList().insert(F.getIterator(), New);
+  New->copyAttributesFrom(&F);
+  New->copyMetadata(&F, 0);
+  New->takeName(&F);
+  for (auto [From, To] : zip(F.args(), New->args()))
+    To.takeName(&From);
+  New->splice(New->begin(), &F);
+  F.replaceAllUsesWith(New);
+  return *New;
 }
 
 } // namespace tile::legalize

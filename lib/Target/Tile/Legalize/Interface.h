@@ -29,6 +29,10 @@ llvm::AttributeList adaptAttributes(llvm::AttributeList Attributes,
                                     llvm::FunctionType *Old,
                                     llvm::FunctionType *New);
 
+/// Returns a function of type \p Ty that has the name, the uses and the body of
+/// \p F. The body still refers to the arguments of \p F.
+llvm::Function &moveBody(llvm::Function &F, llvm::FunctionType *Ty);
+
 } // namespace tile::legalize
 
 #endif // TILE_LIB_TARGET_TILE_LEGALIZE_INTERFACE_H

@@ -7,8 +7,10 @@
 
 #include "Legalize.h"
 #include "Stages.h"
+#include "TileTargetMachine.h"
 #include "tile/Target/Operations.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -31,14 +33,10 @@ class TileLegalize : public ModulePass {
 public:
   static char ID;
 
-  explicit TileLegalize(Machine Target = cantFail(Machine::get(DefaultCPU)))
-      : ModulePass(ID), Target(std::move(Target)) {}
+  TileLegalize() : ModulePass(ID) {}
 
   StringRef getPassName() const override { return "Tile IR legalisation"; }
   bool runOnModule(Module &M) override;
-
-private:
-  Machine Target;
 };
 
 } // namespace
@@ -47,9 +45,7 @@ char TileLegalize::ID = 0;
 
 INITIALIZE_PASS(TileLegalize, PassName, "Tile IR legalisation", false, false)
 
-ModulePass *llvm::createTileLegalizePass(const Machine &Target) {
-  return new TileLegalize(Target);
-}
+ModulePass *llvm::createTileLegalizePass() { return new TileLegalize; }
 
 /// There is one core, so an atomic access is an ordinary one, and hints to the
 /// optimiser have done their work.
@@ -68,6 +64,11 @@ static void dropDistinctions(Instruction &I) {
             Hint->getIntrinsicID() == Intrinsic::expect_with_probability)) {
     Hint->replaceAllUsesWith(Hint->getArgOperand(0));
     Hint->eraseFromParent();
+  } else if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isInlineAsm()) {
+    // Only the empty statement that serves as a barrier gets this far.
+    IRBuilder<>(Call).CreateFence(AtomicOrdering::SequentiallyConsistent,
+                                  SyncScope::SingleThread);
+    Call->eraseFromParent();
   }
 }
 
@@ -139,6 +140,7 @@ static bool legalizeModule(Module &M, const Machine &Target) {
   for (Function *F : listDefinitions(M)) {
     simplify(*F, TargetLibraryInfo(NoLibrary));
     EliminateUnreachableBlocks(*F);
+    passThroughMemory(*F);
   }
   placeVariables(M, Target);
 
@@ -155,11 +157,20 @@ static bool legalizeModule(Module &M, const Machine &Target) {
       Done.insert(Legal);
     }
   } while (linkRuntime(M) || Done.size() < listDefinitions(M).size());
+
+  // Keep later passes from folding loads into constants that have no
+  // instruction.
+  for (GlobalVariable &Global : M.globals())
+    if (Global.isConstant() && Global.getAddressSpace() == VMEM)
+      Global.setExternallyInitialized(true);
   return true;
 }
 
 bool TileLegalize::runOnModule(Module &M) {
-  if (!legalizeModule(M, Target))
+  // The pass is added before the configuration is, so it cannot require it.
+  auto &TM =
+      getAnalysisIfAvailable<TargetPassConfig>()->getTM<TileTargetMachine>();
+  if (!legalizeModule(M, TM.getMachine()))
     for (Function &F : M)
       F.deleteBody();
   return true;

@@ -20,10 +20,6 @@
 #ifndef TILE_LIB_TARGET_TILE_LEGALIZE_LEGALIZE_H
 #define TILE_LIB_TARGET_TILE_LEGALIZE_LEGALIZE_H
 
-namespace tile {
-class Machine;
-} // namespace tile
-
 namespace llvm {
 
 class ModulePass;
@@ -31,7 +27,7 @@ class PassRegistry;
 
 /// After an error diagnostic the pass deletes every function's body, so that
 /// the passes after it can still run.
-ModulePass *createTileLegalizePass(const tile::Machine &Target);
+ModulePass *createTileLegalizePass();
 void initializeTileLegalizePass(PassRegistry &Registry);
 
 } // namespace llvm

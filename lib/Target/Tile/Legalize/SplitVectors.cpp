@@ -452,20 +452,11 @@ Function &splitVectors(Emitter &E, Function &F) {
     return F;
   }
 
-  Function *Replacement =
-      Function::Create(New, F.getLinkage(), F.getAddressSpace());
-  F.getParent()->getFunctionList().insert(F.getIterator(), Replacement);
-  Replacement->copyAttributesFrom(&F);
-  Replacement->setAttributes(adaptAttributes(F.getAttributes(), Old, New));
-  Replacement->copyMetadata(&F, 0);
-  Replacement->takeName(&F);
-  for (auto [From, To] : zip_equal(F.args(), Replacement->args()))
-    To.takeName(&From);
-  Replacement->splice(Replacement->begin(), &F);
-  Split.run(F, *Replacement);
-  F.replaceAllUsesWith(Replacement);
+  Function &Retyped = moveBody(F, New);
+  Retyped.setAttributes(adaptAttributes(F.getAttributes(), Old, New));
+  Split.run(F, Retyped);
   F.eraseFromParent();
-  return *Replacement;
+  return Retyped;
 }
 
 } // namespace tile::legalize

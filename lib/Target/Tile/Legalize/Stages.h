@@ -17,6 +17,10 @@ constexpr const char *PassName = "tile-legalize";
 /// Replaces calls to the C library that LLVM or Tile has an operation for.
 void replaceLibraryCalls(llvm::Module &M);
 
+/// Passes through memory the arguments marked byval, and results that do not
+/// fit in registers. This may replace \p F.
+void passThroughMemory(llvm::Function &F);
+
 /// Moves to SMEM the variables that only scalar instructions access, and aligns
 /// those that stay in VMEM to a row.
 void placeVariables(llvm::Module &M, const Machine &Target);
