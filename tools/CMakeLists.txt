@@ -1,3 +1,4 @@
 add_subdirectory(llc-tile)
+add_subdirectory(tile-mc)
 add_subdirectory(tile-opt)
 add_subdirectory(tile-sim)

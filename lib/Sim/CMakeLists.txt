@@ -1,0 +1,39 @@
+add_tile_library(TileSim
+  AddressMap.cpp
+  BufferBinding.cpp
+  Core.cpp
+  DeviceArray.cpp
+  DmaEngine.cpp
+  Executable.cpp
+  HostArray.cpp
+  MatrixKernel.cpp
+  MatrixSemantics.cpp
+  Memory.cpp
+  MemorySemantics.cpp
+  ParameterBinding.cpp
+  QueueSemantics.cpp
+  ScalarSemantics.cpp
+  Simulator.cpp
+  Statistics.cpp
+  VectorSemantics.cpp
+
+  LINK_LIBS
+  TileAsmParser
+  TileDisassembler
+  TileLayout
+  )
+
+# These files hold the loops that a run spends its time in. The flags rule out
+# the precompiled header, which was built with others.
+set_source_files_properties(
+  Core.cpp
+  MatrixKernel.cpp
+  MatrixSemantics.cpp
+  MemorySemantics.cpp
+  QueueSemantics.cpp
+  VectorSemantics.cpp
+
+  PROPERTIES
+  COMPILE_OPTIONS "-O3;-fno-math-errno"
+  SKIP_PRECOMPILE_HEADERS ON
+  )

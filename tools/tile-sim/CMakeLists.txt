@@ -1,0 +1,6 @@
+add_tile_tool(tile-sim
+  tile-sim.cpp
+
+  LINK_LIBS
+  TileSim
+  )

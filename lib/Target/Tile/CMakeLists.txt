@@ -38,3 +38,5 @@ add_tile_library(TileCodeGen
 
 add_subdirectory(Legalize)
 add_subdirectory(MCTargetDesc)
+add_subdirectory(AsmParser)
+add_subdirectory(Disassembler)

@@ -111,7 +111,7 @@ class TilePseudo<dag defs, dag uses, SchedWrite timing = WriteNop>
   let isCodeGenOnly = true;
 }
 
-def InstrTable : GenericTable {
+class InstrRecords : GenericTable {
   let FilterClass = "TileInstBase";
   let CppTypeName = "InstrRecord";
   let Fields = ["Opcode", "Mnemonic", "Encoding", "RequiredSet",
@@ -119,9 +119,15 @@ def InstrTable : GenericTable {
   string TypeOf_RequiredSet = "code";
   string TypeOf_ExcludedSet = "code";
   string TypeOf_UsesUnit = "UnitKindEnum";
+}
+
+def InstrTable : InstrRecords {
   let PrimaryKey = ["Opcode"];
   let PrimaryKeyName = "lookupInstr";
 }
+
+// The same without look-up functions, for checks at compile time.
+def InstrList : InstrRecords;
 
 def lookupInstrByMnemonic : SearchIndex {
   let Table = InstrTable;

@@ -2,9 +2,11 @@ add_tile_library(TileDesc
   TileAsmBackend.cpp
   TileAsmStreamer.cpp
   TileBaseInfo.cpp
+  TileBundleChecker.cpp
   TileELFStreamer.cpp
   TileInstPrinter.cpp
   TileMCCodeEmitter.cpp
+  TileMCEnvironment.cpp
   TileMCTargetDesc.cpp
   TileMachine.cpp
   TileOperands.cpp

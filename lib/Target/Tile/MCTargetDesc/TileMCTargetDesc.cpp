@@ -9,8 +9,10 @@
 #include "MCTargetDesc/TileBaseInfo.h"
 #include "MCTargetDesc/TileInstPrinter.h"
 #include "MCTargetDesc/TileObjectEmission.h"
+#include "MCTargetDesc/TileOperands.h"
 #include "MCTargetDesc/TileTargetStreamer.h"
 #include "tile/Target/Machine.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCAsmInfoELF.h"
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"
@@ -38,6 +40,11 @@ struct TileMCAsmInfo : MCAsmInfoELF {
     HasFunctionAlignment = false;
     HasIdentDirective = false;
     UseAtForSpecifier = false;
+  }
+
+  bool isValidUnquotedName(StringRef Name) const override {
+    return MCAsmInfo::isValidUnquotedName(Name) && !isDigit(Name[0]) &&
+           Name[0] != '$' && !Tile::looksLikeRegister(Name);
   }
 
   MCSection *getStackSection(MCContext &, bool) const override {

@@ -60,6 +60,11 @@ std::string Tile::getRegisterName(MCRegister Reg) {
   return getFile(Reg).Prefix + utostr(getRegisterNumber(Reg));
 }
 
+bool Tile::looksLikeRegister(StringRef Name) {
+  return Name.size() > 1 && all_of(Name.drop_front(), isDigit) &&
+         any_of(Files, [&](auto &File) { return File.Prefix == Name[0]; });
+}
+
 MCRegister Tile::parseRegisterName(StringRef Name) {
   unsigned Number;
   for (const RegisterFile &File : Files)

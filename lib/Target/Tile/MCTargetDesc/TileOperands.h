@@ -56,6 +56,8 @@ std::string describeOperand(const MCOperandInfo &Info);
 unsigned getRegisterClass(MCRegister Reg);
 unsigned getRegisterNumber(MCRegister Reg);
 std::string getRegisterName(MCRegister Reg);
+/// Whether \p Name is a register file's letter and a number, however large.
+bool looksLikeRegister(StringRef Name);
 /// Returns no register if \p Name is not one.
 MCRegister parseRegisterName(StringRef Name);
 

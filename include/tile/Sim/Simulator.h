@@ -1,0 +1,74 @@
+//===- Simulator.h - Runs a Tile program ------------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+///
+/// \file
+/// The message of each error is ready to print: it starts with the file, and
+/// where known the line and column, that it is about.
+///
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_SIM_SIMULATOR_H
+#define TILE_SIM_SIMULATOR_H
+
+#include "tile/Sim/HostArray.h"
+#include "tile/Sim/Statistics.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+#include "llvm/Support/raw_ostream.h"
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace tile {
+
+/// The host instructions that the simulator uses. Results do not depend on it.
+enum class HostISA : uint8_t { Portable, AVX2, AVX512 };
+
+HostISA getBestHostISA();
+
+struct SimulatorOptions {
+  /// The function to run; by default, the only externally visible one.
+  std::string Entry;
+  uint64_t MaxCycles = 2'000'000'000;
+  /// It is lowered to what the host has.
+  HostISA ISA = HostISA::AVX512;
+  /// Receives what the program prints.
+  llvm::raw_ostream *Output = &llvm::outs();
+};
+
+/// One run of a program: load, setArguments, run, then read the results.
+class Simulator {
+public:
+  /// \p Program is assembly or an object, and must outlive the simulator.
+  static llvm::Expected<Simulator> load(llvm::MemoryBufferRef Program,
+                                        const SimulatorOptions &Options);
+  Simulator(Simulator &&);
+  ~Simulator();
+
+  /// Copies the arrays into simulated memory.
+  llvm::Error setArguments(llvm::ArrayRef<HostArray> Arguments);
+  /// Checks that the first \p Count results are a sensible request: all or none
+  /// of a program's results, or any number of a function's array arguments.
+  llvm::Error checkResultCount(size_t Count) const;
+
+  llvm::Expected<Statistics> run();
+
+  llvm::Expected<HostType> getResultType(size_t Index);
+  /// \p Data has the size that getResultType gives.
+  void readResult(size_t Index, llvm::MutableArrayRef<uint8_t> Data);
+
+private:
+  struct State;
+  explicit Simulator(std::unique_ptr<State> Self);
+
+  std::unique_ptr<State> Self;
+};
+
+} // namespace tile
+
+#endif // TILE_SIM_SIMULATOR_H

@@ -1,0 +1,50 @@
+//===- Statistics.h - What a run measured -----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_SIM_STATISTICS_H
+#define TILE_SIM_STATISTICS_H
+
+#include "llvm/Support/JSON.h"
+#include <array>
+#include <cstdint>
+
+namespace tile {
+
+/// What a stalled bundle waited for last.
+enum class StallCause : uint8_t {
+  ScalarOperand,
+  VectorOperand,
+  StoreToLoad,
+  /// The interval of SMEM loads or of the random number generator.
+  OtherBusy,
+  EupBusy,
+  XluBusy,
+  MxuBusy,
+  EupResult,
+  XluResult,
+  MxuResult,
+  Dma,
+};
+constexpr unsigned NumStallCauses = unsigned(StallCause::Dma) + 1;
+
+struct Statistics {
+  /// The bundles plus the stalls.
+  uint64_t Cycles = 0;
+  uint64_t Bundles = 0;
+  /// Those whose guard held, nops aside.
+  uint64_t Operations = 0;
+  std::array<uint64_t, NumStallCauses> Stalls = {};
+  uint64_t Dmas = 0;
+  uint64_t HbmBytesRead = 0;
+  uint64_t HbmBytesWritten = 0;
+};
+
+llvm::json::Value toJSON(const Statistics &Stats);
+
+} // namespace tile
+
+#endif // TILE_SIM_STATISTICS_H

@@ -1,0 +1,59 @@
+//===- Clock.h - Simulated time and faults ----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_SIM_CLOCK_H
+#define TILE_LIB_SIM_CLOCK_H
+
+#include "tile/Sim/Statistics.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Compiler.h"
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace tile::sim {
+
+struct Op;
+
+struct Fault {
+  const Op *Culprit;
+  std::string Message;
+  /// A DMA that is involved too.
+  const Op *Dma;
+};
+
+/// What every part of the core shares: the time, and the first fault.
+class Clock {
+public:
+  /// The cycle in which the current bundle issues, as far as is known.
+  uint64_t now() const { return Stats.Cycles; }
+
+  void waitUntil(uint64_t Cycle, StallCause Cause) {
+    if (Cycle <= now())
+      return;
+    Stats.Stalls[unsigned(Cause)] += Cycle - now();
+    Stats.Cycles = Cycle;
+  }
+
+  /// Ends the run after the current operation. Returns false.
+  LLVM_ATTRIBUTE_NOINLINE bool
+  fail(const Op &Culprit, const llvm::Twine &Message, const Op *Dma = nullptr) {
+    if (!FirstFault)
+      FirstFault = Fault{&Culprit, Message.str(), Dma};
+    return false;
+  }
+  const std::optional<Fault> &getFault() const { return FirstFault; }
+
+  Statistics Stats;
+
+private:
+  std::optional<Fault> FirstFault;
+};
+
+} // namespace tile::sim
+
+#endif // TILE_LIB_SIM_CLOCK_H

@@ -1,0 +1,178 @@
+//===- Core.cpp - The simulated TensorCore --------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Core.h"
+#include "tile/Support/LocatedError.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace tile;
+using namespace tile::sim;
+
+static constexpr uint8_t getScalarCode(MCPhysReg Reg) {
+  return Tile::ScalarCode + (Reg - Tile::S0);
+}
+
+Core::Core(const Executable &Code, AddressMap TheMap,
+           MutableArrayRef<Memory> Memories, const SimulatorOptions &Options)
+    : Code(Code), Gen(Code.getGeneration()), Options(Options),
+      Map(std::move(TheMap)), Memories(Memories),
+      Dma(Gen, *this, Map, Memories),
+      EupResults{"transcendental unit", Gen.EupQueueDepth},
+      CrossLaneUnits(Gen.CrossLaneUnits,
+                     {{"cross-lane unit", Gen.CrossLaneQueueDepth}}),
+      MatrixUnits(Gen.MatrixUnits, {{"matrix unit", Gen.MatrixQueueDepth},
+                                    Weights(Gen.MatrixEdge),
+                                    Weights(Gen.MatrixEdge),
+                                    std::vector<MatrixUnit::Accumulator>(
+                                        Gen.MatrixAccumulators)}) {
+  Scalars.fill(Poison);
+  Scalars[NoRegister] = 0;
+  for (auto [Register, Value] : enumerate(Vectors)) {
+    Value = Pool.take();
+    fill(Value->Words, Register < Tile::MaskCode ? Poison : ~0U);
+  }
+  initialize(Tile::ReturnAddress, 0);
+  initialize(Tile::VmemStackPointer, Map.getStack(VMEM).End);
+  initialize(Tile::SmemStackPointer, Map.getStack(SMEM).End);
+}
+
+Vector &Core::push(const Op &O, ResultQueue &Queue, uint64_t ReadyCycle) {
+  if (Queue.Entries.size() == Queue.Depth)
+    fail(O, formatv("the result queue of the {0} overflows: it holds {1} "
+                    "registers on {2}",
+                    Queue.Name, Queue.Depth, Gen.Name));
+  return *Queue.Entries.emplace_back(Pool.take(), ReadyCycle).Value;
+}
+
+void Core::awaitPop(const Op &O, const ResultQueue &Queue, StallCause Cause) {
+  if (Queue.Entries.empty())
+    fail(O, formatv("the result queue of the {0} underflows: no result is on "
+                    "its way",
+                    Queue.Name));
+  else
+    waitUntil(Queue.Entries.front().ReadyCycle, Cause);
+}
+
+void Core::pop(const Op &O, ResultQueue &Queue) {
+  setVector(O, Queue.Entries.front().Value);
+  Queue.Entries.pop_front();
+}
+
+void Core::branch(const Op &O, uint32_t Bundle) {
+  if (BranchCountdown != 0)
+    fail(O, "a branch is in the delay slots of another");
+  BranchCountdown = Gen.DelaySlots + 1;
+  BranchTarget = Bundle;
+}
+
+void Core::branchToAddress(const Op &O, uint32_t Address) {
+  if (Address == 0)
+    branch(O, Exit);
+  else if (auto Bundle = Code.getProgram().findBundle(Address))
+    branch(O, *Bundle);
+  else
+    fail(O, formatv("no bundle is at the code address {0:x}", Address));
+}
+
+uint32_t Core::getAddressAfterDelaySlots() const {
+  const TileProgram &Program = Code.getProgram();
+  size_t Next = CurrentBundle + Gen.DelaySlots + 1;
+  return Next < Program.Bundles.size() ? Program.Bundles[Next].Address
+                                       : Program.EndAddress;
+}
+
+void Core::checkStack(const Op &O, AddressSpace Space, uint32_t Pointer) {
+  Range Stack = Map.getStack(Space);
+  if (!Stack.contains({Pointer, Pointer}))
+    fail(O, formatv("stack overflow: the {0} stack needs {1} bytes, but {2} "
+                    "are free",
+                    getMemoryName(Space), int32_t(Stack.End - Pointer),
+                    Stack.End - Stack.Begin));
+}
+
+TILE_INLINE void Core::awaitRegister(uint8_t Register) {
+  if (LLVM_UNLIKELY(ReadyCycles[Register] > now()))
+    waitUntil(ReadyCycles[Register], Register < NumVectors
+                                         ? StallCause::VectorOperand
+                                         : StallCause::ScalarOperand);
+}
+
+TILE_INLINE void Core::commit() {
+  for (const Write &W : ArrayRef(Writes.data(), std::exchange(NumWrites, 0))) {
+    uint8_t Register = W.Writer->Result;
+    ReadyCycles[Register] = now() + W.Writer->Latency;
+    if (W.VectorValue) {
+      Pool.release(std::exchange(Vectors[Register], W.VectorValue));
+      continue;
+    }
+    Scalars[Register] = W.ScalarValue;
+    if (Register == getScalarCode(Tile::VmemStackPointer))
+      checkStack(*W.Writer, VMEM, W.ScalarValue);
+    else if (Register == getScalarCode(Tile::SmemStackPointer))
+      checkStack(*W.Writer, SMEM, W.ScalarValue);
+  }
+}
+
+TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
+  for (const Op &O : Bundle) {
+    awaitRegister(O.Guard);
+    if (!isEnabled(O))
+      continue;
+    for (uint8_t Source : O.Sources)
+      awaitRegister(Source);
+    waitUntil(PortFreeCycles[O.Port], O.PortStall);
+    if (O.Await)
+      O.Await(*this, O);
+  }
+  for (const Op &O : Bundle) {
+    if (LLVM_UNLIKELY(getFault()))
+      return;
+    if (!isEnabled(O))
+      continue;
+    O.Execute(*this, O);
+    PortFreeCycles[O.Port] = now() + O.Interval;
+    ++Stats.Operations;
+  }
+  commit();
+}
+
+Error Core::makeError(uint32_t Operation, const Twine &Message,
+                      const Op *Dma) const {
+  std::string Notes =
+      formatv("\n{0}, at cycle {1}", Code.describe(Operation), now());
+  if (Dma)
+    Notes += "\n" + Code.getPlace(Dma->Index) + ": note: the DMA started here";
+  return makeLocatedError(Code.getPlace(Operation), Message + Notes);
+}
+
+Error Core::run(uint32_t FirstBundle) {
+  auto StopHere = [&](const Twine &Message) {
+    return makeError(Code.getProgram().Bundles[CurrentBundle].FirstOperation,
+                     Message);
+  };
+  for (uint32_t Next = FirstBundle; Next != Exit;) {
+    if (LLVM_UNLIKELY(Next >= Code.getNumBundles()))
+      return StopHere("execution runs past the last bundle");
+    CurrentBundle = Next++;
+    issue(Code.getBundle(CurrentBundle));
+    if (LLVM_UNLIKELY(getFault()))
+      break;
+    if (LLVM_UNLIKELY(now() >= Options.MaxCycles))
+      return StopHere(formatv("the program has not ended after {0} cycles; "
+                              "--max-cycles sets the limit",
+                              Options.MaxCycles));
+    ++Stats.Cycles;
+    ++Stats.Bundles;
+    if (BranchCountdown != 0 && --BranchCountdown == 0)
+      Next = BranchTarget;
+  }
+  Dma.checkIdle();
+  if (const std::optional<Fault> &F = getFault())
+    return makeError(F->Culprit->Index, F->Message, F->Dma);
+  return Error::success();
+}

@@ -1,0 +1,93 @@
+//===- Memory.h - One simulated address space -------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_SIM_MEMORY_H
+#define TILE_LIB_SIM_MEMORY_H
+
+#include "llvm/Support/Compiler.h"
+#include "llvm/Support/Error.h"
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace tile::sim {
+
+/// What fresh memory and registers hold: a NaN in every float type that has
+/// one, and an implausible integer.
+constexpr uint32_t Poison = 0x7fff7fff;
+
+/// Zeroed host memory that costs nothing until it is touched.
+class SparseBytes {
+public:
+  SparseBytes() = default;
+  static llvm::Expected<SparseBytes> create(uint64_t Size);
+
+  uint8_t *data() const { return Bytes.get(); }
+  uint64_t size() const { return Bytes.get_deleter().Size; }
+
+private:
+  struct Unmap {
+    uint64_t Size;
+    void operator()(uint8_t *Bytes) const;
+  };
+  std::unique_ptr<uint8_t, Unmap> Bytes{nullptr, Unmap{0}};
+};
+
+/// The contents of an address space. Pages are poisoned on first use, since a
+/// program seldom touches more than a small part.
+class Memory {
+public:
+  static llvm::Expected<Memory> create(uint64_t Size);
+
+  uint64_t size() const { return Contents.size(); }
+
+  /// The range must lie within the memory.
+  uint8_t *getBytes(uint64_t Address, uint64_t Size) {
+    for (uint64_t Page = Address / PageBytes; Page * PageBytes < Address + Size;
+         ++Page)
+      if (LLVM_UNLIKELY(!IsPageUsed[Page]))
+        poison(Page);
+    return Contents.data() + Address;
+  }
+
+  /// Sets fresh memory to \p Start, followed by zeros.
+  void initialize(uint64_t Address, uint64_t Size, llvm::StringRef Start);
+
+  /// What is known of each 512 bytes.
+  struct RowState {
+    /// The runs of DMAs in flight that touch the row.
+    uint32_t Readers;
+    uint32_t Writers;
+    /// When a vector load can see the last vector store.
+    uint64_t StoredCycle;
+
+    bool mayRace(bool IsWrite) const {
+      return Writers != 0 || (IsWrite && Readers != 0);
+    }
+  };
+  RowState &getRow(uint64_t Row) {
+    return reinterpret_cast<RowState *>(Rows.data())[Row];
+  }
+
+  void countDmaUse(uint64_t Begin, uint64_t End, bool IsWrite, int Change);
+  /// Whether a conflicting DMA in flight touches the rows of the range.
+  bool mayRace(uint64_t Begin, uint64_t End, bool IsWrite);
+
+private:
+  static constexpr uint64_t PageBytes = 64 << 10;
+
+  void poison(uint64_t Page);
+
+  SparseBytes Contents;
+  SparseBytes Rows;
+  std::vector<bool> IsPageUsed;
+};
+
+} // namespace tile::sim
+
+#endif // TILE_LIB_SIM_MEMORY_H

@@ -1,0 +1,177 @@
+//===- Simulator.cpp - Runs a Tile program --------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Sim/Simulator.h"
+#include "Binding.h"
+#include "Core.h"
+#include "Executable.h"
+#include "tile/Support/LocatedError.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+using namespace tile;
+using namespace tile::sim;
+
+HostISA tile::getBestHostISA() {
+  StringMap<bool> Features = sys::getHostCPUFeatures();
+  auto HasAll = [&](ArrayRef<StringRef> Names) {
+    return all_of(Names, [&](StringRef Name) { return Features.lookup(Name); });
+  };
+  if (!HasAll({"avx2", "fma"}))
+    return HostISA::Portable;
+  return HasAll({"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"})
+             ? HostISA::AVX512
+             : HostISA::AVX2;
+}
+
+struct Simulator::State {
+  Error findEntry();
+  Error createMemories();
+  Error createBinding();
+  Error passWords(Core &C);
+
+  SimulatorOptions Options;
+  std::unique_ptr<Executable> Code;
+  size_t EntryIndex = 0;
+  /// VMEM, HBM and SMEM.
+  std::vector<Memory> Memories;
+  std::unique_ptr<Binding> Arrays;
+  EntryState Entry;
+};
+
+Error Simulator::State::findEntry() {
+  SmallVector<StringRef> Visible;
+  size_t NumMatches = 0;
+  for (auto [Index, Function] : enumerate(Code->getInfo().Functions)) {
+    if (!Function.Parameters)
+      continue;
+    Visible.push_back(Function.Name);
+    if (Options.Entry.empty() || Options.Entry == Function.Name) {
+      EntryIndex = Index;
+      ++NumMatches;
+    }
+  }
+  auto Fail = [&](const Twine &Message) {
+    return makeLocatedError(Code->getFileName(), Message);
+  };
+  if (Visible.empty())
+    return Fail("the program has no externally visible function");
+  if (NumMatches != 1)
+    return Fail((NumMatches == 0 ? "no externally visible function is named '" +
+                                       Options.Entry + "'"
+                                 : "several functions are externally visible") +
+                "; choose with --entry among " + join(Visible, ", "));
+  if (Code->getProgram().FunctionStarts[EntryIndex] == Code->getNumBundles())
+    return Fail("the entry has no bundles");
+  return Error::success();
+}
+
+Error Simulator::State::createMemories() {
+  for (AddressSpace Space : {VMEM, HBM, SMEM})
+    if (Error Failure =
+            Memory::create(Code->getGeneration().getMemoryBytes(Space))
+                .moveInto(Memories.emplace_back()))
+      return makeLocatedError(Code->getFileName(), std::move(Failure));
+
+  Entry.Buffers = Code->getInfo().Buffers;
+  for (auto [Index, Contents] : Code->getProgram().Contents) {
+    const BufferInfo &Buffer = Entry.Buffers[Index];
+    if (Buffer.Space != Semaphores)
+      Memories[Buffer.Space].initialize(Buffer.Address, Buffer.Size, Contents);
+    else if (Contents.find_first_not_of('\0') != StringRef::npos)
+      return makeLocatedError(Code->getFileName(), "semaphore '" + Buffer.Name +
+                                                       "' must start at 0");
+  }
+  return Error::success();
+}
+
+Error Simulator::State::createBinding() {
+  const FunctionInfo &Function = Code->getInfo().Functions[EntryIndex];
+  if (Function.Parameters->empty())
+    return bindBuffers(*Code, Memories).moveInto(Arrays);
+  Arrays = bindParameters(*Code, Function, Memories);
+  return Error::success();
+}
+
+/// Follows TileCallingConv.td.
+Error Simulator::State::passWords(Core &C) {
+  constexpr size_t NumRegisters = 16;
+  Range Stack = C.Map.getStack(SMEM);
+  int64_t Address = Stack.End;
+  for (auto [Index, Word] : enumerate(Entry.Words)) {
+    if (Index < NumRegisters) {
+      C.initialize(Tile::S0 + Index, Word);
+      continue;
+    }
+    Address -= sizeof(Word);
+    if (Address < Stack.Begin)
+      return makeLocatedError(Code->getFileName(),
+                              "the arguments overflow the SMEM stack");
+    support::endian::write32le(Memories[SMEM].getBytes(Address, sizeof(Word)),
+                               Word);
+  }
+  return Error::success();
+}
+
+Simulator::Simulator(std::unique_ptr<State> Self) : Self(std::move(Self)) {}
+Simulator::Simulator(Simulator &&) = default;
+Simulator::~Simulator() = default;
+
+Expected<Simulator> Simulator::load(MemoryBufferRef Program,
+                                    const SimulatorOptions &Options) {
+  auto Self = std::make_unique<State>();
+  Self->Options = Options;
+  Self->Options.ISA = std::min(Options.ISA, getBestHostISA());
+  if (Error Failure =
+          Executable::load(Program, Self->Options.ISA).moveInto(Self->Code))
+    return Failure;
+  for (auto Step :
+       {&State::findEntry, &State::createMemories, &State::createBinding})
+    if (Error Failure = std::invoke(Step, *Self))
+      return Failure;
+  return Simulator(std::move(Self));
+}
+
+Error Simulator::setArguments(ArrayRef<HostArray> Arguments) {
+  size_t Count = Self->Arrays->getNumArguments();
+  if (Arguments.size() != Count)
+    return makeLocatedError(Self->Code->getFileName(),
+                            formatv("the program takes {0}, but got {1}",
+                                    countOf(Count, "argument"),
+                                    countOf(Arguments.size(), "input")));
+  return Self->Arrays->bind(Arguments, Self->Entry);
+}
+
+Error Simulator::checkResultCount(size_t Count) const {
+  return Self->Arrays->checkResultCount(Count);
+}
+
+Expected<Statistics> Simulator::run() {
+  const Executable &Code = *Self->Code;
+  auto C = std::make_unique<Core>(Code,
+                                  AddressMap(Self->Entry.Buffers,
+                                             Code.getGeneration(),
+                                             Self->Entry.GuardBytes),
+                                  Self->Memories, Self->Options);
+  if (Error Failure = Self->passWords(*C))
+    return Failure;
+  if (Error Failure =
+          C->run(Code.getProgram().FunctionStarts[Self->EntryIndex]))
+    return Failure;
+  return C->Stats;
+}
+
+Expected<HostType> Simulator::getResultType(size_t Index) {
+  return Self->Arrays->getResultType(Index);
+}
+
+void Simulator::readResult(size_t Index, MutableArrayRef<uint8_t> Data) {
+  Self->Arrays->readResult(Index, Data);
+}

@@ -1,0 +1,36 @@
+//===- Statistics.cpp - What a run measured -------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Sim/Statistics.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+json::Value tile::toJSON(const Statistics &Stats) {
+  static constexpr const char *Causes[] = {"scalar_operand",
+                                           "vector_operand",
+                                           "store_to_load",
+                                           "other_busy",
+                                           "eup_busy",
+                                           "xlu_busy",
+                                           "mxu_busy",
+                                           "eup_result",
+                                           "xlu_result",
+                                           "mxu_result",
+                                           "dma"};
+  static_assert(std::size(Causes) == NumStallCauses);
+  json::Object Stalls;
+  for (auto [Cause, Cycles] : zip(Causes, Stats.Stalls))
+    Stalls[Cause] = Cycles;
+  return json::Object{{"cycles", Stats.Cycles},
+                      {"bundles", Stats.Bundles},
+                      {"operations", Stats.Operations},
+                      {"stalls", std::move(Stalls)},
+                      {"dmas", Stats.Dmas},
+                      {"hbm_bytes_read", Stats.HbmBytesRead},
+                      {"hbm_bytes_written", Stats.HbmBytesWritten}};
+}

@@ -1,0 +1,85 @@
+//===- TileAssembler.cpp - Assembly of a whole program --------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "AsmParser/TileAsmParser.h"
+#include "MCTargetDesc/TileMCEnvironment.h"
+#include "tile/Support/LocatedError.h"
+#include "tile/Target/Assembler.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+using namespace tile;
+
+namespace {
+/// Collects the first few diagnostics.
+struct DiagnosticLog {
+  static constexpr unsigned MaxCount = 20;
+
+  void add(const SMDiagnostic &Diagnostic) {
+    if (++Count > MaxCount)
+      return;
+    raw_string_ostream OS(Text);
+    if (Diagnostic.getLineNo() > 0)
+      Diagnostic.print(nullptr, OS, /*ShowColors=*/false);
+    else
+      OS << toString(makeLocatedError(File, Diagnostic.getMessage())) << '\n';
+  }
+
+  StringRef File;
+  std::string Text;
+  unsigned Count = 0;
+};
+} // namespace
+
+/// An operation that .rept made gets the position of the one before the .rept.
+static std::vector<TextPosition> getPositions(const SourceMgr &Sources,
+                                              ArrayRef<SMLoc> Locs) {
+  unsigned MainID = Sources.getMainFileID();
+  StringRef Main = Sources.getMemoryBuffer(MainID)->getBuffer();
+  std::vector<TextPosition> Positions;
+  TextPosition Last = {1, 1};
+  for (SMLoc Loc : Locs) {
+    if (Main.begin() <= Loc.getPointer() && Loc.getPointer() < Main.end())
+      std::tie(Last.Line, Last.Column) = Sources.getLineAndColumn(Loc, MainID);
+    Positions.push_back(Last);
+  }
+  return Positions;
+}
+
+Expected<std::vector<TextPosition>> tile::assemble(MemoryBufferRef Source,
+                                                   const Machine &Default,
+                                                   ProgramForm Form,
+                                                   raw_pwrite_stream &OS) {
+  StringRef Text = Source.getBuffer();
+  StringRef File = Source.getBufferIdentifier();
+  if (Text.contains('\0'))
+    return makeLocatedError(File, "expected Tile assembly, not binary data");
+  Text.consume_front("\xef\xbb\xbf");
+  SourceMgr Sources;
+  // The lexer needs a terminating null.
+  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(Text, File),
+                             SMLoc());
+  DiagnosticLog Log{File, {}};
+  Sources.setDiagHandler(
+      [](const SMDiagnostic &Diagnostic, void *Context) {
+        static_cast<DiagnosticLog *>(Context)->add(Diagnostic);
+      },
+      &Log);
+
+  TileMCEnvironment Environment(Default, &Sources);
+  MCContext &Context = Environment.getContext();
+  Context.setDiagnosticHandler(
+      [&](const SMDiagnostic &Diagnostic, auto &&...) { Log.add(Diagnostic); });
+  std::unique_ptr<MCStreamer> Streamer = Environment.createStreamer(Form, OS);
+  std::unique_ptr<MCAsmParser> Parser(
+      createMCAsmParser(Sources, Context, *Streamer, *Context.getAsmInfo()));
+  TileAsmParser TargetParser(Default, *Parser, Environment.getOptions());
+  Parser->setTargetParser(TargetParser);
+  if (Parser->Run(/*NoInitialTextSection=*/false) || Log.Count != 0)
+    return createStringError(StringRef(Log.Text).rtrim('\n'));
+  return getPositions(Sources, TargetParser.getOperationLocs());
+}

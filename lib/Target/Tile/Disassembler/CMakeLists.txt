@@ -1,0 +1,7 @@
+add_tile_library(TileDisassembler
+  TileDisassembler.cpp
+  TileObjectReader.cpp
+
+  LINK_LIBS
+  TileDesc
+  )

@@ -1,0 +1,7 @@
+add_tile_tool(tile-mc
+  tile-mc.cpp
+
+  LINK_LIBS
+  TileAsmParser
+  TileDisassembler
+  )

@@ -1,0 +1,66 @@
+//===- tile-mc.cpp - The Tile assembler and disassembler ------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Support/LocatedError.h"
+#include "tile/Target/Assembler.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+using namespace tile;
+
+static cl::OptionCategory Category("Assembler options");
+static cl::opt<std::string> InputPath(cl::Positional, cl::desc("<input>"),
+                                      cl::init("-"), cl::cat(Category));
+static cl::opt<std::string> OutputPath("o", cl::desc("Output file"),
+                                       cl::value_desc("file"), cl::init("-"),
+                                       cl::cat(Category));
+static cl::opt<std::string>
+    CPU("mcpu", cl::desc("The generation, unless the input has a .cpu"),
+        cl::value_desc("name"), cl::cat(Category));
+static cl::opt<std::string>
+    Features("mattr", cl::desc("Features to add or remove, likewise"),
+             cl::value_desc("+a,-b"), cl::cat(Category));
+static cl::opt<ProgramForm>
+    Form("filetype", cl::desc("What the assembler writes"),
+         cl::values(clEnumValN(ProgramForm::Assembly, "asm", "Assembly"),
+                    clEnumValN(ProgramForm::Object, "obj", "An ELF object")),
+         cl::init(ProgramForm::Assembly), cl::cat(Category));
+static cl::opt<bool> Disassemble("disassemble",
+                                 cl::desc("Turn an object into assembly"),
+                                 cl::cat(Category));
+
+static Error run() {
+  Expected<Machine> Default = Machine::get(CPU, Features);
+  if (!Default)
+    return makeLocatedError("tile-mc", Default.takeError());
+  auto Input = MemoryBuffer::getFileOrSTDIN(InputPath);
+  if (!Input)
+    return makeLocatedError(InputPath, Input.getError().message());
+
+  SmallString<0> Output;
+  raw_svector_ostream OS(Output);
+  if (Error Failure = Disassemble
+                          ? disassemble(**Input, OS)
+                          : assemble(**Input, *Default, Form, OS).takeError())
+    return Failure;
+  if (Error Failure = writeToOutput(OutputPath, [&](raw_ostream &File) {
+        File << Output;
+        return Error::success();
+      }))
+    return makeLocatedError("tile-mc", std::move(Failure));
+  return Error::success();
+}
+
+int main(int Argc, char **Argv) {
+  InitLLVM Init(Argc, Argv);
+  cl::HideUnrelatedOptions(Category);
+  cl::ParseCommandLineOptions(Argc, Argv, "Tile assembler and disassembler\n");
+  ExitOnError()(run());
+}
