@@ -1,11 +1,15 @@
 add_tile_library(TileMLIRDriver
+  MLIRFrontEnd.cpp
   Registration.cpp
 
   USES_MLIR
   LINK_LIBS
   TileConversionCommon
+  TileKernelToLoops
   TileMosaicImport
+  TileProgramToLLVM
   TileReaders
+  TileReferenceToAddress
   TileStableHLOPasses
   TileTPUDialect
   TileVectorToRegisters)
@@ -16,4 +20,5 @@ add_tile_library(TileDriver
   IRReader.cpp
 
   LINK_LIBS
-  TileCodeGen)
+  TileCodeGen
+  TileMLIRDriver)

@@ -8,6 +8,7 @@
 #include "tile/Driver/Compile.h"
 #include "Diagnostics.h"
 #include "IRReader.h"
+#include "tile/Driver/MLIRFrontEnd.h"
 #include "tile/Target/CodeGen.h"
 #include "tile/Target/Operations.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -86,7 +87,16 @@ void Compilation::read(MemoryBufferRef Source) {
     return;
   case InputKind::MLIR:
   case InputKind::HLO:
-    Context.emitError("MLIR and HLO input is not supported");
+    LoweredProgram Program =
+        lowerProgram(Source,
+                     Options.Kind == InputKind::HLO ? ProgramSyntax::HLO
+                                                    : ProgramSyntax::MLIR,
+                     Options.Target, Context, Messages);
+    M = std::move(Program.IR);
+    Diagnostics.DescribeStackOverflow = [Spills =
+                                             Program.Spills](uint64_t Size) {
+      return Spills.describeOverflow(Size);
+    };
     return;
   }
 }

@@ -16,7 +16,11 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Conversion/ProgramToLLVM/Passes.h"
+#include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/VectorToRegisters/Passes.h"
 #include "tile/Dialect/StableHLO/Dialect.h"
@@ -39,4 +43,33 @@ void tile::registerPasses() {
   registerVectorToRegistersPasses();
   registerFlattenProgramPass();
   registerStableHLOToKernelsPass();
+  registerKernelToLoopsPasses();
+  registerProgramToLLVMPasses();
+  registerReferenceToAddressPasses();
+  PassPipelineRegistration<>("tile-lower",
+                             "Lower a program to the LLVM dialect",
+                             buildLoweringPipeline);
+}
+
+void tile::buildLoweringPipeline(OpPassManager &Passes) {
+  Passes.addPass(createWrapBareKernelPass());
+  buildStableHLOPipeline(Passes);
+
+  Passes.addPass(createPrepareKernelsPass());
+  Passes.addPass(createCSEPass());
+  Passes.addPass(createGridToLoopsPass());
+  Passes.addPass(createSimplifyIndicesPass());
+  Passes.addPass(createCSEPass());
+  Passes.addPass(createCheckBoundsPass());
+
+  Passes.addPass(createLowerDebugPrintsPass());
+  Passes.addPass(createCopyIrregularViewsPass());
+  Passes.addPass(createLowerDMAPass());
+  Passes.addPass(createFoldReferencesPass());
+  Passes.addPass(createVectorizeScalarsPass());
+  Passes.addPass(createCSEPass());
+
+  Passes.addPass(createVectorToRegistersPass());
+  Passes.addPass(createPlanMemoryPass());
+  Passes.addPass(createConvertToLLVMPass());
 }

@@ -119,15 +119,6 @@ static void relocate(func::FuncOp Function, const PythonLines &Lines,
   });
 }
 
-func::FuncOp tile::findMosaicKernel(ModuleOp Module) {
-  for (auto Function : Module.getOps<func::FuncOp>())
-    for (StringRef Name : {tpu::attr::CoreType, tpu::attr::IterationBounds,
-                           tpu::attr::ScratchOperands})
-      if (Function->hasAttr(Name))
-        return Function;
-  return nullptr;
-}
-
 static FailureOr<KernelConfig> parseConfig(StringRef Text, Location Call) {
   // The JSON parser recurses, and a real configuration has few brackets.
   constexpr size_t MaxBrackets = 4096;
@@ -157,7 +148,7 @@ FailureOr<func::FuncOp> tile::importMosaicKernel(StringRef BackendConfig,
       readBytecode({StringRef(Bytes.data(), Bytes.size()), "kernel"}, Call);
   if (!Module)
     return failure();
-  func::FuncOp Kernel = findMosaicKernel(*Module);
+  func::FuncOp Kernel = tpu::findKernel(*Module);
   if (!Kernel)
     return emitError(Call, "the Mosaic module holds no kernel");
   if (!Config->ScopedMemory.empty())

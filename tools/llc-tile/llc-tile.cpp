@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Driver/Compile.h"
+#include "tile/Driver/MLIRFrontEnd.h"
 #include "tile/Target/CodeGen.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
@@ -141,6 +142,7 @@ int main(int Argc, char **Argv) {
     sys::Process::Exit(1, /*NoCleanup=*/true);
   });
   tile::initializeCodeGen();
+  tile::registerMLIROptions();
   cl::HideUnrelatedOptions(Category);
   cl::ParseCommandLineOptions(
       Argc, Argv,

@@ -6,13 +6,59 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tile/Dialect/TPU/TPU.h"
 #include "tile/Driver/Registration.h"
+#include "tile/Import/Readers.h"
+#include "tile/Target/Machine.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/ToolOutputFile.h"
+#include "llvm/Support/WithColor.h"
+#include <cstdlib>
+#include <optional>
+
+namespace cl = llvm::cl;
+
+static cl::opt<std::string> CPU("mcpu", cl::desc("The generation"),
+                                cl::init(tile::DefaultCPU.str()));
+static cl::opt<std::string>
+    Features("mattr", cl::desc("Features to add or remove, like +a,-b"));
+static cl::opt<bool> NativeOnly("native-only",
+                                cl::desc("Make emulation an error"));
+
+static std::optional<tile::Machine> Target;
+
+static int fail(const std::string &Message) {
+  llvm::WithColor::error(llvm::errs(), "tile-opt") << Message << '\n';
+  return EXIT_FAILURE;
+}
 
 int main(int Argc, char **Argv) {
+  llvm::InitLLVM Initializer(Argc, Argv);
   mlir::DialectRegistry Registry;
   tile::registerDialects(Registry);
   tile::registerPasses();
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(Argc, Argv, "Tile's MLIR pass driver\n", Registry));
+  auto [Input, Output] = mlir::registerAndParseCLIOptions(
+      Argc, Argv, "Tile's MLIR pass driver\n", Registry);
+  if (llvm::Error Error = tile::Machine::get(CPU, Features).moveInto(Target))
+    return fail(llvm::toString(std::move(Error)));
+  Target->setNativeOnly(NativeOnly);
+  Registry.addExtension(
+      +[](mlir::MLIRContext *, tile::tpu::TPUDialect *Dialect) {
+        Dialect->TargetMachine = &*Target;
+      });
+
+  std::string Problem;
+  auto Source = mlir::openInputFile(Input, &Problem);
+  auto Result = Source ? mlir::openOutputFile(Output, &Problem) : nullptr;
+  if (!Result)
+    return fail(Problem);
+  if (failed(mlir::MlirOptMain(Result->os(),
+                               tile::normalizeMLIR(std::move(Source)), Registry,
+                               mlir::MlirOptMainConfig::createFromCLOptions())))
+    return EXIT_FAILURE;
+  Result->keep();
+  return EXIT_SUCCESS;
 }

@@ -1,2 +1,5 @@
 add_subdirectory(VectorToRegisters)
 add_subdirectory(StableHLO)
+add_subdirectory(KernelToLoops)
+add_subdirectory(ProgramToLLVM)
+add_subdirectory(ReferenceToAddress)

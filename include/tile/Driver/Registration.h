@@ -10,6 +10,7 @@
 
 namespace mlir {
 class DialectRegistry;
+class OpPassManager;
 } // namespace mlir
 
 namespace tile {
@@ -19,6 +20,9 @@ void registerDialects(mlir::DialectRegistry &Registry);
 
 /// Makes Tile's MLIR passes known by their command-line names.
 void registerPasses();
+
+/// Adds the passes that take a module, as it was read, to the LLVM dialect.
+void buildLoweringPipeline(mlir::OpPassManager &Passes);
 
 } // namespace tile
 

@@ -28,9 +28,6 @@ importMosaicKernel(llvm::StringRef BackendConfig, mlir::Location Call,
 mlir::OwningOpRef<mlir::ModuleOp> readBytecode(llvm::MemoryBufferRef Bytecode,
                                                mlir::Location Origin);
 
-/// The first kernel in \p Module, or null.
-mlir::func::FuncOp findMosaicKernel(mlir::ModuleOp Module);
-
 } // namespace tile
 
 #endif // TILE_IMPORT_MOSAIC_H

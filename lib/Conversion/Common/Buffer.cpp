@@ -40,6 +40,17 @@ TiledLayout tile::getLayout(MemRefType Type) {
   }
 }
 
+SmallVector<int64_t> tile::getGranuleShape(const TiledLayout &Layout,
+                                           TilingRules Rules) {
+  SmallVector<int64_t> Shape(Layout.getRank(), 1);
+  if (Shape.empty())
+    return Shape;
+  Shape.back() = TiledLayout::Lanes;
+  Shape[std::max<int>(Shape.size() - 2, 0)] *=
+      Layout.getPacking() * Rules.MinTileSublanes;
+  return Shape;
+}
+
 Value tile::createBuffer(OpBuilder &Builder, Location Loc,
                          ArrayRef<int64_t> Shape, Type Element,
                          tpu::MemorySpace Space) {

@@ -1,7 +1,10 @@
 add_tile_library(TileConversionCommon
+  Access.cpp
   Buffer.cpp
+  CopyCost.cpp
   Indices.cpp
+  SourcePosition.cpp
   Target.cpp
 
   USES_MLIR
-  LINK_LIBS TileIndexArithmetic TileLayout TileTPUDialect)
+  LINK_LIBS TileDesc TileIndexArithmetic TileLayout TileTPUDialect)

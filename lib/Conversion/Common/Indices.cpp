@@ -209,6 +209,10 @@ Value IndexBuilder::emitBool(bool Constant) {
   return arith::ConstantOp::create(*this, getBoolAttr(Constant));
 }
 
+Value IndexBuilder::emitAnd(Value A, Value B) {
+  return createOrFold<arith::AndIOp>(A, B);
+}
+
 Value IndexBuilder::expand(AffineExpr Expr) {
   if (auto Constant = dyn_cast<AffineConstantExpr>(Expr))
     return emit(Constant.getValue());
@@ -290,4 +294,19 @@ void IndexBuilder::emitIf(Value Condition, function_ref<void()> Then,
 void IndexBuilder::emitCheck(Value Condition, const Twine &Message) {
   if (!matchPattern(Condition, m_One()))
     cf::AssertOp::create(*this, Condition, getStringAttr(Message));
+}
+
+SmallVector<AffineExpr> tile::getSizes(IndexBuilder &Builder, Value MemRef) {
+  // Only a slice makes dynamic sizes, and other views keep their order.
+  Value Slice = MemRef;
+  auto Type = cast<MemRefType>(MemRef.getType());
+  while (!Type.hasStaticShape() && !Slice.getDefiningOp<tpu::MemRefSliceOp>())
+    Slice = Slice.getDefiningOp<ViewLikeOpInterface>().getViewSource();
+  unsigned NumDynamic = 0;
+  return llvm::map_to_vector(Type.getShape(), [&](int64_t Size) {
+    if (ShapedType::isStatic(Size))
+      return Builder.getExpr(Size);
+    return Builder.getExpr(Slice.getDefiningOp<tpu::MemRefSliceOp>()
+                               .getDynamicSizes()[NumDynamic++]);
+  });
 }

@@ -10,6 +10,9 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Support/Check.h"
+#include "tile/Target/Machine.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MD5.h"
 
 using namespace mlir;
 using namespace tile;
@@ -24,12 +27,18 @@ const Machine &tile::getMachine(MLIRContext *Context) {
   return *Dialect->TargetMachine;
 }
 
-TilingRules tile::getTilingRules(MLIRContext *Context) { return {}; }
+TilingRules tile::getTilingRules(MLIRContext *Context) {
+  const Generation &Chip = getMachine(Context).getGeneration();
+  return {Chip.MinTileWordRows, Chip.TallArgumentTiles};
+}
+
+static ModuleOp getModule(OpBuilder &Builder) {
+  return Builder.getBlock()->getParent()->getParentOfType<ModuleOp>();
+}
 
 Value tile::createTileCall(OpBuilder &Builder, Location Loc, StringRef Name,
                            Type Result, ValueRange Arguments) {
-  auto Module =
-      Builder.getBlock()->getParent()->getParentOfType<mlir::ModuleOp>();
+  ModuleOp Module = getModule(Builder);
   StringAttr Symbol = Builder.getStringAttr("llvm.tile." + Name);
   auto Callee = Module.lookupSymbol<LLVM::LLVMFuncOp>(Symbol);
   if (!Callee) {
@@ -41,4 +50,20 @@ Value tile::createTileCall(OpBuilder &Builder, Location Loc, StringRef Name,
                                       Type);
   }
   return LLVM::CallOp::create(Builder, Loc, Callee, Arguments).getResult();
+}
+
+Value tile::createMessage(OpBuilder &Builder, Location Loc, StringRef Text) {
+  ModuleOp Module = getModule(Builder);
+  std::string Name = "message." + llvm::utohexstr(llvm::MD5Hash(Text));
+  auto Global = Module.lookupSymbol<LLVM::GlobalOp>(Name);
+  if (!Global) {
+    auto Declarer = OpBuilder::atBlockEnd(Module.getBody());
+    StringAttr Bytes = Builder.getStringAttr(Text.str() + '\0');
+    Global = LLVM::GlobalOp::create(
+        Declarer, Builder.getUnknownLoc(),
+        LLVM::LLVMArrayType::get(Builder.getI8Type(), Bytes.size()),
+        /*isConstant=*/true, LLVM::Linkage::Private, Name, Bytes);
+    Global.setSection("llvm.metadata");
+  }
+  return LLVM::AddressOfOp::create(Builder, Loc, Global);
 }

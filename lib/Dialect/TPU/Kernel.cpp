@@ -71,6 +71,9 @@ FailureOr<Kernel> Kernel::get(func::FuncOp Function,
   Result.NumPrefetched = getCount(Function, attr::ScalarPrefetch);
   uint64_t NumScratch = getCount(Function, attr::ScratchOperands);
   ArrayRef<BlockArgument> Arguments = Function.getArguments();
+  while (Arguments.size() > Result.Grid.size() &&
+         Arguments.back().getType().isIntOrFloat())
+    Result.Scalars.insert(Result.Scalars.begin(), Arguments.consume_back());
   if (Result.Grid.size() + Result.NumPrefetched + NumScratch > Arguments.size())
     return Function.emitError("this kernel has too few arguments for its grid, "
                               "prefetched scalars and scratch buffers");
@@ -100,4 +103,13 @@ FailureOr<Kernel> Kernel::get(func::FuncOp Function,
     if (failed(readWindow(Result, Description, Symbols, Seen)))
       return failure();
   return Result;
+}
+
+func::FuncOp tile::tpu::findKernel(ModuleOp Module) {
+  for (auto Function : Module.getOps<func::FuncOp>())
+    for (StringRef Name :
+         {attr::CoreType, attr::IterationBounds, attr::ScratchOperands})
+      if (Function->hasAttr(Name))
+        return Function;
+  return nullptr;
 }

@@ -78,8 +78,6 @@ static LogicalResult verifyAccess(OpT Op, VectorType Vector, Value Mask) {
     return Op.emitOpError("does not match the rank of ") << Base;
   if (Vector.getElementType() != Base.getElementType())
     return Op.emitOpError("does not match the element type of ") << Base;
-  if (llvm::any_of(Op.getStrides(), [](int32_t Stride) { return Stride < 0; }))
-    return Op.emitOpError("has a negative stride");
   if (Mask && cast<VectorType>(Mask.getType()).getShape() != Vector.getShape())
     return Op.emitOpError("has a mask of another shape than ") << Vector;
   return success();
@@ -276,7 +274,9 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &Symbols) {
   if (size_t(llvm::count(Callee->Grid, ShapedType::kDynamic)) !=
       getGrid().size())
     return emitOpError("must give each dynamic bound of the kernel's grid");
-  OperandRange Arrays = getOperands().drop_front(getGrid().size());
+  if (getScalars().getTypes() != ValueRange(Callee->Scalars).getTypes())
+    return emitOpError("must pass the scalars that the kernel expects");
+  OperandRange Arrays = getArrays();
   if (Arrays.size() != Callee->Windows.size() ||
       getInputs().size() < Callee->NumPrefetched)
     return emitOpError("passes ")

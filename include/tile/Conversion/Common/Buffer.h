@@ -29,6 +29,11 @@ TiledLayout getLayout(mlir::Value Array);
 /// The layout that an allocation of \p Type has.
 TiledLayout getLayout(mlir::MemRefType Type);
 
+/// The elements, along each dimension of \p Layout, in the least that a DMA can
+/// move.
+llvm::SmallVector<int64_t> getGranuleShape(const TiledLayout &Layout,
+                                           TilingRules Rules);
+
 /// Builds a memref.alloca. It lives from its first use to its last.
 mlir::Value createBuffer(mlir::OpBuilder &Builder, mlir::Location Loc,
                          llvm::ArrayRef<int64_t> Shape, mlir::Type Element,

@@ -75,6 +75,7 @@ public:
   /// Emits the i1 `Expr >= 0`, which is a constant if the facts decide it.
   mlir::Value emitIsNonNegative(mlir::AffineExpr Expr);
   mlir::Value emitBool(bool Constant);
+  mlir::Value emitAnd(mlir::Value A, mlir::Value B);
 
   /// Calls \p Body for each index in [0, Count): inside a loop, or directly if
   /// there is exactly one.
@@ -96,6 +97,10 @@ private:
   llvm::SmallVector<mlir::Value> Symbols;
   llvm::DenseMap<mlir::Value, mlir::AffineExpr> Exprs;
 };
+
+/// The size of each dimension of \p MemRef, dynamic ones included.
+llvm::SmallVector<mlir::AffineExpr> getSizes(IndexBuilder &Builder,
+                                             mlir::Value MemRef);
 
 } // namespace tile
 

@@ -26,6 +26,11 @@ mlir::Value createTileCall(mlir::OpBuilder &Builder, mlir::Location Loc,
                            llvm::StringRef Name, mlir::Type Result,
                            mlir::ValueRange Arguments);
 
+/// Builds a pointer to \p Text for llvm.tile.check or llvm.tile.print. It adds
+/// a global to the enclosing module.
+mlir::Value createMessage(mlir::OpBuilder &Builder, mlir::Location Loc,
+                          llvm::StringRef Text);
+
 } // namespace tile
 
 #endif // TILE_CONVERSION_COMMON_TARGET_H

@@ -6,7 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A kernel is a func.func whose arguments are the grid indices, the prefetched
-// scalars, a block of each input and output, and the scratch buffers.
+// scalars, a block of each input and output, the scratch buffers, and any
+// scalars that its launch passes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +15,7 @@
 #define TILE_DIALECT_TPU_KERNEL_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
 #include "tile/Dialect/TPU/TPU.h"
 
@@ -36,6 +38,8 @@ constexpr llvm::StringLiteral RevisitMode = "revisit_mode";
 /// On an argument of @main: that it is a result, and its type to the user.
 constexpr llvm::StringLiteral Result = "tile.result";
 constexpr llvm::StringLiteral UserType = "tile.type";
+/// On the argument of @main that holds the run-time shape of the one before.
+constexpr llvm::StringLiteral Shape = "tile.shape";
 /// On an allocation: what reports call it, and the block of which it holds one
 /// copy for each index of its first dimension.
 constexpr llvm::StringLiteral BufferName = "tile.name";
@@ -73,7 +77,11 @@ struct Kernel {
   /// The prefetched scalars, the inputs, then the outputs.
   llvm::SmallVector<Window> Windows;
   llvm::SmallVector<mlir::BlockArgument> Scratch;
+  llvm::SmallVector<mlir::BlockArgument> Scalars;
 };
+
+/// The first kernel in \p Module, or null.
+mlir::func::FuncOp findKernel(mlir::ModuleOp Module);
 
 } // namespace tile::tpu
 

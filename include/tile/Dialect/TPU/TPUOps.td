@@ -29,13 +29,23 @@ def TPU_LaunchOp : TPU_Op<"launch", [AttrSizedOperandSegments,
     `grid` gives the kernel's dynamic iteration bounds. `inputs` are whole
     arrays, the prefetched scalars first. An output that is also an input is
     updated in place. Element types need only have the width of the kernel's.
+    `scalars` are the kernel's last arguments, after its scratch buffers.
   }];
   let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<I32>:$grid,
     Arg<Variadic<AnyStaticShapeMemRef>, "", [MemRead]>:$inputs,
-    Arg<Variadic<AnyStaticShapeMemRef>, "", [MemRead, MemWrite]>:$outputs);
+    Arg<Variadic<AnyStaticShapeMemRef>, "", [MemRead, MemWrite]>:$outputs,
+    Variadic<AnyTypeOf<[AnySignlessInteger, AnyFloat]>>:$scalars);
   let assemblyFormat = [{
     $kernel (`grid` `(` $grid^ `)`)? (`ins` `(` $inputs^ `:` type($inputs) `)`)?
-    (`outs` `(` $outputs^ `:` type($outputs) `)`)? attr-dict
+    (`outs` `(` $outputs^ `:` type($outputs) `)`)?
+    (`scalars` `(` $scalars^ `:` type($scalars) `)`)? attr-dict
+  }];
+  let extraClassDeclaration = [{
+    /// The inputs, then the outputs.
+    ::mlir::OperandRange getArrays() {
+      return getOperands().drop_front(getGrid().size())
+                          .drop_back(getScalars().size());
+    }
   }];
 }
 

@@ -1,0 +1,37 @@
+//===- SourcePosition.h - What a location says ------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// An operation from a kernel has the location
+//   "scope"(callsite(Python line at line of the input))
+// in which the name of the scope and the Python line are optional.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_CONVERSION_COMMON_SOURCEPOSITION_H
+#define TILE_CONVERSION_COMMON_SOURCEPOSITION_H
+
+#include "mlir/IR/Location.h"
+#include <string>
+
+namespace tile {
+
+struct SourcePosition {
+  explicit SourcePosition(mlir::Location Loc);
+
+  /// The Python line if there is one, else the same as Outermost. Both are
+  /// null for an unknown location.
+  mlir::FileLineColRange Innermost;
+  mlir::FileLineColRange Outermost;
+  llvm::StringRef Scope;
+};
+
+/// Returns "FILE:LINE:COLUMN".
+std::string formatPosition(mlir::FileLineColRange Position);
+
+} // namespace tile
+
+#endif // TILE_CONVERSION_COMMON_SOURCEPOSITION_H

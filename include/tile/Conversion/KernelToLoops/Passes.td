@@ -1,0 +1,50 @@
+//===- Passes.td - From kernels to loops -------------------*- tablegen -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_CONVERSION_KERNELTOLOOPS_PASSES_TD
+#define TILE_CONVERSION_KERNELTOLOOPS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def WrapBareKernelPass : Pass<"tile-wrap-bare-kernel", "::mlir::ModuleOp"> {
+  let summary = "Make a program of a module that holds only a Mosaic kernel";
+  let description = [{
+    The kernel's results are the operands at the end that it writes. An array
+    is as large as the blocks that the grid visits.
+  }];
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
+def PrepareKernelsPass : Pass<"tile-prepare-kernels", "::mlir::ModuleOp"> {
+  let summary = "Refuse what one core cannot run, and dissolve scopes";
+  let description = [{
+    Named scopes move into locations, regions are inlined, and semaphores
+    become allocations like any other.
+  }];
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
+def GridToLoopsPass : Pass<"tile-grid-to-loops", "::mlir::ModuleOp"> {
+  let summary = "Turn each launch into a loop with double-buffered DMA";
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::tile::tpu::TPUDialect"
+  ];
+}
+
+def SimplifyIndicesPass : Pass<"tile-simplify-indices", "::mlir::ModuleOp"> {
+  let summary = "Simplify scalar integers from their ranges and multiples";
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
+def CheckBoundsPass : Pass<"tile-check-bounds", "::mlir::ModuleOp"> {
+  let summary = "Check at run time each index not proved to be in bounds";
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::tile::tpu::TPUDialect"
+  ];
+}
+
+#endif // TILE_CONVERSION_KERNELTOLOOPS_PASSES_TD

@@ -1,0 +1,150 @@
+//===- CheckBounds.cpp - Run-time checks of indices -----------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The simulator knows where each buffer ends, but not where its rows or slices
+// do, and an address that has wrapped around may look right to it. A slice is
+// checked where it is used, since kernels form slices that they never use.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "tile/Conversion/Common/Access.h"
+#include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/Common/Indices.h"
+#include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Dialect/TPU/Kernel.h"
+
+namespace tile {
+#define GEN_PASS_DEF_CHECKBOUNDSPASS
+#include "tile/Conversion/KernelToLoops/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+namespace {
+/// Emits the checks of one operation.
+class BoundsChecker {
+public:
+  explicit BoundsChecker(Operation *Op) : Op(Op), Builder(Op) {}
+
+  void checkAccess(const MemoryAccess &Access);
+  void checkSlices(Value MemRef, StringRef What);
+
+private:
+  Value isInside(const IndexAccess &Range, AffineExpr Size);
+  AffineExpr getLimit(tpu::MemRefSliceOp Slice, unsigned Dim, AffineExpr Size);
+  void check(Value Condition, Value MemRef, StringRef What) {
+    Builder.emitCheck(Condition,
+                      What + " out of bounds of " +
+                          formatShape(cast<ShapedType>(MemRef.getType())));
+  }
+
+  Operation *Op;
+  IndexBuilder Builder;
+};
+} // namespace
+
+Value BoundsChecker::isInside(const IndexAccess &Range, AffineExpr Size) {
+  Value Inside = Builder.emitIsNonNegative(Range.Size);
+  Inside = Builder.emitAnd(Inside, Builder.emitIsNonNegative(Range.Start));
+  // The room is found first so that nothing overflows.
+  AffineExpr Room = Size - (Range.getEnd() - Range.Start);
+  if (!Builder.getConstant(Room))
+    Inside = Builder.emitAnd(Inside, Builder.emitIsNonNegative(Room));
+  return Builder.emitAnd(Inside, Builder.emitIsNonNegative(Room - Range.Start));
+}
+
+void BoundsChecker::checkAccess(const MemoryAccess &Access) {
+  Value Base = Access.Base->get();
+  SmallVector<AffineExpr> Sizes = getSizes(Builder, Base);
+  Value Inside = Builder.emitBool(true);
+  for (auto [Dim, Size] : llvm::enumerate(Sizes)) {
+    IndexAccess Range = {Builder.getExpr(Access.Indices[Dim]),
+                         Builder.getExpr(1)};
+    // A mask may turn off the elements that lie beyond the end.
+    if (!Access.Mask)
+      Range = {Range.Start - Access.getReachBelow(Dim),
+               Builder.getExpr(Access.Sizes[Dim]),
+               std::abs(Access.Strides[Dim])};
+    Inside = Builder.emitAnd(Inside, isInside(Range, Size));
+  }
+  check(Inside, Base, Access.Stored ? "store" : "load");
+}
+
+/// Where \p Slice must end in dimension \p Dim. A DMA of whole tiles may run
+/// into the padding, as emit_pipeline does for a partial block.
+AffineExpr BoundsChecker::getLimit(tpu::MemRefSliceOp Slice, unsigned Dim,
+                                   AffineExpr Size) {
+  MemRefType Type = Slice.getInput().getType();
+  int64_t FromEnd = Type.getRank() - Dim;
+  if (!isa<tpu::EnqueueDMAOp>(Op) || FromEnd > 2 ||
+      tpu::getMemorySpace(Type) == tpu::MemorySpace::Semaphore)
+    return Size;
+  TiledLayout Root = getLayout(getRootBuffer(Slice));
+  int64_t Tile = FromEnd == 2 ? Root.getTileRows() : TiledLayout::Lanes;
+  int64_t Unit = std::min(Tile, FromEnd == 2 ? TiledLayout::Sublanes : Tile);
+  if (Root.getRank() == 1)
+    Tile *= Root.getTileRows();
+  int64_t Count = Slice.getType().getDimSize(Dim);
+  bool IsWholeTiles = ShapedType::isDynamic(Count) || Count % Unit == 0;
+  return IsWholeTiles ? Size.ceilDiv(Tile) * Tile : Size;
+}
+
+void BoundsChecker::checkSlices(Value MemRef, StringRef What) {
+  // An empty copy may start anywhere.
+  Value IsEmpty = Builder.emitBool(false);
+  for (AffineExpr Size : getSizes(Builder, MemRef))
+    if (Builder.getFacts(Size).Min <= 0)
+      IsEmpty = Builder.createOrFold<arith::OrIOp>(
+          Builder.createOrFold<arith::CmpIOp>(
+              arith::CmpIPredicate::eq, Builder.emit(Size), Builder.emit(0)),
+          IsEmpty);
+
+  while (auto View = MemRef.getDefiningOp<ViewLikeOpInterface>()) {
+    MemRef = View.getViewSource();
+    auto Slice = dyn_cast<tpu::MemRefSliceOp>(*View);
+    if (!Slice || Slice->hasAttr(tpu::attr::InBounds))
+      continue;
+    SmallVector<AffineExpr> Counts = getSizes(Builder, Slice);
+    SmallVector<AffineExpr> Sizes = getSizes(Builder, MemRef);
+    Value Inside = Builder.emitBool(true);
+    for (auto [Dim, Offset] : llvm::enumerate(Slice.getOffsets()))
+      Inside = Builder.emitAnd(Inside,
+                               isInside({Builder.getExpr(Offset), Counts[Dim]},
+                                        getLimit(Slice, Dim, Sizes[Dim])));
+    check(Builder.createOrFold<arith::OrIOp>(Inside, IsEmpty), MemRef, What);
+  }
+}
+
+static void checkOperation(Operation *Op) {
+  if (auto Access = MemoryAccess::get(Op)) {
+    BoundsChecker Checker(Op);
+    Checker.checkSlices(Access->Base->get(), "slice");
+    Checker.checkAccess(*Access);
+    return;
+  }
+  if (isa<ViewLikeOpInterface, tpu::DMASizeOp>(Op))
+    return;
+  for (Value Operand : Op->getOperands()) {
+    auto Type = dyn_cast<MemRefType>(Operand.getType());
+    if (!Type)
+      continue;
+    // A wait uses only the size of the references that it is given.
+    if (tpu::getMemorySpace(Type) == tpu::MemorySpace::Semaphore)
+      BoundsChecker(Op).checkSlices(Operand, "semaphore");
+    else if (!isa<tpu::WaitDMAOp, tpu::WaitDMA2Op>(Op))
+      BoundsChecker(Op).checkSlices(Operand, "DMA");
+  }
+}
+
+namespace {
+struct CheckBounds : tile::impl::CheckBoundsPassBase<CheckBounds> {
+  void runOnOperation() override { getOperation().walk(checkOperation); }
+};
+} // namespace

@@ -1,0 +1,168 @@
+//===- PrepareKernels.cpp - Refusals and scopes ---------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "tile/Conversion/Common/Access.h"
+#include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Dialect/TPU/Kernel.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace tile {
+#define GEN_PASS_DEF_PREPAREKERNELSPASS
+#include "tile/Conversion/KernelToLoops/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+static LogicalResult refuse(Location Loc, const Twine &What) {
+  return emitError(Loc) << What << " outside the one-core model";
+}
+
+static LogicalResult checkMemorySpace(MemRefType Type, Location Loc) {
+  auto Space = dyn_cast_or_null<tpu::MemorySpaceAttr>(Type.getMemorySpace());
+  if (Type.getMemorySpace() && !Space)
+    return emitError(Loc, "unknown memory space in ") << Type;
+  if (!Space)
+    return success();
+  if (Space.getOwner() != tpu::CoreType::TensorCore ||
+      Space.getValue() == tpu::MemorySpace::SharedVMEM)
+    return refuse(Loc, "SparseCore memory is");
+  if (Space.getValue() == tpu::MemorySpace::Host)
+    return refuse(Loc, "host memory is");
+  if (Space.getValue() == tpu::MemorySpace::CMEM)
+    return refuse(Loc, "CMEM is");
+  return success();
+}
+
+/// Checks a memref that an operation defines, or a region takes.
+static LogicalResult checkReference(Value Defined) {
+  Location Loc = Defined.getLoc();
+  if (!isa<BaseMemRefType>(Defined.getType()))
+    return success();
+  auto Type = dyn_cast<MemRefType>(Defined.getType());
+  if (!Type || !Type.getLayout().isIdentity())
+    return emitError(Loc, "unsupported layout of a reference: ")
+           << Defined.getType();
+  if (failed(checkMemorySpace(Type, Loc)))
+    return failure();
+  bool HoldsSemaphores =
+      isa<tpu::SemaphoreType, tpu::DMASemaphoreType>(Type.getElementType());
+  if (tpu::getMemorySpace(Type) == tpu::MemorySpace::Semaphore
+          ? !HoldsSemaphores
+          : !tpu::isStorable(Type.getElementType()))
+    return emitError(Loc, "this memory cannot hold ") << formatShape(Type);
+
+  Operation *Op = Defined.getDefiningOp();
+  if (Op && isa<tpu::MemRefSliceOp, tpu::MemRefSqueezeOp, tpu::MemRefReshapeOp,
+                tpu::MemRefBitcastOp, tpu::ViewOp>(Op))
+    return success();
+  if (Op ? !isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+                tpu::SemaphoreAllocOp, tpu::BarrierSemaphoreOp>(Op)
+         : !isa<func::FuncOp>(Defined.getParentRegion()->getParentOp()))
+    return emitError(Loc, "a reference must be an argument, an allocation or a "
+                          "tpu view of one");
+  if (!Type.hasStaticShape())
+    return emitError(Loc, "a buffer needs a static shape, not ")
+           << formatShape(Type);
+  if (!TiledLayout::isRepresentable(Type.getShape()))
+    return emitError(Loc, "the array ") << formatShape(Type) << " is too large";
+  return success();
+}
+
+static LogicalResult checkOperation(Operation *Op) {
+  for (Value Result : Op->getResults())
+    if (failed(checkReference(Result)))
+      return failure();
+  for (Region &Body : Op->getRegions())
+    for (Block &Part : Body)
+      for (Value Argument : Part.getArguments())
+        if (failed(checkReference(Argument)))
+          return failure();
+  if (auto Core = Op->getAttrOfType<tpu::CoreTypeAttr>(tpu::attr::CoreType);
+      Core && Core.getValue() != tpu::CoreType::TensorCore)
+    return refuse(Op->getLoc(), "SparseCore kernels are");
+
+  auto CheckPeer = [](auto Op, StringRef What) {
+    bool IsLocal = !Op.getDeviceId() && !Op.getSubcoreId() &&
+                   (!Op.getCoreId() || isZeroInteger(Op.getCoreId()));
+    return IsLocal ? success() : refuse(Op.getLoc(), What);
+  };
+  if (auto Copy = dyn_cast<tpu::EnqueueDMAOp>(Op))
+    return CheckPeer(Copy, "remote DMA is");
+  if (auto Signal = dyn_cast<tpu::SemaphoreSignalOp>(Op))
+    return CheckPeer(Signal, "a remote semaphore signal is");
+  return success();
+}
+
+/// Wraps the location of each operation in the name of its scope: outer/inner.
+static void nameScopes(func::FuncOp Function) {
+  SmallVector<StringRef> Open;
+  Function.walk<WalkOrder::PreOrder>([&](Operation *Op) {
+    if (auto Start = dyn_cast<tpu::TraceStartOp>(Op))
+      Open.push_back(Start.getMessage());
+    else if (isa<tpu::TraceStopOp>(Op) && !Open.empty())
+      Open.pop_back();
+    else if (!Open.empty())
+      Op->setLoc(
+          NameLoc::get(StringAttr::get(Op->getContext(), llvm::join(Open, "/")),
+                       Op->getLoc()));
+  });
+}
+
+static void dissolveScopes(func::FuncOp Function) {
+  IRRewriter Rewriter(Function.getContext());
+  Value Barrier;
+  auto Allocate = [&](Operation *Op) -> Value {
+    auto Type = cast<MemRefType>(Op->getResult(0).getType());
+    return createBuffer(Rewriter, Op->getLoc(), Type.getShape(),
+                        Type.getElementType(), tpu::MemorySpace::Semaphore);
+  };
+  Function.walk([&](Operation *Op) {
+    Rewriter.setInsertionPoint(Op);
+    TypeSwitch<Operation *>(Op)
+        .Case<tpu::TraceStartOp, tpu::TraceStopOp, tpu::TraceValueOp,
+              tpu::DelayOp, memref::DeallocOp>(
+            [&](auto) { Rewriter.eraseOp(Op); })
+        .Case<tpu::DeviceIdOp, tpu::CoreIdOp>([&](auto) {
+          Rewriter.replaceOpWithNewOp<arith::ConstantIntOp>(Op, 0, 32);
+        })
+        .Case([&](tpu::SemaphoreAllocOp) {
+          Rewriter.replaceOp(Op, Allocate(Op));
+        })
+        .Case([&](tpu::BarrierSemaphoreOp) {
+          Rewriter.setInsertionPointToStart(&Function.front());
+          Barrier = Barrier ? Barrier : Allocate(Op);
+          Rewriter.replaceOp(Op, Barrier);
+        })
+        .Case([&](tpu::RegionOp Scope) {
+          Operation *Yield = Scope.getBody()->getTerminator();
+          Rewriter.inlineBlockBefore(Scope.getBody(), Op);
+          Rewriter.replaceOp(Op, Yield->getOperands());
+          Rewriter.eraseOp(Yield);
+        });
+  });
+}
+
+namespace {
+struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
+  void runOnOperation() override {
+    WalkResult Checked = getOperation().walk<WalkOrder::PreOrder>(
+        [](Operation *Op) -> WalkResult { return checkOperation(Op); });
+    if (Checked.wasInterrupted())
+      return signalPassFailure();
+    for (auto Function : getOperation().getOps<func::FuncOp>()) {
+      nameScopes(Function);
+      dissolveScopes(Function);
+    }
+  }
+};
+} // namespace

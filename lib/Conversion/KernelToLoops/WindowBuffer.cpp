@@ -1,0 +1,138 @@
+//===- WindowBuffer.cpp - The buffers of one operand of a kernel ----------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "WindowBuffer.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Conversion/Common/Access.h"
+#include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/Common/Target.h"
+
+using namespace mlir;
+using namespace tile;
+
+Value tile::viewLikeBlock(IndexBuilder &Builder, Value Array,
+                          MemRefType Block) {
+  auto Type = cast<MemRefType>(Array.getType());
+  if (Type.getRank() == 0 && Block.getRank() != 0)
+    return tpu::ViewOp::create(
+        Builder, Type.clone(Block.getShape(), Block.getElementType()), Array,
+        Builder.emit(0), getLayout(Type).getTileRows());
+  if (Type.getElementType() == Block.getElementType())
+    return Array;
+  return tpu::MemRefBitcastOp::create(
+      Builder, Type.clone(Block.getElementType()), Array);
+}
+
+Value tile::createSlice(IndexBuilder &Builder, Value MemRef,
+                        ArrayRef<IndexAccess> Ranges) {
+  SmallVector<Value> Offsets, DynamicSizes;
+  SmallVector<int64_t> Shape;
+  for (const IndexAccess &Range : Ranges) {
+    Offsets.push_back(Builder.emit(Range.Start));
+    std::optional<int64_t> Size = Builder.getConstant(Range.Size);
+    Shape.push_back(Size && *Size >= 0 ? *Size : ShapedType::kDynamic);
+    if (ShapedType::isDynamic(Shape.back()))
+      DynamicSizes.push_back(Builder.emit(Range.Size));
+  }
+  auto Slice = tpu::MemRefSliceOp::create(
+      Builder, cast<MemRefType>(MemRef.getType()).clone(Shape), MemRef, Offsets,
+      DynamicSizes);
+  Slice->setAttr(tpu::attr::InBounds, Builder.getUnitAttr());
+  return Slice;
+}
+
+WindowBuffer::WindowBuffer(IndexBuilder &Builder, const tpu::Window &Seen,
+                           Value Array, unsigned NumSlots, const Twine &Name)
+    : Builder(Builder), Seen(Seen),
+      Array(viewLikeBlock(Builder, Array, Seen.getType())), Name(Name.str()) {
+  MemRefType Block = Seen.getType();
+  // Each slot must be tiled on its own, so the slots are a third dimension.
+  SmallVector<int64_t> Shape = {NumSlots};
+  if (Block.getRank() >= 2)
+    llvm::append_range(Shape, Block.getShape());
+  else
+    Shape.append(
+        {llvm::divideCeilSigned(Block.getNumElements(), TiledLayout::Lanes),
+         TiledLayout::Lanes});
+  Storage = createBuffer(Builder, Builder.getLoc(), Shape,
+                         Block.getElementType(), tpu::getMemorySpace(Block));
+  Operation *Allocation = Storage.getDefiningOp();
+  Allocation->setAttr(tpu::attr::BufferName, Builder.getStringAttr(Name));
+  Allocation->setAttr(tpu::attr::BufferedBlock, TypeAttr::get(Block));
+}
+
+Value WindowBuffer::getSlot(Value Slot) {
+  TiledLayout Layout = getLayout(Seen.getType());
+  Value Row = Builder.emit(Builder.getExpr(Slot) * Layout.getSizeInRows());
+  return tpu::ViewOp::create(Builder, Seen.getType(), Storage, Row,
+                             Layout.getTileRows());
+}
+
+/// Whether a block that ends inside a DMA granule also ends the array.
+bool WindowBuffer::hasPaddingAfterBlocks() const {
+  ArrayRef<int64_t> Block = Seen.getType().getShape();
+  ArrayRef<int64_t> Shape = cast<MemRefType>(Array.getType()).getShape();
+  SmallVector<int64_t> Granule = getGranuleShape(
+      getLayout(Seen.getType()), getTilingRules(Builder.getContext()));
+  for (size_t Dim = 0; Dim != Block.size(); ++Dim) {
+    bool IsShifted = Seen.Padding && Seen.Padding.getPadLow()[Dim] != 0;
+    if (Granule[Dim] != 1 && (IsShifted || (Block[Dim] < Shape[Dim] &&
+                                            Block[Dim] % Granule[Dim] != 0)))
+      return false;
+  }
+  return true;
+}
+
+Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
+                              Value Semaphore, Value Condition) {
+  auto ArrayType = cast<MemRefType>(Array.getType());
+  AffineExpr Zero = Builder.getExpr(0);
+  SmallVector<IndexAccess> InArray, InSlot;
+  Value IsInside = Builder.emitBool(true);
+  for (auto [Dim, Position] : llvm::enumerate(Index)) {
+    int64_t Block = Seen.getType().getDimSize(Dim);
+    int64_t Size = ArrayType.getDimSize(Dim);
+    int64_t Before = Seen.Padding ? Seen.Padding.getPadLow()[Dim] : 0;
+    int64_t After = Seen.Padding ? Seen.Padding.getPadHigh()[Dim] : 0;
+    int64_t Step = Seen.Padding ? 1 : std::max<int64_t>(Block, 1);
+    int64_t Last =
+        std::clamp<int64_t>((Before + Size + After - 1) / Step, 0, INT32_MAX);
+    AffineExpr Given = Builder.getExpr(Position);
+    IsInside = Builder.emitAnd(IsInside, Builder.emitIsNonNegative(Given));
+    IsInside =
+        Builder.emitAnd(IsInside, Builder.emitIsNonNegative(Last - Given));
+    if (!Builder.getFacts(Given).isWithin(0, Last))
+      Given = Builder.getExpr(
+          tpu::AssumeRangeOp::create(Builder, Position, 0, Last));
+
+    // Clip the block to the array.
+    AffineExpr Start = Given * Step - Before;
+    AffineExpr Skipped = Builder.max(Zero, -Start);
+    AffineExpr Kept = Builder.min(Zero + Block, Size - Start) - Skipped;
+    Kept = Builder.max(Kept, Zero);
+    InArray.push_back({Start + Skipped, Kept});
+    InSlot.push_back({Skipped, Kept});
+  }
+
+  Value Source = Array, Target = getSlot(Slot);
+  if (!Index.empty()) {
+    Source = createSlice(Builder, Source, InArray);
+    Target = createSlice(Builder, Target, InSlot);
+  }
+  if (Way == Direction::Out)
+    std::swap(Source, Target);
+  bool Padded = Way == Direction::In || hasPaddingAfterBlocks();
+  Builder.emitIf(Condition, [&] {
+    Builder.emitCheck(IsInside, "the block index of " + Name +
+                                    " is out of bounds for " +
+                                    formatShape(ArrayType));
+    tpu::EnqueueDMAOp::create(Builder, Source, Target, Semaphore, Padded);
+  });
+  Value Size = tpu::DMASizeOp::create(Builder, Target, Padded);
+  return Builder.createOrFold<arith::SelectOp>(Condition, Size,
+                                               Builder.emit(0));
+}

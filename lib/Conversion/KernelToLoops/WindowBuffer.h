@@ -1,0 +1,53 @@
+//===- WindowBuffer.h - The buffers of one operand of a kernel --*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_KERNELTOLOOPS_WINDOWBUFFER_H
+#define TILE_LIB_CONVERSION_KERNELTOLOOPS_WINDOWBUFFER_H
+
+#include "tile/Conversion/Common/Indices.h"
+#include "tile/Dialect/TPU/Kernel.h"
+
+namespace tile {
+
+/// Copies blocks between an array and the one or two slots that a kernel sees.
+class WindowBuffer {
+public:
+  enum class Direction { In, Out };
+
+  WindowBuffer(IndexBuilder &Builder, const tpu::Window &Seen,
+               mlir::Value Array, unsigned NumSlots, const llvm::Twine &Name);
+
+  /// The block in \p Slot, with the type that the kernel expects.
+  mlir::Value getSlot(mlir::Value Slot);
+
+  /// If \p Condition holds, starts to copy the block at \p Index, which is
+  /// empty for a whole array. Returns what that will add to \p Semaphore.
+  mlir::Value startCopy(Direction Way, mlir::ValueRange Index, mlir::Value Slot,
+                        mlir::Value Semaphore, mlir::Value Condition);
+
+private:
+  bool hasPaddingAfterBlocks() const;
+
+  IndexBuilder &Builder;
+  tpu::Window Seen;
+  mlir::Value Array;
+  mlir::Value Storage;
+  std::string Name;
+};
+
+/// \p Array with the element type, and if it is a scalar the shape, of \p
+/// Block.
+mlir::Value viewLikeBlock(IndexBuilder &Builder, mlir::Value Array,
+                          mlir::MemRefType Block);
+
+/// Builds a tpu.memref_slice that is known to be in bounds.
+mlir::Value createSlice(IndexBuilder &Builder, mlir::Value MemRef,
+                        llvm::ArrayRef<IndexAccess> Ranges);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_KERNELTOLOOPS_WINDOWBUFFER_H

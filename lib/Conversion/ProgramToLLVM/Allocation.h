@@ -1,0 +1,75 @@
+//===- Allocation.h - A buffer and its live range ---------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_PROGRAMTOLLVM_ALLOCATION_H
+#define TILE_LIB_CONVERSION_PROGRAMTOLLVM_ALLOCATION_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tile/Dialect/TPU/TPU.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tile {
+
+/// A closed interval of operations, numbered in program order.
+struct LiveRange {
+  unsigned Begin = 0;
+  unsigned End = UINT_MAX;
+
+  bool overlaps(LiveRange Other) const {
+    return Begin <= Other.End && Other.Begin <= End;
+  }
+  bool contains(LiveRange Other) const {
+    return Begin <= Other.Begin && Other.End <= End;
+  }
+};
+
+/// An argument of the program, a constant or a temporary.
+struct Allocation {
+  mlir::MemRefType getType() const {
+    return llvm::cast<mlir::MemRefType>(Buffer.getType());
+  }
+  tpu::MemorySpace getSpace() const { return tpu::getMemorySpace(getType()); }
+  std::string getName() const;
+  /// The type of one of the blocks in it, or its own type.
+  mlir::MemRefType getBlockType() const;
+
+  mlir::Value Buffer;
+  int64_t Bytes = 0;
+  LiveRange Live;
+  /// Where the live range begins; null if it is the whole program.
+  mlir::Operation *FirstUser = nullptr;
+  int64_t Address = 0;
+};
+
+/// The part of a program that one kernel's vmem_limit_bytes covers.
+struct VMEMLimit {
+  tpu::VMEMLimitOp Op;
+  LiveRange Range;
+};
+
+struct MemoryUse {
+  /// Finds every buffer that \p Main uses, and when.
+  explicit MemoryUse(mlir::func::FuncOp Main);
+
+  std::vector<Allocation> Allocations;
+  llvm::SmallVector<VMEMLimit> Limits;
+};
+
+/// Orders the allocations of one MemoryUse by falling size.
+bool isLarger(const Allocation *A, const Allocation *B);
+
+/// Returns a size for people to read, like "1.5 MiB".
+std::string formatBytes(int64_t Bytes);
+
+/// Lists \p Buffers, one to a line, the largest first.
+std::string listBuffers(llvm::ArrayRef<const Allocation *> Buffers);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_PROGRAMTOLLVM_ALLOCATION_H

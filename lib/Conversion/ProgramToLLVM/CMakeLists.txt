@@ -1,0 +1,10 @@
+add_tile_library(TileProgramToLLVM
+  Allocation.cpp
+  ConvertToLLVM.cpp
+  Globals.cpp
+  PlanMemory.cpp
+  VectorizeScalars.cpp
+
+  USES_MLIR
+  DEPENDS TileProgramToLLVMIncGen
+  LINK_LIBS TileConversionCommon)

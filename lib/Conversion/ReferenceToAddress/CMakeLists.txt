@@ -1,0 +1,12 @@
+add_tile_library(TileReferenceToAddress
+  CopyIrregularViews.cpp
+  DirectCopy.cpp
+  FoldReferences.cpp
+  LowerDMA.cpp
+  LowerDebugPrints.cpp
+  Reference.cpp
+  StagedCopy.cpp
+
+  USES_MLIR
+  DEPENDS TileReferenceToAddressIncGen
+  LINK_LIBS TileConversionCommon)

@@ -1,0 +1,213 @@
+//===- LowerDMA.cpp - Copies and semaphores -------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Copy.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+#include "tile/Conversion/Common/Access.h"
+#include "tile/Conversion/Common/Target.h"
+#include "tile/Conversion/ReferenceToAddress/Passes.h"
+#include "tile/Target/Machine.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace tile {
+#define GEN_PASS_DEF_LOWERDMAPASS
+#include "tile/Conversion/ReferenceToAddress/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+/// Semaphores are not tiled: they are words in row-major order.
+static Value getSemaphorePointer(IndexBuilder &Builder, Value Semaphore) {
+  Reference Ref = Reference::get(Builder, Semaphore);
+  return Ref.createPointer(
+      Builder,
+      linearizeIndex(Builder.getContext(), Ref.Offsets, Ref.Layout.getShape()) *
+          sizeof(int32_t));
+}
+
+static void callOnSemaphore(IndexBuilder &Builder, StringRef Name,
+                            Value Semaphore, AffineExpr Amount) {
+  if (Builder.getConstant(Amount) != 0)
+    createTileCall(
+        Builder, Builder.getLoc(), Name, nullptr,
+        {getSemaphorePointer(Builder, Semaphore), Builder.emit(Amount)});
+}
+
+/// What a copy to \p Target adds to a DMA semaphore. Kernels wait for several
+/// copies at once, or name another reference of the same size, so this depends
+/// only on the type, and adds up over rows.
+static AffineExpr getCopySize(IndexBuilder &Builder, Value Target,
+                              bool Padded) {
+  if (Padded)
+    return getDirectCopySize(Builder, Reference::get(Builder, Target));
+  SmallVector<AffineExpr> Sizes = getSizes(Builder, Target);
+  if (!Sizes.empty())
+    Sizes.back() = Sizes.back().ceilDiv(NumLanes);
+  AffineExpr Rows = Builder.getExpr(1);
+  for (AffineExpr Size : Sizes)
+    Rows = Builder.multiply(Rows, Size);
+  unsigned Bits =
+      tpu::getStorageBits(cast<MemRefType>(Target.getType()).getElementType());
+  return Rows * (NumLanes * Bits / 8 / DmaUnitBytes);
+}
+
+/// What one copy adds to \p Semaphore, of either kind.
+static AffineExpr getSignal(IndexBuilder &Builder, Value Semaphore,
+                            Value Target, bool Padded = false) {
+  if (isa<tpu::SemaphoreType>(
+          cast<MemRefType>(Semaphore.getType()).getElementType()))
+    return Builder.getExpr(1);
+  return getCopySize(Builder, Target, Padded);
+}
+
+static void lowerCopy(IndexBuilder &Builder, const CopyOperands &Copy,
+                      ArrayRef<Value> Semaphores, bool Padded) {
+  Reference Source = Reference::get(Builder, Copy.Source->get());
+  Reference Target = Reference::get(Builder, Copy.Target->get());
+  if (llvm::any_of(Target.Sizes, [&](AffineExpr Size) {
+        return Builder.getFacts(Size).Max <= 0;
+      }))
+    return;
+  auto Signal = [&](AffineExpr Already) {
+    for (Value Semaphore : Semaphores)
+      callOnSemaphore(
+          Builder, "sem.signal", Semaphore,
+          getSignal(Builder, Semaphore, Copy.Target->get(), Padded) - Already);
+  };
+  Value IsDirect = emitCanCopyDirectly(Builder, Source, Target, Padded);
+  if (!matchPattern(IsDirect, m_One()))
+    Builder.emitRemark() << "this copy "
+                         << (matchPattern(IsDirect, m_Zero()) ? "cuts"
+                                                              : "may cut")
+                         << " through DMA granules; it is then staged in VMEM "
+                            "and waited for at once";
+  Builder.emitIf(
+      IsDirect,
+      [&] {
+        if (Semaphores.size() != 1) {
+          copyDirectly(Builder, Source, Target);
+          return Signal(Builder.getExpr(0));
+        }
+        // Make up for the padding that moves with the elements.
+        Signal(getDirectCopySize(Builder, Target));
+        startDirectCopy(Builder, Source, Target,
+                        getSemaphorePointer(Builder, Semaphores[0]));
+      },
+      [&] {
+        copyThroughVMEM(Builder, Source, Target);
+        Signal(Builder.getExpr(0));
+      });
+}
+
+/// Only DMA reaches HBM, and only DMA takes a vector to SMEM, so such an access
+/// is redirected to a stage.
+static void stageAccess(Operation *Op, const MemoryAccess &Access) {
+  IndexBuilder Builder(Op);
+  Reference Whole = Reference::get(Builder, Access.Base->get());
+  bool IsVector = isa<VectorType>(Access.ValueType);
+  tpu::MemorySpace Near =
+      IsVector ? tpu::MemorySpace::VMEM : tpu::MemorySpace::SMEM;
+  if (Whole.getSpace() == Near || Whole.getSpace() == tpu::MemorySpace::VMEM)
+    return;
+
+  SmallVector<int64_t> Extents;
+  SmallVector<AffineExpr> Start = Builder.getExprs(Access.Indices);
+  for (auto [Dim, Stride] : llvm::enumerate(Access.Strides)) {
+    Extents.push_back((Access.Sizes[Dim] - 1) * std::abs(Stride) + 1);
+    Start[Dim] = Start[Dim] - Access.getReachBelow(Dim);
+  }
+  Reference Box =
+      Whole.slice(Start, getAffineConstantExprs(Extents, Builder.getContext()));
+  Stage Local(Builder, Box, Box.spread<int64_t>(Extents), Near);
+  Local.read();
+  const Reference &Inner = Local.getBox();
+  auto Type = cast<MemRefType>(Inner.Root.getType());
+  Value Slice = tpu::MemRefSliceOp::create(
+      Builder, Type.clone(Box.spread<int64_t>(Extents)), Inner.Root,
+      llvm::map_to_vector(Inner.Offsets,
+                          [&](AffineExpr At) { return Builder.emit(At); }),
+      ValueRange());
+  Access.Base->set(
+      tpu::MemRefSqueezeOp::create(Builder, Type.clone(Extents), Slice));
+  for (unsigned Dim = 0; Dim != Extents.size(); ++Dim)
+    Op->setOperand(
+        Access.Base->getOperandNumber() + 1 + Dim,
+        Builder.emitIndices(Builder.getExpr(Access.getReachBelow(Dim)))[0]);
+  Builder.setInsertionPointAfter(Op);
+  if (Access.Stored)
+    Local.writeBack();
+}
+
+/// Returns whether \p Op was replaced.
+static bool lowerOperation(Operation *Op) {
+  IndexBuilder Builder(Op);
+  auto Wait = [&](Value Semaphore, Value Target) {
+    if (Semaphore)
+      callOnSemaphore(Builder, "sem.wait", Semaphore,
+                      getSignal(Builder, Semaphore, Target));
+  };
+  bool Replaced = true;
+  TypeSwitch<Operation *>(Op)
+      .Case([&](memref::CopyOp) {
+        lowerCopy(Builder, *CopyOperands::get(Op), {}, /*Padded=*/false);
+      })
+      .Case([&](tpu::EnqueueDMAOp Copy) {
+        SmallVector<Value> Semaphores = {Copy.getTargetSemaphore(),
+                                         Copy.getSourceSemaphore()};
+        llvm::erase(Semaphores, Value());
+        lowerCopy(Builder, *CopyOperands::get(Op), Semaphores,
+                  Copy.getPadded());
+      })
+      .Case([&](tpu::WaitDMA2Op Done) {
+        Wait(Done.getSemaphore(), Done.getDst());
+      })
+      .Case([&](tpu::WaitDMAOp Done) {
+        Wait(Done.getWaitTarget() ? Done.getTargetSemaphore()
+                                  : Done.getSourceSemaphore(),
+             Done.getTarget());
+      })
+      .Case([&](tpu::DMASizeOp Size) {
+        Size.replaceAllUsesWith(Builder.emit(
+            getCopySize(Builder, Size.getTarget(), Size.getPadded())));
+      })
+      .Case([&](tpu::SemaphoreWaitOp Done) {
+        callOnSemaphore(Builder, "sem.wait", Done.getSemaphore(),
+                        Builder.getExpr(Done.getAmount()));
+      })
+      .Case([&](tpu::SemaphoreSignalOp Signal) {
+        callOnSemaphore(Builder, "sem.signal", Signal.getSemaphore(),
+                        Builder.getExpr(Signal.getAmount()));
+      })
+      .Case([&](tpu::SemaphoreReadOp Read) {
+        Read.replaceAllUsesWith(
+            createTileCall(Builder, Op->getLoc(), "sem.read", Read.getType(),
+                           getSemaphorePointer(Builder, Read.getSemaphore())));
+      })
+      .Default([&](Operation *) { Replaced = false; });
+  return Replaced;
+}
+
+namespace {
+struct LowerDMA : tile::impl::LowerDMAPassBase<LowerDMA> {
+  void runOnOperation() override {
+    SmallVector<Operation *> Users;
+    getOperation().walk([&](Operation *Op) {
+      if (llvm::any_of(Op->getOperandTypes(), llvm::IsaPred<MemRefType>))
+        Users.push_back(Op);
+    });
+    for (Operation *Op : Users) {
+      if (std::optional<MemoryAccess> Access = MemoryAccess::get(Op))
+        stageAccess(Op, *Access);
+      else if (lowerOperation(Op))
+        Op->erase();
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,166 @@
+//===- MLIRFrontEnd.cpp - From MLIR or HLO to LLVM IR ---------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Driver/MLIRFrontEnd.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "tile/Conversion/Common/SourcePosition.h"
+#include "tile/Conversion/Common/Target.h"
+#include "tile/Driver/Registration.h"
+#include "tile/Import/Mosaic.h"
+#include "tile/Import/Readers.h"
+#include "tile/Target/Machine.h"
+#include "tile/Target/Operations.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace tile;
+
+namespace {
+/// Prints errors, and holds remarks until there is LLVM IR to attach them to.
+class Reporter {
+public:
+  Reporter(Location Input, llvm::raw_ostream &Errors)
+      : Input(Input), Errors(Errors) {}
+
+  void report(Diagnostic &Diag);
+  void forwardRemarks(llvm::Function &Main) const;
+
+  /// The command-line name of the running pass, which is a string literal.
+  const char *PassName = "tile-import";
+
+private:
+  struct Remark {
+    const char *PassName;
+    FileLineColRange Line;
+    std::string Text;
+  };
+
+  SourcePosition locate(Location Loc) const {
+    SourcePosition Position(Loc);
+    return Position.Innermost ? Position : SourcePosition(Input);
+  }
+  void print(const Diagnostic &Diag, StringRef Kind);
+
+  Location Input;
+  llvm::raw_ostream &Errors;
+  std::vector<Remark> Remarks;
+};
+
+struct PassTracker : PassInstrumentation {
+  explicit PassTracker(Reporter &Messages) : Messages(Messages) {}
+  void runBeforePass(Pass *Next, Operation *) override {
+    if (!Next->getArgument().empty())
+      Messages.PassName = Next->getArgument().data();
+  }
+  Reporter &Messages;
+};
+} // namespace
+
+void Reporter::print(const Diagnostic &Diag, StringRef Kind) {
+  SourcePosition Position = locate(Diag.getLocation());
+  Errors << formatPosition(Position.Outermost) << ": " << Kind << ": " << Diag
+         << '\n';
+  if (Position.Innermost != Position.Outermost)
+    Errors << formatPosition(Position.Innermost) << ": note: from this line\n";
+}
+
+void Reporter::report(Diagnostic &Diag) {
+  if (Diag.getSeverity() == DiagnosticSeverity::Remark) {
+    Remarks.push_back(
+        {PassName, locate(Diag.getLocation()).Innermost, Diag.str()});
+    return;
+  }
+  print(Diag,
+        Diag.getSeverity() == DiagnosticSeverity::Error ? "error" : "warning");
+  for (const Diagnostic &Note : Diag.getNotes())
+    print(Note, "note");
+}
+
+void Reporter::forwardRemarks(llvm::Function &Main) const {
+  llvm::LLVMContext &Context = Main.getContext();
+  for (const auto &[Pass, Line, Text] : Remarks) {
+    auto *File = llvm::DILexicalBlockFile::get(
+        Context, Main.getSubprogram(),
+        llvm::DIFile::get(Context, Line.getFilename(), ""), 0);
+    llvm::DebugLoc Loc = llvm::DILocation::get(Context, Line.getStartLine(),
+                                               Line.getStartColumn(), File);
+    llvm::OptimizationRemark Remark(Pass, "Lowering", Loc, &Main.front());
+    if (Remark.isEnabled() || Context.getLLVMRemarkStreamer())
+      Context.diagnose(Remark << Text);
+  }
+}
+
+static OwningOpRef<ModuleOp> read(llvm::MemoryBufferRef Source,
+                                  ProgramSyntax Syntax, Location Start) {
+  if (isBytecode(Source))
+    return readBytecode(Source, Start);
+  llvm::SourceMgr Sources;
+  Sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(Source), {});
+  return readMLIR(Sources, Start.getContext());
+}
+
+LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
+                                  ProgramSyntax Syntax, const Machine &Target,
+                                  llvm::LLVMContext &Context,
+                                  llvm::raw_ostream &Errors) {
+  DialectRegistry Registry;
+  registerDialects(Registry);
+  registerBuiltinDialectTranslation(Registry);
+  registerLLVMDialectTranslation(Registry);
+  MLIRContext Dialects(Registry, MLIRContext::Threading::DISABLED);
+  Dialects.printOpOnDiagnostic(false);
+  setMachine(Dialects, Target);
+  Location Start =
+      FileLineColLoc::get(&Dialects, Source.getBufferIdentifier(), 1, 1);
+  Reporter Messages(Start, Errors);
+  ScopedDiagnosticHandler Handler(
+      &Dialects, [&](Diagnostic &Diag) { Messages.report(Diag); });
+
+  OwningOpRef<ModuleOp> Module = read(Source, Syntax, Start);
+  if (!Module)
+    return {};
+  PassManager Passes(&Dialects);
+  // This fails only where the options are not registered.
+  (void)applyPassManagerCLOptions(Passes);
+  applyDefaultTimingPassManagerCLOptions(Passes);
+  Passes.addInstrumentation(std::make_unique<PassTracker>(Messages));
+  buildLoweringPipeline(Passes);
+  if (failed(Passes.run(*Module)))
+    return {};
+
+  LoweredProgram Program;
+  Program.Spills = SpillArea::takeFrom(*Module);
+  (*Module)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                     StringAttr::get(&Dialects, DataLayoutString));
+  (*Module)->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                     StringAttr::get(&Dialects, TargetTriple));
+  Program.IR =
+      translateModuleToLLVMIR(*Module, Context, Source.getBufferIdentifier());
+  if (!Program.IR)
+    return {};
+  annotateOperations(*Program.IR);
+  llvm::Function &Main = *Program.IR->getFunction("main");
+  Main.addFnAttr("warn-stack-size", std::to_string(Program.Spills.Room));
+  Messages.forwardRemarks(Main);
+  return Program;
+}
+
+void tile::registerMLIROptions() {
+  registerAsmPrinterCLOptions();
+  registerDefaultTimingManagerCLOptions();
+  registerPassManagerCLOptions();
+}
