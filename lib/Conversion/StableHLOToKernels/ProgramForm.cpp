@@ -175,7 +175,7 @@ void ProgramBuilder::lowerFusion(const Tiling &Plan) {
   Value Output =
       isScalar(Result) ? Places.createInVMEM(Result) : Places.allocate(Result);
   tpu::LaunchOp::create(B, buildGridKernel(Plan, Symbols).getName(),
-                        ValueRange(), Inputs, Output);
+                        ValueRange(), Inputs, Output, /*scalars=*/ValueRange());
   if (isScalar(Result))
     readScalar(Result, Output);
 }
@@ -328,7 +328,8 @@ LogicalResult ProgramBuilder::lowerKernelCall(CustomCallOp Op) {
             Outputs[Alias.getOutputTupleIndices().empty()
                         ? 0
                         : Alias.getOutputTupleIndices()[0]];
-  tpu::LaunchOp::create(B, Kernel->getName(), Grid, Inputs, Outputs);
+  tpu::LaunchOp::create(B, Kernel->getName(), Grid, Inputs, Outputs,
+                        /*scalars=*/ValueRange());
   for (auto [Result, Buffer] : llvm::zip(Op.getResults(), Outputs))
     if (isScalar(Result))
       readScalar(Result, Buffer);
