@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
 
 add_subdirectory(Layout)
+add_subdirectory(Sim)
 add_subdirectory(Target)

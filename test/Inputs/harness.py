@@ -105,8 +105,8 @@ class Program:
         return Run(outputs, json.loads((folder / "stats.json").read_text()), printed)
 
 
-def from_assembly(text, mcpu=MCPU):
-    return Program(_write(f'.cpu "{mcpu}"\n{text}', "program.s"))
+def from_assembly(text, mcpu=MCPU, features=""):
+    return Program(_write(f'.cpu "{mcpu}", "{features}"\n{text}', "program.s"))
 
 
 def compile_text(text, suffix, mcpu=MCPU, flags=()):

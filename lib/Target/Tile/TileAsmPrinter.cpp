@@ -11,7 +11,6 @@
 #include "TileTargetMachine.h"
 #include "tile/Support/Check.h"
 #include "tile/Target/Buffers.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -134,9 +133,10 @@ const MCExpr *TileAsmPrinter::lowerConstant(const Constant *C,
 static StringRef getText(const MachineOperand &Operand) {
   if (Operand.isSymbol())
     return Operand.getSymbolName();
-  StringRef Text;
-  getConstantStringInfo(Operand.getGlobal(), Text);
-  return Text;
+  // getConstantStringInfo refuses what the legaliser has made opaque.
+  auto *Bytes = dyn_cast<ConstantDataArray>(
+      cast<GlobalVariable>(Operand.getGlobal())->getInitializer());
+  return Bytes ? Bytes->getRawDataValues().split('\0').first : "";
 }
 
 MCOperand TileAsmPrinter::lowerOperand(const MachineOperand &Operand,

@@ -40,6 +40,7 @@ struct TileMCAsmInfo : MCAsmInfoELF {
     HasFunctionAlignment = false;
     HasIdentDirective = false;
     UseAtForSpecifier = false;
+    PreserveAsmComments = false;
   }
 
   bool isValidUnquotedName(StringRef Name) const override {
