@@ -49,12 +49,12 @@ static Callback cloneOnRegisters(Operation *Op, Type Result) {
   // Wrapping flags describe the narrow type, and padding can break any promise.
   Attributes.erase("overflowFlags");
   Attributes.erase("isExact");
-  if (Attributes.erase("fastmath") &&
-      isa<arith::DivFOp, math::SqrtOp, math::ExpOp>(Op))
+  Attributes.erase("fastmath");
+  // These need only be as accurate as the transcendental unit makes them.
+  if (isa<arith::DivFOp, math::SqrtOp, math::ExpOp>(Op))
     Attributes.set("fastmath",
-                   arith::FastMathFlagsAttr::get(
-                       Op->getContext(),
-                       arith::FastMathFlags::arcp | arith::FastMathFlags::afn));
+                   arith::FastMathFlagsAttr::get(Op->getContext(),
+                                                 arith::FastMathFlags::afn));
   return [Name = Op->getName(), Attributes, Result](RegisterBuilder &B,
                                                     ArrayRef<Value> In) {
     OperationState State(B.getLoc(), Name, In, B.getRegisterType(Result),
@@ -82,7 +82,7 @@ static Callback reciprocal(bool IsApproximate) {
     return callOnRegisters("eup.rcp.f32");
   return [](RegisterBuilder &B, ArrayRef<Value> In) -> Value {
     return arith::DivFOp::create(B, B.splatFloat(1), In[0],
-                                 arith::FastMathFlags::arcp);
+                                 arith::FastMathFlags::afn);
   };
 }
 

@@ -108,9 +108,6 @@ const Expr *reduce(Planner &P, const Expr *Source, llvm::ArrayRef<int64_t> Dims,
 /// The first index of a NaN or else of the extreme, as i32 of size 1 in \p Dim.
 const Expr *findExtreme(Planner &P, const Expr *Source, unsigned Dim,
                         bool IsMaximum);
-/// What leaves any other element of type \p Element unchanged.
-mlir::TypedAttr getIdentity(mlir::vector::CombiningKind Kind,
-                            mlir::Type Element);
 
 /// Rewrites the operations that name a matrix unit into others.
 mlir::LogicalResult expandMatrixUnitOps(mlir::func::FuncOp Function);

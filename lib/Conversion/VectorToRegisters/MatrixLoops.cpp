@@ -90,7 +90,7 @@ private:
   void stage(Body &Code, const MatrixPass &Weights, const LinearIndex &Push);
   void stageAll(const MatrixPass &Weights);
   void latch();
-  void push(Body &Code, const Chunk &Rows, int64_t Row);
+  void push(NestBody &Code, const Chunk &Rows, int64_t Row);
   Value popSum(Body &Code, const Chunk &Rows, int64_t Row, const Unit &First,
                int64_t Half);
   void pop(NestBody &Code, const Step &Work, int64_t Row);
@@ -107,12 +107,27 @@ private:
   int64_t NumPasses, PushRows;
   /// Maps the nest's dimensions, which lack those of size 1, from ours.
   IndexMap Squeeze;
-  RegisterLayout Output;
 };
 } // namespace
 
 static OptionalDim getSqueezedRowDim(ArrayRef<int64_t> Sizes) {
   return RegisterLayout(Sizes, RowDim).dropUnitDims().getLaneDim();
+}
+
+/// Runs a nest, which lacks the dimensions of size 1, on a box of matrices.
+static void runOnBox(NestBody &Code, const Nest &Statements,
+                     ArrayRef<int64_t> Sizes, const Position &Origin,
+                     ArrayRef<int64_t> Box) {
+  Position Start;
+  Shape Extents;
+  for (auto [Index, Extent, Size] : llvm::zip_equal(Origin, Box, Sizes))
+    if (Size != 1) {
+      Start.push_back(Index);
+      Extents.push_back(Extent);
+    }
+  Code.run(Statements,
+           Statements.getLayout().withSublaneDim(getSqueezedRowDim(Sizes)),
+           Start, Extents);
 }
 
 static Shape getResultShape(const Product &Work) {
@@ -126,9 +141,7 @@ MatrixLoops::MatrixLoops(RegisterBuilder &B, const Product &Work,
       NumPasses(getBatchSize() * Plan.N.Steps * Plan.K.Steps),
       PushRows(Units.StripsPerPush * RegisterHeight),
       Squeeze(IndexMap::reshape(getResultShape(Work),
-                                Consumers.getLayout().getShape())),
-      Output(Consumers.getLayout().withSublaneDim(
-          getSqueezedRowDim(getResultShape(Work)))) {
+                                Consumers.getLayout().getShape())) {
   for (int64_t M : seq(Plan.M.Units))
     for (int64_t N : seq(Plan.N.Units))
       for (int64_t K : seq(Plan.K.Units))
@@ -231,7 +244,7 @@ void MatrixLoops::latch() {
     B.call("mxu.latch", nullptr, B.getScalar(Target.Number));
 }
 
-void MatrixLoops::push(Body &Code, const Chunk &Rows, int64_t Row) {
+void MatrixLoops::push(NestBody &Code, const Chunk &Rows, int64_t Row) {
   bool Accumulates = B.has(Feature::MxuAccumulators);
   for (const Unit &Target : Working) {
     int64_t Height = std::min(Plan.M.getExtent(Target.M) - Row, PushRows);
@@ -241,6 +254,9 @@ void MatrixLoops::push(Body &Code, const Chunk &Rows, int64_t Row) {
                     Rows.Number * Plan.M.getStepSize() +
                         (Target.M * Plan.M.Span + Row),
                     Rows.Within.Depth + Target.K * Plan.K.Span};
+    if (const Nest *Feeder = Consumers.getFeeder(); Feeder && Target.N == 0)
+      runOnBox(Code, *Feeder, Lhs.Matrices->getShape(), Origin,
+               {1, Height, Plan.K.getExtent(Target.K)});
     send(Code, Accumulates ? "add" : "push", Target, Lhs,
          makeWindow(Origin, RowDim, Height, ColumnDim,
                     Plan.K.getExtent(Target.K)),
@@ -320,19 +336,13 @@ void MatrixLoops::consume(NestBody &Code, const Chunk &Rows, int64_t Row,
                     Rows.Within.Column};
     Shape Box{1, std::min(Plan.M.getExtent(M) - Row, Count),
               std::min(Sizes[ColumnDim], Plan.N.getStepSize())};
-    if (Box[RowDim] <= 0)
-      continue;
-    Shape Extents;
-    for (auto [Extent, Size] : llvm::zip_equal(Box, Sizes))
-      if (Size != 1)
-        Extents.push_back(Extent);
-    Code.run(Output, Squeeze.apply(Origin, B.getIndices()), Extents);
+    if (Box[RowDim] > 0)
+      runOnBox(Code, Consumers, Sizes, Origin, Box);
   }
 }
 
 void MatrixLoops::emitStep(const Step &Work) {
-  NestBody Code(B, Consumers);
-  Location Loc = B.getLoc();
+  NestBody Code(B);
   int64_t Slots = Plan.M.Span / PushRows;
   int64_t Share = getNumWeightPushes(Working.front()) / Plan.Lag;
   // Pushing first gives results the longest to arrive, if there is room.
@@ -356,7 +366,6 @@ void MatrixLoops::emitStep(const Step &Work) {
         (End % ConsumedRows == 0 || End == Plan.M.Span)) {
       int64_t Start = Row - Row % ConsumedRows;
       consume(Code, *Work.Popped, Start, End - Start);
-      B.setLoc(Loc);
     }
   }
 }
@@ -497,9 +506,12 @@ const Expr *vreg::multiplyMatrices(Planner &P, MatrixOperand Lhs,
   auto Emit = [&B, Work](const Nest &Consumers) {
     MatrixLoops(B, Work, Consumers).emit();
   };
-  const Expr *Result =
-      P.produce({Sizes, ColumnDim}, Element,
-                {Emit, {Lhs.Matrices, Rhs.Matrices}, getSqueezedRowDim(Sizes)});
+  Driver Producer{Emit, {Rhs.Matrices}, getSqueezedRowDim(Sizes)};
+  if (Plan.N.Steps == 1 && Plan.M.Size > 1 && Plan.K.Size > 1)
+    Producer.Streamed = Lhs.Matrices;
+  else
+    Producer.Operands.push_back(Lhs.Matrices);
+  const Expr *Result = P.produce({Sizes, ColumnDim}, Element, Producer);
   return P.slice(P.slice(Result, RowDim, 0, Plan.M.Size), ColumnDim, 0,
                  Plan.N.Size);
 }

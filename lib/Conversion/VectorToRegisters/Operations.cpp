@@ -113,19 +113,6 @@ static const Expr *lowerIota(Planner &P, VectorType Result,
                 P.getBuilder().getHeldType(Result.getElementType()));
 }
 
-static const Expr *lowerReduction(Planner &P, vector::MultiDimReductionOp Op,
-                                  const Expr *Source, const Expr *Initial) {
-  // Combining with the identity would only give the result a second layout.
-  DenseElementsAttr Constant;
-  Type Element = Source->getElementType();
-  if (matchPattern(Op.getAcc(), m_Constant(&Constant)) && Constant.isSplat() &&
-      Constant.getSplatValue<Attribute>() == getIdentity(Op.getKind(), Element))
-    Initial = nullptr;
-  else if (!Initial)
-    Initial = P.splat(Op.getAcc(), {});
-  return reduce(P, Source, Op.getReductionDims(), Op.getKind(), Initial);
-}
-
 void vreg::seedRandomBits(RegisterBuilder &B, ValueRange Seeds) {
   // Each sublane mixes the seeds with its own odd factor, so that no two lists
   // of seeds are likely to give the whole register the same state.
@@ -187,7 +174,9 @@ const Expr *vreg::lowerOperation(Planner &P, Operation *Op,
             return gather(P, Operands[0], Operands[1], Gather.getDimensions());
           })
           .Case([&](vector::MultiDimReductionOp Reduce) {
-            return lowerReduction(P, Reduce, Operands[0], Operands[1]);
+            return reduce(
+                P, Operands[0], Reduce.getReductionDims(), Reduce.getKind(),
+                Operands[1] ? Operands[1] : P.splat(Reduce.getAcc(), {}));
           })
           .Case([&](vector::ReductionOp Reduce) {
             return reduce(P, Operands[0], 0, Reduce.getKind(),

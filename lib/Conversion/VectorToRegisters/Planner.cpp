@@ -224,8 +224,11 @@ const Expr *Planner::write(const Expr *Vector, const RegisterLayout &Layout,
   RegisterLayout Squeezed = Layout.dropUnitDims();
   View Target = createScratch(Squeezed, Vector->getElementType(), IsPacked);
   const Expr *Result = read(Target);
-  Pending.add(Squeezed, {B.getLoc(), Target, squeeze(Vector), nullptr, Result},
-              std::move(Producer));
+  Statement Write{B.getLoc(), Target, squeeze(Vector), nullptr, Result};
+  if (Producer)
+    Pending.addDriven(Squeezed, Write, *Producer);
+  else
+    Pending.add(Squeezed, Write);
   return reshape(Result, Layout.getShape());
 }
 

@@ -24,7 +24,8 @@ using namespace tile;
 using namespace tile::vreg;
 using vector::CombiningKind;
 
-TypedAttr vreg::getIdentity(CombiningKind Kind, Type Element) {
+/// The f32 or i32 that leaves any other unchanged.
+static TypedAttr getIdentity(CombiningKind Kind, Type Element) {
   if (auto Float = dyn_cast<FloatType>(Element)) {
     const llvm::fltSemantics &Format = Float.getFloatSemantics();
     if (Kind == CombiningKind::ADD)

@@ -108,12 +108,13 @@ void Nest::emit(RegisterBuilder &B) const {
   forEachBox(B, Layout.getShape(),
              chooseSteps(*this, B.getMaxPromotedRegisters()),
              [&](const Position &Origin, ArrayRef<int64_t> Extents) {
-               NestBody(B, *this).run(Layout, Origin, Extents);
+               NestBody(B).run(*this, Layout, Origin, Extents);
              });
 }
 
-void NestBody::run(const RegisterLayout &Layout, const Position &Origin,
-                   ArrayRef<int64_t> Extents) {
+void NestBody::run(const Nest &Owner, const RegisterLayout &Layout,
+                   const Position &Origin, ArrayRef<int64_t> Extents) {
+  Location Loc = getBuilder().getLoc();
   // Finishing one window before starting the next keeps few registers live.
   for (const Window &Tall :
        Layout.cover(Origin, Extents, RegisterHeight * Owner.getPacking()))
@@ -127,6 +128,7 @@ void NestBody::run(const RegisterLayout &Layout, const Position &Origin,
         else
           store(Next, Tall.takeRows(Row, Height));
     }
+  getBuilder().setLoc(Loc);
 }
 
 void NestBody::store(const Statement &Store, const Window &Part) {
@@ -182,6 +184,12 @@ void Nest::noteUse(Value Root, const Usage &Use) {
     Entry->second.Pointwise = nullptr;
 }
 
+void Nest::noteReads(const Expr *Input, bool KeepPointwise) {
+  for (const BufferUse &Read : Input->getReads())
+    noteUse(Read.Storage->getRoot(),
+            {KeepPointwise ? Read.Pointwise : nullptr, /*IsWritten=*/false});
+}
+
 Nest::Dependence Nest::getDependence(const Nest &Later) const {
   Dependence Result = Dependence::None;
   for (const auto &[Root, Use] : Later.Uses) {
@@ -196,7 +204,7 @@ Nest::Dependence Nest::getDependence(const Nest &Later) const {
 }
 
 bool Nest::canAbsorb(const Nest &Later) const {
-  if (Later.Producer || Layout != Later.Layout)
+  if (Layout != Later.Layout)
     return false;
   if (!Producer)
     return true;
@@ -227,26 +235,57 @@ Nest Schedule::makeNest(const RegisterLayout &Layout, const Statement &Added) {
     if (!Input)
       continue;
     Single.Cost += Input->getCost();
-    for (const BufferUse &Read : Input->getReads())
-      Single.noteUse(Read.Storage->getRoot(), {Read.Pointwise, false});
+    Single.noteReads(Input, /*KeepPointwise=*/true);
   }
   return Single;
 }
 
-Nest &Schedule::add(const RegisterLayout &Layout, const Statement &Added,
-                    std::optional<Driver> Producer) {
-  Nest Single = makeNest(Layout, Added);
-  if (Producer)
-    for (const Expr *Operand : Producer->Operands)
-      for (const BufferUse &Read : Operand->getReads())
-        Single.noteUse(Read.Storage->getRoot(), {nullptr, false});
-  Single.Producer = std::move(Producer);
+auto Schedule::getRecentNests() {
+  return llvm::reverse(MutableArrayRef(Nests).take_back(MaxNestsPassed));
+}
 
+void Schedule::addDriven(const RegisterLayout &Layout, const Statement &Added,
+                         const Driver &Producer) {
+  Nest Driven = makeNest(Layout, Added);
+  Driven.Producer = Producer;
+  for (const Expr *Operand : Producer.Operands)
+    Driven.noteReads(Operand, /*KeepPointwise=*/false);
+  if (!Producer.Streamed)
+    return Nests.push_back(std::move(Driven));
+
+  // Move up to the nest that computes the streamed operand, if nothing else
+  // that is needed comes from there or later.
+  Nest Stream(
+      RegisterLayout::getRowMajor(dropUnitDims(Producer.Streamed->getShape())));
+  Stream.noteReads(Producer.Streamed, /*KeepPointwise=*/true);
+  Nest *Source = nullptr;
+  for (Nest &Earlier : getRecentNests()) {
+    if (Earlier.getDependence(Driven) != Nest::Dependence::None)
+      break;
+    Nest::Dependence Link = Earlier.getDependence(Stream);
+    if (Link == Nest::Dependence::Pointwise && !Earlier.Producer &&
+        Earlier.Layout == Stream.Layout && Earlier.Cost <= MaxDrivenCost)
+      Source = &Earlier;
+    if (Link != Nest::Dependence::None)
+      break;
+  }
+  Driven.noteReads(Producer.Streamed, /*KeepPointwise=*/false);
+  if (!Source)
+    return Nests.push_back(std::move(Driven));
+
+  for (const auto &[Root, Use] : Source->Uses)
+    Driven.noteUse(Root, {nullptr, Use.IsWritten});
+  Driven.Initializers = std::move(Source->Initializers);
+  Driven.Feeder = std::make_unique<Nest>(std::move(*Source));
+  *Source = std::move(Driven);
+}
+
+Nest &Schedule::add(const RegisterLayout &Layout, const Statement &Added) {
+  Nest Single = makeNest(Layout, Added);
   // The statement can move up until it meets a nest that it depends on. That
   // nest is the best to join, as it has a value that the statement wants.
   Nest *Host = nullptr;
-  for (Nest &Earlier : llvm::reverse(MutableArrayRef(Nests).take_back(
-           std::min(Nests.size(), MaxNestsPassed)))) {
+  for (Nest &Earlier : getRecentNests()) {
     Nest::Dependence Link = Earlier.getDependence(Single);
     if (Link == Nest::Dependence::Other)
       break;

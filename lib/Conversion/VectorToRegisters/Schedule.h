@@ -24,6 +24,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -52,6 +53,10 @@ struct Driver {
   llvm::SmallVector<const Expr *, 2> Operands;
   /// The dimension along the rows of its registers.
   OptionalDim RowDim;
+  /// Optional: one more operand, which it reads once, box by box, with the last
+  /// dimension along lanes. The nest that computes it can run in the same
+  /// loops.
+  const Expr *Streamed = nullptr;
 };
 
 class Nest {
@@ -63,6 +68,8 @@ public:
   /// The most elements that a word of a target holds.
   int64_t getPacking() const { return Packing; }
   unsigned getCost() const { return Cost; }
+  /// The nest that the driver must run on each box of its streamed operand.
+  const Nest *getFeeder() const { return Feeder.get(); }
 
 private:
   friend class Schedule;
@@ -76,6 +83,7 @@ private:
   enum class Dependence { None, Pointwise, Other };
 
   void noteUse(mlir::Value Root, const Usage &Use);
+  void noteReads(const Expr *Input, bool KeepPointwise);
   Dependence getDependence(const Nest &Later) const;
   bool canAbsorb(const Nest &Later) const;
   void absorb(const Nest &Later);
@@ -84,6 +92,7 @@ private:
   RegisterLayout Layout;
   std::optional<Driver> Producer;
   std::vector<Nest> Initializers;
+  std::unique_ptr<Nest> Feeder;
   llvm::SmallVector<Statement, 0> Statements;
   llvm::DenseMap<mlir::Value, Usage> Uses;
   int64_t Packing = 1;
@@ -93,14 +102,13 @@ private:
 /// The body of a nest's innermost loop.
 class NestBody : public Body {
 public:
-  NestBody(RegisterBuilder &Builder, const Nest &Owner)
-      : Body(Builder), Owner(Owner) {}
+  using Body::Body;
   /// Adds what has been accumulated in registers to its targets.
   ~NestBody();
 
-  /// Runs the statements on the windows of \p Layout that cover a box.
-  void run(const RegisterLayout &Layout, const Position &Origin,
-           llvm::ArrayRef<int64_t> Extents);
+  /// Runs the statements of \p Owner on the windows that cover a box.
+  void run(const Nest &Owner, const RegisterLayout &Layout,
+           const Position &Origin, llvm::ArrayRef<int64_t> Extents);
 
 private:
   void store(const Statement &Store, const Window &Part);
@@ -112,7 +120,6 @@ private:
     mlir::Value Register;
   };
 
-  const Nest &Owner;
   llvm::SmallVector<Total, 0> Totals;
   std::map<std::pair<const Statement *, Window>, size_t> TotalNumbers;
 };
@@ -121,8 +128,9 @@ private:
 class Schedule {
 public:
   /// Returns the nest that the statement is now in.
-  Nest &add(const RegisterLayout &Layout, const Statement &Added,
-            std::optional<Driver> Producer = std::nullopt);
+  Nest &add(const RegisterLayout &Layout, const Statement &Added);
+  void addDriven(const RegisterLayout &Layout, const Statement &Added,
+                 const Driver &Producer);
   /// Adds a statement with a combiner, and the one that fills its target first.
   void addUpdate(const RegisterLayout &Layout, const Statement &Update,
                  const RegisterLayout &TargetLayout,
@@ -131,6 +139,9 @@ public:
 
 private:
   Nest makeNest(const RegisterLayout &Layout, const Statement &Added);
+
+  /// The nests that a new one may pass, latest first.
+  auto getRecentNests();
 
   std::vector<Nest> Nests;
   std::deque<View> Targets;

@@ -63,7 +63,7 @@ void Transposer::loadRows(Body &Code, Square &Next) {
 /// Each square has a unit to itself. Its producers and consumers may use the
 /// units too, so they stay clear of the pushes and pops.
 void Transposer::emitSquares(MutableArrayRef<Square> Squares) {
-  NestBody Code(B, Consumers);
+  NestBody Code(B);
   for (Square &Next : Squares) {
     loadRows(Code, Next);
     Next.Results = Output.cover(Next.Origin, Next.Extents, RegisterHeight);
@@ -87,7 +87,7 @@ void Transposer::emitSquares(MutableArrayRef<Square> Squares) {
                                 Source->getElementType()));
 
   for (const Square &Next : Squares)
-    Code.run(Output, Next.Origin, Next.Extents);
+    Code.run(Consumers, Output, Next.Origin, Next.Extents);
 }
 
 void Transposer::emit() {

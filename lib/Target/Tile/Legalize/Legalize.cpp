@@ -84,7 +84,7 @@ static void promoteLocals(Function &F) {
       continue;
     if (isAllocaPromotable(Local))
       Promotable.push_back(Local);
-    else
+    else if (Body->comesBefore(Local))
       Local->moveBefore(Body);
   }
   if (Promotable.empty())

@@ -1,0 +1,132 @@
+# RUN: %python %s
+"""Matrix products in every form, and the rate at which they run."""
+
+import harness
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.experimental import pallas as pl
+from jax.experimental.pallas import tpu as pltpu
+from vector_harness import as_kernel, check, sample
+
+# The multiply-adds of bf16 in each cycle: units x edge x edge x rows in a cycle.
+PEAK = {"tpu-v2": 128**2, "tpu-v3": 2 * 128**2, "tpu-v6e": 4 * 256**2}
+PEAK["tpu-7x"] = PEAK["tpu-v6e"]
+
+
+def small(dtype, *shape):
+    """Small integers, whose products are exact in every type."""
+    return sample(np.int8, *shape, low=-4, high=5).astype(dtype)
+
+
+def dot(x, y):
+    wide = jnp.float32 if jnp.issubdtype(x.dtype, jnp.floating) else jnp.int32
+    return jnp.dot(x, y, preferred_element_type=wide)
+
+
+def widened_dot(x, y):
+    wide = jnp.float32 if jnp.issubdtype(x.dtype, jnp.floating) else jnp.int32
+    return x.astype(wide) @ y.astype(wide)
+
+
+def check_dot(dtype, m, k, n):
+    x, y = small(dtype, m, k), small(dtype, k, n)
+    check(dot, x, y, reference=widened_dot, tolerance=1e-7)
+
+
+def test_sizes():
+    for sizes in [
+        (1, 1, 1),
+        (1, 300, 200),
+        (130, 7, 1),
+        (33, 1300, 70),
+        (600, 130, 700),
+        (576, 1536, 512),
+    ]:
+        check_dot(jnp.bfloat16, *sizes)
+
+
+def test_types():
+    for dtype in [np.float32, np.float16, np.int8, jnp.int4, jnp.float8_e5m2]:
+        check_dot(dtype, 320, 650, 260)
+
+
+def test_wide_integers_wrap():
+    check(dot, sample(np.int32, 20, 150), sample(np.int32, 150, 30))
+    x, y = sample(np.int16, 20, 150), sample(np.int16, 150, 30)
+    check(dot, x, y, reference=widened_dot)
+
+
+def test_dimension_orders():
+    def products(x, y):
+        specs = ["bik,bjk->bij", "bki,bkj->bij", "ibk,jbk->bij", "bik,jck->bijc"]
+        operands = [(x, y), (x, y[:, :, :50]), (x, y), (x, y[:, :2])]
+        return [
+            jnp.einsum(spec, *pair, preferred_element_type=jnp.float32)
+            for spec, pair in zip(specs, operands)
+        ]
+
+    x, y = small(jnp.bfloat16, 3, 40, 140), small(jnp.bfloat16, 3, 40, 140)
+    check(products, x, y, tolerance=1e-7)
+
+
+def test_highest_precision():
+    x, y = sample(np.float32, 40, 200), sample(np.float32, 200, 150)
+    check(lambda x, y: jnp.dot(x, y, precision="highest"), x, y, tolerance=3e-6)
+
+
+def test_consumers_and_chains():
+    def layer(x, y, bias):
+        hidden = jnp.maximum(dot(x, y) + bias, 0)
+        scores = lax.dot_general(jnp.sign(hidden), y, (((1,), (1,)), ((), ())))
+        return [hidden.astype(jnp.bfloat16), hidden.max(1), scores.sum(0)]
+
+    operands = [small(np.float32, *s) for s in [(512, 256), (256, 640), (1, 640)]]
+    check(layer, *operands, tolerance=1e-7)
+
+
+def test_explicit_units():
+    def body(x_ref, y_ref, o_ref):
+        pltpu.matmul_push_rhs(y_ref[...], 1, 0, transpose=True)
+        pltpu.matmul_acc_lhs(4, x_ref[...], 0, load_staged_rhs=1)
+        pltpu.matmul_acc_lhs(4, x_ref[...], 0)
+        o_ref[...] = pltpu.matmul_pop(4, o_ref.shape, jnp.float32, 0)
+
+    x, y = small(jnp.bfloat16, 32, 256), small(jnp.bfloat16, 256, 256)
+    harness.check_jax(
+        pl.pallas_call(body, np.zeros((32, 256), np.float32)),
+        x,
+        y,
+        reference=lambda x, y: 2 * widened_dot(x, y.T),
+        tolerance=1e-7,
+    )
+
+
+def test_emulated_int8_is_reported():
+    x = small(np.int8, 32, 128)
+    arguments = as_kernel(dot), x, x.T
+    flags = ["-mattr=-mxu-int8", "-pass-remarks=.*"]
+    assert "mxu-int8" in harness.compile_jax(*arguments, flags=flags).messages
+    flags = ["-mattr=-mxu-int8", "-native-only"]
+    harness.assert_error("mxu-int8", harness.compile_jax, *arguments, flags=flags)
+
+
+def test_units_stay_busy():
+    """A second product adds little more than its floor to the cycles."""
+    m, k, n = 1024, 1024, 512
+
+    def body(times_ref, x_ref, y_ref, o_ref):
+        @pl.loop(0, times_ref[0, 0])
+        def _(_):
+            o_ref[...] = dot(x_ref[...], y_ref[...])
+
+    x, y = small(jnp.bfloat16, m, k), small(jnp.bfloat16, k, n)
+    times = np.array([[[1]], [[2]]], np.int32)
+    kernel = pl.pallas_call(body, np.zeros((m, n), np.float32))
+    program = harness.compile_jax(kernel, times[0], x, y)
+    once, twice = (program.run(t, x, y, results=1).stats["cycles"] for t in times)
+    floor = m * k * n / PEAK.get(harness.MCPU, 4 * 128**2)
+    assert floor <= twice - once <= 1.1 * floor + 400, (twice - once, floor)
+
+
+harness.run_tests(globals())
