@@ -152,6 +152,14 @@ static void dissolveScopes(func::FuncOp Function) {
   });
 }
 
+/// JAX writes `x != y` as the ordered comparison, but means it to hold for NaN.
+static void correctInequalities(func::FuncOp Kernel) {
+  Kernel.walk([](arith::CmpFOp Compare) {
+    if (Compare.getPredicate() == arith::CmpFPredicate::ONE)
+      Compare.setPredicate(arith::CmpFPredicate::UNE);
+  });
+}
+
 namespace {
 struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
   void runOnOperation() override {
@@ -162,6 +170,8 @@ struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
     for (auto Function : getOperation().getOps<func::FuncOp>()) {
       nameScopes(Function);
       dissolveScopes(Function);
+      if (Function->hasAttr(tpu::attr::CoreType))
+        correctInequalities(Function);
     }
   }
 };

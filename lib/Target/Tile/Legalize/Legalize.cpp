@@ -78,8 +78,8 @@ static void promoteLocals(Function &F) {
   SmallVector<AllocaInst *> Promotable;
   BasicBlock &Entry = F.getEntryBlock();
   BasicBlock::iterator Body = Entry.getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &I : make_early_inc_range(Entry)) {
-    auto *Local = dyn_cast<AllocaInst>(&I);
+  for (Instruction *I : to_vector(make_pointer_range(Entry))) {
+    auto *Local = dyn_cast<AllocaInst>(I);
     if (!Local || !Local->isStaticAlloca())
       continue;
     if (isAllocaPromotable(Local))
