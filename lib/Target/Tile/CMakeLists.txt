@@ -10,8 +10,13 @@ add_public_tablegen_target(TileCommonTableGen)
 
 add_tile_library(TileCodeGen
   Schedule/DependenceGraph.cpp
+  Schedule/LoopExpansion.cpp
+  Schedule/LoopGraph.cpp
   Schedule/MemoryAccess.cpp
+  Schedule/ModuloSearch.cpp
+  Schedule/Pipeliner.cpp
   Schedule/Placement.cpp
+  Schedule/QueueDependences.cpp
   Schedule/RegisterTimeline.cpp
   Schedule/ReservationTable.cpp
   Schedule/ResultQueues.cpp

@@ -14,6 +14,11 @@ class ModulePass;
 class PassRegistry;
 class TileTargetMachine;
 
+namespace Tile {
+/// The loop metadata that holds an exact trip count.
+constexpr const char *TripCountProperty = "tile.trip_count";
+} // namespace Tile
+
 FunctionPass *createTilePreparePass();
 ModulePass *createTilePlaceBuffersPass();
 FunctionPass *createTileISelPass(TileTargetMachine &TM);

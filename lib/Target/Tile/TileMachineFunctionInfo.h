@@ -12,7 +12,19 @@
 
 namespace llvm {
 
+namespace Tile {
+/// The fewest cycles that a trip of a loop can take.
+struct LoopBound {
+  int Cycles;
+  std::string Cause;
+  /// How many trips are under way at once.
+  int Stages = 1;
+};
+} // namespace Tile
+
 struct TileMachineFunctionInfo : MachineFunctionInfo {
+  /// For the remark on each loop of one block, once its interval is known.
+  DenseMap<const MachineBasicBlock *, Tile::LoopBound> LoopBounds;
   /// Known once the frame is laid out.
   int64_t SmemFrameSize = 0;
 };

@@ -7,15 +7,18 @@
 //
 // SelectionDAG spells a constant vector as a node with 1024 operands, which
 // makes it several times slower. This pass replaces splat constants with calls
-// to llvm.tile.splat. It also drops variable locations, which programs do not
-// record.
+// to llvm.tile.splat. It also leaves the pipeliner the trip counts of loops,
+// and drops variable locations, which programs do not record.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Tile.h"
 #include "tile/Target/Operations.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Pass.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -27,6 +30,8 @@ struct TilePrepare : FunctionPass {
   TilePrepare() : FunctionPass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<LoopInfoWrapperPass>();
+    AU.addRequired<ScalarEvolutionWrapperPass>();
     AU.setPreservesCFG();
   }
   bool runOnFunction(Function &F) override;
@@ -47,7 +52,15 @@ static Constant *getSplatWord(Value *V) {
   return C->getSplatValue();
 }
 
+static void recordTripCounts(const LoopInfo &Loops, ScalarEvolution &SE) {
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (unsigned Count = SE.getSmallConstantTripCount(L))
+      addStringMetadataToLoop(L, Tile::TripCountProperty, Count);
+}
+
 bool TilePrepare::runOnFunction(Function &F) {
+  recordTripCounts(getAnalysis<LoopInfoWrapperPass>().getLoopInfo(),
+                   getAnalysis<ScalarEvolutionWrapperPass>().getSE());
   for (BasicBlock &BB : F) {
     DenseMap<Value *, Value *> Splats;
     for (Instruction &I : BB) {

@@ -6,16 +6,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Schedule/DependenceGraph.h"
-#include "Schedule/MemoryAccess.h"
+#include "Schedule/QueueDependences.h"
 #include "TileInstrInfo.h"
-#include <deque>
 
 using namespace llvm;
 using namespace llvm::Tile;
 
-namespace {
-constexpr int NoNode = -1;
+void Node::setUnit(unsigned Unit) {
+  Needs.Unit = Unit;
+  if (std::optional<unsigned> Operand = findOperand(*MI, OPERAND_UNIT))
+    MI->getOperand(*Operand).setImm(Unit);
+}
 
+namespace {
 struct RegisterHistory {
   int Def = NoNode;
   SmallVector<unsigned, 2> Uses;
@@ -27,69 +30,31 @@ struct MemoryHistory {
   SmallVector<std::pair<unsigned, MemoryAccess>, 0> Loads, Stores;
 };
 
-struct QueueHistory {
-  struct Result {
-    Dependence Push;
-    /// A transpose's result also waits for its first push.
-    Dependence FirstPush;
-  };
-
-  int LastPush = NoNode;
-  int LastPop = NoNode;
-  /// The first push of the transpose that is being filled.
-  int TransposeStart = NoNode;
-  /// Results from before the graph that still wait, if that is known.
-  std::optional<int> Inherited;
-  std::deque<Result> Waiting;
-  SmallVector<unsigned> Pops;
-  /// The value forms that may have used the queue since LastPush and LastPop.
-  SmallVector<unsigned> FloatingPops;
-  /// The result in each accumulator whose number is a constant.
-  SmallDenseMap<int64_t, Dependence> Accumulators;
-};
-
 class GraphBuilder {
 public:
-  GraphBuilder(const Occupancy &AtStart, const tile::Machine &Machine);
+  GraphBuilder(const Occupancy &AtStart, const tile::Machine &Machine)
+      : Machine(Machine), Queues(Graph, AtStart, Machine.getGeneration()) {}
 
   void add(MachineInstr &MI, bool Floats);
   DependenceGraph take() { return std::move(Graph); }
 
 private:
   unsigned current() const { return Graph.size() - 1; }
-  void dependOn(int From, int Latency);
+  void dependOn(int From, int Latency) { addDependence(Graph, From, Latency); }
   void dependOn(Dependence D) { Graph.back().Predecessors.push_back(D); }
 
   void addRegisters(const MachineInstr &MI);
   void addAccess(const MachineInstr &MI);
   void addBarrier(MemoryHistory &History);
-  void addFloating(const QueueUse &Use);
-  void addPush(const MachineInstr &MI, const QueueUse &Use);
-  void addPop(const QueueUse &Use);
-  void addAccumulatorUse(const MachineInstr &MI, const QueueUse &Use);
-  int getMatrixLatency(unsigned Group, unsigned NumGroups) const;
 
   const tile::Machine &Machine;
-  const tile::Generation &Gen;
   DependenceGraph Graph;
   DenseMap<Register, RegisterHistory> Registers;
   MemoryHistory Buffers, SpillSlots;
   int LastSideEffect = NoNode;
-  std::array<QueueHistory, NumQueues> Queues;
+  QueueDependences Queues;
 };
 } // namespace
-
-GraphBuilder::GraphBuilder(const Occupancy &AtStart,
-                           const tile::Machine &Machine)
-    : Machine(Machine), Gen(Machine.getGeneration()) {
-  for (auto [Queue, Count] : zip(Queues, AtStart))
-    Queue.Inherited = Count;
-}
-
-void GraphBuilder::dependOn(int From, int Latency) {
-  if (From != NoNode && From != static_cast<int>(current()))
-    dependOn({static_cast<unsigned>(From), Latency});
-}
 
 void GraphBuilder::addRegisters(const MachineInstr &MI) {
   for (const MachineOperand &Use : MI.all_uses()) {
@@ -122,6 +87,16 @@ void GraphBuilder::addBarrier(MemoryHistory &History) {
   History = {static_cast<int>(current()), {}, {}};
 }
 
+int Tile::getMemoryLatency(const Node &Earlier, bool LaterIsStore,
+                           MemoryAccess::Overlap Overlap) {
+  if (!Earlier.MI->mayStore())
+    return 0;
+  // The interlock covers an overlap that is only possible.
+  return !LaterIsStore && Overlap == MemoryAccess::Surely
+             ? static_cast<int>(Earlier.Needs.Latency)
+             : 1;
+}
+
 void GraphBuilder::addAccess(const MachineInstr &MI) {
   const MachineOperand &Base =
       MI.getOperand(findOperand(MI, OPERAND_BASE).value_or(0));
@@ -136,154 +111,31 @@ void GraphBuilder::addAccess(const MachineInstr &MI) {
     return;
   }
 
-  for (const auto &[Store, Earlier] : History.Stores) {
-    MemoryAccess::Overlap Overlap = Access.overlaps(Earlier);
-    if (Overlap == MemoryAccess::Never)
-      continue;
-    // The interlock covers an overlap that is only possible.
-    int Latency = Overlap == MemoryAccess::Surely
-                      ? static_cast<int>(Graph[Store].Needs.Latency)
-                      : 1;
-    dependOn({Store, Access.isStore() ? 1 : Latency});
-  }
+  auto DependOnAll = [&](const auto &Accesses) {
+    for (const auto &[Index, Earlier] : Accesses)
+      if (auto Overlap = Access.overlaps(Earlier);
+          Overlap != MemoryAccess::Never)
+        dependOn(
+            {Index, getMemoryLatency(Graph[Index], Access.isStore(), Overlap)});
+  };
+  DependOnAll(History.Stores);
   if (Access.isStore())
-    for (const auto &[Load, Earlier] : History.Loads)
-      if (Access.overlaps(Earlier) != MemoryAccess::Never)
-        dependOn({Load, 0});
+    DependOnAll(History.Loads);
   (Access.isStore() ? History.Stores : History.Loads)
       .emplace_back(current(), std::move(Access));
 }
 
-void GraphBuilder::addFloating(const QueueUse &Use) {
-  Graph.back().Floats = !Use.IsPop;
-  if (Use.IsPop)
-    dependOn(
-        {current() - 1, static_cast<int>(Graph[current() - 1].Needs.Latency)});
-  for (unsigned Unit : seq(getNumUnits(Use.Kind, Gen))) {
-    QueueHistory &Queue = Queues[getQueueNumber(Use.Kind, Unit)];
-    dependOn(Queue.LastPush, 1);
-    dependOn(Queue.LastPop, 1);
-    if (Use.IsPop)
-      Queue.FloatingPops.push_back(current());
-  }
-}
-
-/// Returns when a group of eight rows from the current push is ready.
-int GraphBuilder::getMatrixLatency(unsigned Group, unsigned NumGroups) const {
-  const Demand &Push = Graph.back().Needs;
-  return static_cast<int>(Push.Latency + Group * Push.Interval / NumGroups +
-                          (Push.Unit >= 2 ? Gen.FarMatrixLatency : 0));
-}
-
-void GraphBuilder::addPush(const MachineInstr &MI, const QueueUse &Use) {
-  QueueHistory &Queue = Queues[Use.Queue];
-  bool IsPrepared = Queue.LastPush != NoNode &&
-                    Graph[Queue.LastPush].MI->getOpcode() == MXU_PREPARE;
-  dependOn(Queue.LastPush, IsPrepared ? 0 : 1);
-  Queue.LastPush = static_cast<int>(current());
-
-  const Demand &Needs = Graph.back().Needs;
-  bool IsTranspose =
-      Use.Kind == Xlu && lookupInstr(MI.getOpcode())->Results == 0;
-  if (IsTranspose && Queue.TransposeStart == NoNode)
-    Queue.TransposeStart = Queue.LastPush;
-  if (Use.Results == 0 || Use.UsesAccumulators)
-    return;
-
-  for (unsigned Index : seq(Use.Results)) {
-    Dependence Push = {current(), static_cast<int>(Needs.Latency)};
-    Dependence FirstPush = Push;
-    if (Use.Kind == Mxu) {
-      unsigned Halves = Gen.MatrixEdge / tile::NumLanes;
-      Push.Latency = getMatrixLatency(Index / Halves, Use.Results / Halves);
-    } else if (IsTranspose) {
-      FirstPush = {static_cast<unsigned>(Queue.TransposeStart),
-                   static_cast<int>(Needs.Latency + Index * Needs.Interval)};
-      Push.Latency = FirstPush.Latency - 15 * static_cast<int>(Needs.Interval);
-    }
-    Queue.Waiting.push_back({Push, FirstPush});
-  }
-  if (IsTranspose)
-    Queue.TransposeStart = NoNode;
-
-  // The push may pass earlier pops only while the queue is sure to have room.
-  if (!Queue.Inherited) {
-    dependOn(Queue.LastPop, 0);
-    return;
-  }
-  int64_t Room = int64_t(getQueueDepth(Use.Kind, Gen)) - *Queue.Inherited -
-                 std::ssize(Queue.Waiting);
-  int64_t Needed = std::ssize(Queue.Pops) - 1 - std::max<int64_t>(Room, 0);
-  if (Needed >= 0)
-    dependOn({Queue.Pops[Needed], 1});
-}
-
-void GraphBuilder::addPop(const QueueUse &Use) {
-  QueueHistory &Queue = Queues[Use.Queue];
-  dependOn(Queue.LastPop, 1);
-  Queue.LastPop = static_cast<int>(current());
-  Queue.Pops.push_back(current());
-
-  if (Queue.Inherited == 0 && !Queue.Waiting.empty()) {
-    dependOn(Queue.Waiting.front().Push);
-    dependOn(Queue.Waiting.front().FirstPush);
-    Queue.Waiting.pop_front();
-    return;
-  }
-  Graph.back().PopsUnknownResult = true;
-  if (Queue.Inherited > 0) {
-    --*Queue.Inherited;
-    return;
-  }
-  Queue.Inherited.reset();
-  dependOn(Queue.LastPush, 1);
-}
-
-/// Reads and additions keep their order, since any two may meet.
-void GraphBuilder::addAccumulatorUse(const MachineInstr &MI,
-                                     const QueueUse &Use) {
-  QueueHistory &Queue = Queues[Use.Queue];
-  const MachineOperand &Number =
-      MI.getOperand(findOperand(MI, OPERAND_SCALAR).value_or(0));
-  dependOn(Queue.LastPop, 1);
-  if (!Use.IsPop) {
-    addPush(MI, Use);
-    unsigned Groups = lookupInstr(MI.getOpcode())->Results;
-    if (Number.isImm())
-      for (unsigned Group : seq(Groups))
-        Queue.Accumulators[Number.getImm() + Group] = {
-            current(), getMatrixLatency(Group, Groups)};
-    return;
-  }
-
-  dependOn(Queue.LastPush, 1);
-  Queue.LastPop = static_cast<int>(current());
-  if (Number.isImm() && Queue.Accumulators.contains(Number.getImm()))
-    dependOn(Queue.Accumulators.at(Number.getImm()));
-  else
-    Graph.back().PopsUnknownResult = true;
-}
-
 void GraphBuilder::add(MachineInstr &MI, bool Floats) {
   Graph.push_back({&MI, Demand(MI, Machine), {}});
-  std::optional<QueueUse> Use = QueueUse::get(MI, Gen);
+  std::optional<QueueUse> Use = QueueUse::get(MI, Machine.getGeneration());
   bool IsAccess = findOperand(MI, OPERAND_BASE) && MI.mayLoadOrStore();
   // This must see the base register before a load overwrites it.
   if (IsAccess)
     addAccess(MI);
   addRegisters(MI);
 
-  if (Use && Floats) {
-    addFloating(*Use);
-  } else if (Use) {
-    for (unsigned Pop : std::exchange(Queues[Use->Queue].FloatingPops, {}))
-      dependOn({Pop, 1});
-    if (Use->UsesAccumulators)
-      addAccumulatorUse(MI, *Use);
-    else if (Use->IsPop)
-      addPop(*Use);
-    else
-      addPush(MI, *Use);
+  if (Use) {
+    Queues.add(*Use, Floats);
   } else if (MI.hasUnmodeledSideEffects() && !MI.isCall()) {
     dependOn(LastSideEffect, 0);
     LastSideEffect = static_cast<int>(current());

@@ -8,6 +8,7 @@
 #ifndef TILE_LIB_TARGET_TILE_SCHEDULE_DEPENDENCEGRAPH_H
 #define TILE_LIB_TARGET_TILE_SCHEDULE_DEPENDENCEGRAPH_H
 
+#include "Schedule/MemoryAccess.h"
 #include "Schedule/ReservationTable.h"
 #include "Schedule/ResultQueues.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -31,10 +32,24 @@ struct Node {
   bool Floats = false;
   /// A pop whose push is not in the graph, so that it may stall at any time.
   bool PopsUnknownResult = false;
+
+  void setUnit(unsigned Unit);
 };
 
 /// The nodes are in the order of the instructions, so edges point backwards.
 using DependenceGraph = std::vector<Node>;
+
+constexpr int NoNode = -1;
+
+/// Makes the last node wait for \p From, unless that is NoNode or itself.
+inline void addDependence(DependenceGraph &Graph, int From, int Latency) {
+  if (From != NoNode && From + 1 != std::ssize(Graph))
+    Graph.back().Predecessors.push_back({static_cast<unsigned>(From), Latency});
+}
+
+/// Returns the latency from a load or store to a later one that it overlaps.
+int getMemoryLatency(const Node &Earlier, bool LaterIsStore,
+                     MemoryAccess::Overlap Overlap);
 
 /// Builds the graph of consecutive instructions, in time linear in their
 /// number. \p Queues is the occupancy before them.

@@ -74,16 +74,29 @@ void MemoryAccess::findExtent(unsigned BaseIndex) {
   }
 }
 
-MemoryAccess::Overlap MemoryAccess::overlaps(const MemoryAccess &Other) const {
-  if (IsVector != Other.IsVector || IsSpill != Other.IsSpill)
-    return Never;
-  if (HasExtent && Other.HasExtent && BaseVersion == Other.BaseVersion &&
-      Base->isIdenticalTo(*Other.Base))
-    return Begin < Other.End && Other.Begin < End ? Surely : Never;
+bool MemoryAccess::mayShareObject(const MemoryAccess &Other) const {
   auto IsShared = [&](const void *Object) {
     return is_contained(Other.Objects, Object);
   };
-  return Objects.empty() || Other.Objects.empty() || any_of(Objects, IsShared)
-             ? Maybe
-             : Never;
+  return IsVector == Other.IsVector && IsSpill == Other.IsSpill &&
+         (Objects.empty() || Other.Objects.empty() ||
+          any_of(Objects, IsShared));
+}
+
+MemoryAccess::Overlap MemoryAccess::overlapsAt(const MemoryAccess &Other,
+                                               int64_t Distance) const {
+  if (!HasExtent || !Other.HasExtent)
+    return Maybe;
+  // Addresses wrap around.
+  int64_t OtherBegin = Begin + SignExtend64<32>(Other.Begin + Distance - Begin);
+  int64_t OtherEnd = OtherBegin + Other.End - Other.Begin;
+  return Begin < OtherEnd && OtherBegin < End ? Surely : Never;
+}
+
+MemoryAccess::Overlap MemoryAccess::overlaps(const MemoryAccess &Other) const {
+  if (!mayShareObject(Other))
+    return Never;
+  return BaseVersion == Other.BaseVersion && Base->isIdenticalTo(*Other.Base)
+             ? overlapsAt(Other, 0)
+             : Maybe;
 }

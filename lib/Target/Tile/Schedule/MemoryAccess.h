@@ -28,7 +28,13 @@ public:
   /// No DMA can reach a spill slot, so these may cross a barrier.
   bool isSpill() const { return IsSpill; }
 
+  const MachineOperand &getBase() const { return *Base; }
+
   Overlap overlaps(const MemoryAccess &Other) const;
+  /// Whether the two can be in the same object.
+  bool mayShareObject(const MemoryAccess &Other) const;
+  /// Compares the bytes, given how far the other's base is above this one's.
+  Overlap overlapsAt(const MemoryAccess &Other, int64_t Distance) const;
 
 private:
   void identifyObjects();

@@ -99,14 +99,12 @@ Placement::Trip Placement::findTrip(unsigned Index, const QueueUse &Use,
 void Placement::placeFloating(unsigned Index, int Earliest) {
   Node &Push = Graph[Index], &Pop = Graph[Index + 1];
   QueueUse Use = QueueUse::get(*Push.MI, Gen).value_or(QueueUse());
-  Trip Bounds = {Earliest, Registers->findCycle(*Pop.MI, Earliest)};
+  Trip Bounds = {Earliest, Registers ? Registers->findCycle(*Pop.MI, Earliest)
+                                     : Earliest};
 
   auto SetUnit = [&](unsigned Unit) {
-    for (Node *N : {&Push, &Pop}) {
-      N->Needs.Unit = Unit;
-      if (std::optional<unsigned> Operand = findOperand(*N->MI, OPERAND_UNIT))
-        N->MI->getOperand(*Operand).setImm(Unit);
-    }
+    Push.setUnit(Unit);
+    Pop.setUnit(Unit);
   };
   Trip Best = {INT_MAX, INT_MAX};
   unsigned BestUnit = 0;
@@ -126,9 +124,8 @@ void Placement::placeFloating(unsigned Index, int Earliest) {
   place(Index + 1, Best.Pop);
 }
 
-void Placement::placeNodes(unsigned Count) {
-  int Floor = 0;
-  while (Cycles.size() < Count) {
+void Placement::placeNodes(unsigned End, int Floor) {
+  while (Cycles.size() < End) {
     unsigned Index = Cycles.size();
     const Node &N = Graph[Index];
     if (Index >= Window)
@@ -145,6 +142,24 @@ void Placement::placeNodes(unsigned Count) {
       Earliest = std::max(Earliest, Cycles[Index - 1]);
     place(Index, Table.findCycle(N.Needs, Earliest));
   }
+}
+
+int Placement::placeBranch(int Floor) {
+  // Delay slots count bundles, and an empty cycle has none.
+  SmallVector<int, 0> Busy;
+  for (auto [N, Cycle] : zip(Graph, Cycles))
+    if (Cycle >= Floor && !N.MI->isMetaInstruction())
+      Busy.push_back(Cycle);
+  sort(Busy, std::greater());
+  Busy.erase(unique(Busy), Busy.end());
+
+  unsigned Index = Cycles.size();
+  int Issue = std::max(Floor, getEarliest(Index));
+  if (Busy.size() > Gen.DelaySlots)
+    Issue = std::max(Issue, Busy[Gen.DelaySlots]);
+  Issue = Table.findCycle(Graph[Index].Needs, Issue);
+  place(Index, Issue);
+  return 1 + std::max<int>(Issue + Gen.DelaySlots, Busy.empty() ? 0 : Busy[0]);
 }
 
 SmallVector<unsigned, 0> Placement::getOrder() const {

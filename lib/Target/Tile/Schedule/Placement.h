@@ -23,17 +23,17 @@ namespace llvm::Tile {
 
 class Placement {
 public:
-  /// \p Registers is null once registers have been allocated.
+  /// Without \p Registers, there are taken to be enough.
   Placement(DependenceGraph &Graph, const tile::Machine &Machine,
             RegisterTimeline *Registers);
 
-  /// Places the first \p Count nodes.
-  void placeNodes(unsigned Count);
+  /// Places the nodes before \p End that have no cycle yet, from \p Floor on.
+  void placeNodes(unsigned End, int Floor = 0);
+  /// Places the next node, a branch, so that what is placed from \p Floor on
+  /// fills its delay slots. Returns the first cycle after them.
+  int placeBranch(int Floor);
 
-  /// Returns the first cycle that the predecessors of a node allow.
-  int getEarliest(unsigned Index) const;
   int getCycle(unsigned Index) const { return Cycles[Index]; }
-  const ReservationTable &getTable() const { return Table; }
 
   /// Returns the placed nodes by cycle, and in their order within one.
   SmallVector<unsigned, 0> getOrder() const;
@@ -45,6 +45,7 @@ private:
     int Pop;
   };
 
+  int getEarliest(unsigned Index) const;
   void place(unsigned Index, int Cycle);
   void delayProducers(unsigned Index, int Cycle);
   void placeFloating(unsigned Index, int Earliest);

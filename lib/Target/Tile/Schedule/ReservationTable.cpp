@@ -81,8 +81,10 @@ Demand::Demand(const MachineInstr &MI, const tile::Machine &Machine) {
   Immediates = ImmediatePool(MI, Machine.getGeneration());
 }
 
-ReservationTable::ReservationTable(const tile::Machine &Machine)
-    : MaxImmediates(Machine.getGeneration().Immediates) {
+ReservationTable::ReservationTable(const tile::Machine &Machine,
+                                   unsigned Period)
+    : MaxImmediates(Machine.getGeneration().Immediates), Period(Period),
+      Rows(Period) {
   const MCSchedModel &Model = Machine.getSubtargetInfo().getSchedModel();
   TILE_CHECK(Model.getNumProcResourceKinds() <= MaxResources,
              "the reservation table is too narrow");
@@ -91,15 +93,15 @@ ReservationTable::ReservationTable(const tile::Machine &Machine)
 }
 
 bool ReservationTable::fits(const Demand &D, int Cycle) const {
-  if (Cycle >= std::ssize(Rows))
+  if (getRow(Cycle) >= Rows.size())
     return true;
-  const Row &Issue = Rows[Cycle];
+  const Row &Issue = Rows[getRow(Cycle)];
   for (auto [Slot, Count] : D.Slots)
     if (Issue.UsedSlots[Slot] + Count > Capacities[Slot])
       return false;
-  for (const Row &Busy :
-       ArrayRef(Rows).drop_front(Cycle).take_front(D.Interval))
-    if (Busy.BusyPorts[getPortBit(D)])
+  for (int Later : seq<int>(D.Interval))
+    if (size_t Index = getRow(Cycle + Later);
+        Index < Rows.size() && Rows[Index].BusyPorts[getPortBit(D)])
       return false;
   return D.Immediates.size() == 0 ||
          Issue.Immediates.sizeWith(D.Immediates) <= MaxImmediates;
@@ -112,13 +114,14 @@ int ReservationTable::findCycle(const Demand &D, int Earliest) const {
 }
 
 void ReservationTable::setPort(const Demand &D, int Cycle, bool Busy) {
-  for (Row &R : MutableArrayRef(Rows).slice(Cycle, D.Interval))
-    R.BusyPorts[getPortBit(D)] = Busy;
+  for (int Later : seq<int>(D.Interval))
+    Rows[getRow(Cycle + Later)].BusyPorts[getPortBit(D)] = Busy;
 }
 
 void ReservationTable::reserve(const Demand &D, int Cycle) {
-  Rows.resize(std::max<size_t>(Rows.size(), Cycle + D.Interval + 1));
-  Row &Issue = Rows[Cycle];
+  if (Period == 0)
+    Rows.resize(std::max<size_t>(Rows.size(), Cycle + D.Interval + 1));
+  Row &Issue = Rows[getRow(Cycle)];
   for (auto [Slot, Count] : D.Slots)
     Issue.UsedSlots[Slot] += Count;
   setPort(D, Cycle, true);
@@ -129,7 +132,7 @@ void ReservationTable::reserve(const Demand &D, int Cycle) {
 }
 
 void ReservationTable::release(const Demand &D, int Cycle) {
-  Row &Issue = Rows[Cycle];
+  Row &Issue = Rows[getRow(Cycle)];
   for (auto [Slot, Count] : D.Slots)
     Issue.UsedSlots[Slot] -= Count;
   setPort(D, Cycle, false);

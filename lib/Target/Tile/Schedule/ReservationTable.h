@@ -68,10 +68,12 @@ struct Demand {
 /// their addresses while they are reserved.
 class ReservationTable {
 public:
-  explicit ReservationTable(const tile::Machine &Machine);
+  /// With a \p Period, cycles that far apart are the same, as in a loop.
+  explicit ReservationTable(const tile::Machine &Machine, unsigned Period = 0);
 
   bool fits(const Demand &D, int Cycle) const;
-  /// Returns the first cycle from \p Earliest on that \p D fits in.
+  /// Returns the first cycle from \p Earliest on that \p D fits in. The table
+  /// must have no period.
   int findCycle(const Demand &D, int Earliest) const;
   void reserve(const Demand &D, int Cycle);
   void release(const Demand &D, int Cycle);
@@ -90,10 +92,12 @@ private:
   static unsigned getPortBit(const Demand &D) {
     return D.Port * MaxUnits + D.Unit;
   }
+  size_t getRow(int Cycle) const { return Period ? Cycle % Period : Cycle; }
   void setPort(const Demand &D, int Cycle, bool Busy);
 
   std::array<uint8_t, MaxResources> Capacities{};
   unsigned MaxImmediates;
+  unsigned Period;
   std::vector<Row> Rows;
 };
 

@@ -17,8 +17,10 @@
 
 #include "Schedule/Placement.h"
 #include "Tile.h"
+#include "TileMachineFunctionInfo.h"
 #include "TileSubtarget.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/Target/TargetMachine.h"
 #include <map>
@@ -37,6 +39,10 @@ public:
   static char ID;
   TileBundle() : MachineFunctionPass(ID) {}
 
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<MachineOptimizationRemarkEmitterPass>();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
   MachineFunctionProperties getRequiredProperties() const override {
     return MachineFunctionProperties().setNoVRegs();
   }
@@ -49,6 +55,7 @@ public:
 private:
   Bundles schedule(ArrayRef<MachineInstr *> Region,
                    const Occupancy &Queues) const;
+  void reportLoop(const MachineBasicBlock &MBB, int Interval) const;
   Bundles serialize(ArrayRef<MachineInstr *> Region) const;
   void bundleRegion(ArrayRef<MachineInstr *> Region, Occupancy &Queues) const;
 
@@ -76,29 +83,61 @@ static void padDelaySlots(Bundles &Schedule, int Issue, unsigned DelaySlots) {
     Missing -= Schedule.try_emplace(Cycle).second ? 1 : 0;
 }
 
+void TileBundle::reportLoop(const MachineBasicBlock &MBB, int Interval) const {
+  const auto &Bounds =
+      MBB.getParent()->getInfo<TileMachineFunctionInfo>()->LoopBounds;
+  auto Bound = Bounds.find(&MBB);
+  if (Bound == Bounds.end())
+    return;
+  getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE().emit([&] {
+    auto Located = find_if(MBB, [](const MachineInstr &MI) {
+      return MI.getDebugLoc() && MI.getDebugLoc().getLine() != 0;
+    });
+    return MachineOptimizationRemarkAnalysis(
+               "tile-loops", "Interval",
+               Located == MBB.end() ? DebugLoc() : Located->getDebugLoc(), &MBB)
+           << "a trip takes " << ore::NV("Interval", Interval) << " cycles, in "
+           << ore::NV("Stages", Bound->second.Stages)
+           << " stage(s); the lower bound is "
+           << ore::NV("Bound", Bound->second.Cycles) << ", set by "
+           << ore::NV("Cause", Bound->second.Cause);
+  });
+}
+
 Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region,
                              const Occupancy &Queues) const {
+  // A loop is scheduled after a trip through itself, so that it allows for the
+  // results and ports that are still busy from there.
+  MachineBasicBlock &MBB = *Region.front()->getParent();
+  bool IsLoop = MBB.isSuccessor(&MBB) && Region.size() == MBB.size();
+  SmallVector<MachineInstr *> Instrs(Region);
+  if (IsLoop)
+    append_range(Instrs, Region);
   DependenceGraph Graph = buildDependenceGraph(
-      Region, Queues, SmallPtrSet<const MachineInstr *, 1>(), ST->getMachine());
+      Instrs, Queues, SmallPtrSet<const MachineInstr *, 1>(), ST->getMachine());
+  Placement Placed(Graph, ST->getMachine(), /*Registers=*/nullptr);
+
   bool EndsInBranch = hasDelaySlots(*Region.back());
   unsigned Count = Region.size() - (EndsInBranch ? 1 : 0);
-  Placement Placed(Graph, ST->getMachine(), /*Registers=*/nullptr);
-  Placed.placeNodes(Count);
+  unsigned First = Instrs.size() - Region.size();
+  int Start = 0;
+  if (IsLoop) {
+    Placed.placeNodes(Count);
+    Start = Placed.placeBranch(0);
+  }
+  Placed.placeNodes(First + Count, Start);
 
   Bundles Schedule;
   for (unsigned Index : seq(Count))
     if (!Region[Index]->isMetaInstruction())
-      Schedule[Placed.getCycle(Index)].push_back(Region[Index]);
-  if (!EndsInBranch)
-    return Schedule;
-
-  unsigned DelaySlots = ST->getGeneration().DelaySlots;
-  int Issue = Placed.getEarliest(Count);
-  if (Schedule.size() > DelaySlots)
-    Issue = std::max(Issue, std::next(Schedule.rbegin(), DelaySlots)->first);
-  padDelaySlots(Schedule,
-                Placed.getTable().findCycle(Graph.back().Needs, Issue),
-                DelaySlots);
+      Schedule[Placed.getCycle(First + Index)].push_back(Region[Index]);
+  if (EndsInBranch) {
+    int End = Placed.placeBranch(Start);
+    padDelaySlots(Schedule, Placed.getCycle(First + Count),
+                  ST->getGeneration().DelaySlots);
+    if (IsLoop)
+      reportLoop(MBB, End - Start);
+  }
   return Schedule;
 }
 

@@ -9,17 +9,20 @@
 // within the register files. Allocation then adds no dependence that this
 // schedule breaks, so TileBundle can find it again.
 //
+// Loops of one block are software-pipelined where that is faster.
+//
 // This pass also splits the value form of a unit's operation into a push and a
 // pop, and chooses the unit.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Schedule/Pipeliner.h"
 #include "Schedule/Placement.h"
 #include "Tile.h"
 #include "TileSubtarget.h"
 #include "llvm/CodeGen/LiveVariables.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
-#include "llvm/InitializePasses.h"
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
@@ -34,8 +37,8 @@ public:
   TileSchedule() : MachineFunctionPass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
-    AU.addRequired<LiveVariablesWrapperPass>();
-    AU.setPreservesCFG();
+    // LiveVariables needs every block to be reachable.
+    AU.addRequiredID(UnreachableMachineBlockElimID);
     MachineFunctionPass::getAnalysisUsage(AU);
   }
   MachineFunctionProperties getRequiredProperties() const override {
@@ -44,7 +47,7 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
-  SmallVector<RegisterTimeline::Counts, 0> countLiveIns(MachineFunction &MF);
+  void pipelineLoops(MachineFunction &MF);
   void splitValueForm(MachineInstr &MI);
   void scheduleRegion(ArrayRef<MachineInstr *> Region, Occupancy &Queues,
                       RegisterTimeline &Registers);
@@ -53,13 +56,12 @@ private:
 
   const TileSubtarget *ST = nullptr;
   SmallPtrSet<const MachineInstr *, 32> Floating;
+  SmallPtrSet<const MachineBasicBlock *, 8> Pipelined;
 };
 } // namespace
 
 char TileSchedule::ID;
-INITIALIZE_PASS_BEGIN(TileSchedule, DEBUG_TYPE, "Tile scheduling", false, false)
-INITIALIZE_PASS_DEPENDENCY(LiveVariablesWrapperPass)
-INITIALIZE_PASS_END(TileSchedule, DEBUG_TYPE, "Tile scheduling", false, false)
+INITIALIZE_PASS(TileSchedule, DEBUG_TYPE, "Tile scheduling", false, false)
 
 FunctionPass *llvm::createTileSchedulePass() { return new TileSchedule; }
 
@@ -93,9 +95,10 @@ static RegisterTimeline::Counts getLimits(const MachineFunction &MF) {
   return Limits;
 }
 
-SmallVector<RegisterTimeline::Counts, 0>
-TileSchedule::countLiveIns(MachineFunction &MF) {
-  LiveVariables &LV = getAnalysis<LiveVariablesWrapperPass>().getLV();
+/// Also sets the kill flags.
+static SmallVector<RegisterTimeline::Counts, 0>
+countLiveIns(MachineFunction &MF) {
+  LiveVariables LV(MF);
   const MachineRegisterInfo &MRI = MF.getRegInfo();
   SmallVector<RegisterTimeline::Counts, 0> LiveIns(MF.getNumBlockIDs());
   for (unsigned Index : seq(MRI.getNumVirtRegs())) {
@@ -188,22 +191,45 @@ void TileSchedule::scheduleBlock(MachineBasicBlock &MBB, Occupancy Queues,
   scheduleRegion(Region, Queues, Registers);
 }
 
+void TileSchedule::pipelineLoops(MachineFunction &MF) {
+  SmallVector<MachineBasicBlock *> Loops;
+  for (MachineBasicBlock &MBB : MF)
+    if (MBB.isSuccessor(&MBB))
+      Loops.push_back(&MBB);
+  if (Loops.empty())
+    return;
+
+  RegisterTimeline::Counts Limits = getLimits(MF);
+  SmallVector<RegisterTimeline::Counts, 0> LiveIns = countLiveIns(MF);
+  SmallVector<Occupancy, 0> Queues = computeOccupancies(MF);
+  for (MachineBasicBlock *Loop : Loops) {
+    RegisterTimeline::Counts Free = Limits;
+    for (auto [Count, Taken] : zip(Free, LiveIns[Loop->getNumber()]))
+      Count -= Taken;
+    if (pipelineLoop(*Loop, Queues[Loop->getNumber()], Free, Floating))
+      Pipelined.insert(Loop);
+  }
+}
+
 bool TileSchedule::runOnMachineFunction(MachineFunction &MF) {
   ST = &MF.getSubtarget<TileSubtarget>();
-  SmallVector<RegisterTimeline::Counts, 0> LiveIns = countLiveIns(MF);
   Floating.clear();
+  Pipelined.clear();
   for (MachineBasicBlock &MBB : MF)
     for (MachineInstr &MI : make_early_inc_range(MBB))
       splitValueForm(MI);
   if (MF.getTarget().getOptLevel() == CodeGenOptLevel::None)
     return true;
 
+  pipelineLoops(MF);
   RegisterTimeline::Counts Limits = getLimits(MF);
+  SmallVector<RegisterTimeline::Counts, 0> LiveIns = countLiveIns(MF);
   SmallVector<Occupancy, 0> Queues = computeOccupancies(MF);
   for (MachineBasicBlock &MBB : MF) {
     RegisterTimeline Registers(MF.getRegInfo(), Limits,
                                LiveIns[MBB.getNumber()]);
-    scheduleBlock(MBB, Queues[MBB.getNumber()], Registers);
+    if (!Pipelined.contains(&MBB))
+      scheduleBlock(MBB, Queues[MBB.getNumber()], Registers);
   }
   return true;
 }

@@ -1,0 +1,155 @@
+//===- Pipeliner.cpp - Software pipelining --------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Schedule/Pipeliner.h"
+#include "Schedule/LoopExpansion.h"
+#include "Schedule/Placement.h"
+#include "Tile.h"
+#include "TileSubtarget.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+using namespace llvm::Tile;
+
+static cl::opt<bool> EnablePipeliner("tile-pipeliner", cl::Hidden,
+                                     cl::init(true),
+                                     cl::desc("Software-pipeline inner loops"));
+
+/// Bounds the instructions that filling and draining a loop add.
+constexpr unsigned MaxGrowth = 2500;
+/// What a loop whose trip count is not known is taken to run.
+constexpr unsigned AssumedTrips = 16;
+
+/// Returns 0 if it is not known.
+static unsigned getTripCount(const MachineBasicBlock &Loop) {
+  const BasicBlock *Source = Loop.getBasicBlock();
+  if (!Source || !is_contained(successors(Source), Source))
+    return 0;
+  const MDNode *Count = findOptionMDForLoopID(
+      Source->getTerminator()->getMetadata(LLVMContext::MD_loop),
+      TripCountProperty);
+  return Count ? mdconst::extract<ConstantInt>(Count->getOperand(1))
+                     ->getZExtValue()
+               : 0;
+}
+
+static bool canOverlap(const MachineInstr &MI) {
+  if (MI.isCopy() || MI.isImplicitDef())
+    return none_of(MI.operands(), [](const MachineOperand &Operand) {
+      return Operand.getReg().isPhysical();
+    });
+  return lookupInstr(MI.getOpcode()) && MI.getNumImplicitOperands() == 0 &&
+         !(MI.hasUnmodeledSideEffects() && MI.mayLoadOrStore());
+}
+
+/// Value forms need their queues to themselves.
+static bool
+mixesQueueForms(ArrayRef<MachineInstr *> Body,
+                const SmallPtrSetImpl<const MachineInstr *> &Floating) {
+  auto Has = [&](bool Floats) {
+    return any_of(Body, [&](const MachineInstr *MI) {
+      const InstrRecord *Record = lookupInstr(MI->getOpcode());
+      return Record && Record->Unit == Xlu && Floating.contains(MI) == Floats;
+    });
+  };
+  return Has(true) && Has(false);
+}
+
+/// Returns the cycles of a trip that does not overlap the next.
+static int measureTrip(DependenceGraph Body, const tile::Machine &Machine) {
+  Placement Placed(Body, Machine, /*Registers=*/nullptr);
+  Placed.placeNodes(Body.size() - 1);
+  return Placed.placeBranch(0);
+}
+
+/// Gives \p Loop a block before it and a block after it that are its own.
+static bool isolate(MachineBasicBlock &Loop) {
+  auto IsOutside = [&](const MachineBasicBlock *MBB) { return MBB != &Loop; };
+  MachineBasicBlock *Entry = *find_if(Loop.predecessors(), IsOutside);
+  MachineBasicBlock *Exit = *find_if(Loop.successors(), IsOutside);
+  MachineBasicBlock::SplitCriticalEdgeAnalyses None = {};
+  auto Split = [&](MachineBasicBlock &From, MachineBasicBlock &To) {
+    return From.SplitCriticalEdge(&To, None, nullptr, nullptr) != nullptr;
+  };
+  return (Entry->succ_size() == 1 || Split(*Entry, Loop)) &&
+         ((Exit->pred_size() == 1 && Exit->phis().empty()) ||
+          Split(Loop, *Exit));
+}
+
+static int getStageLimit(unsigned Trips, unsigned Size) {
+  // A loop that may end while it is filling needs a drain for each stage.
+  constexpr unsigned MaxStagesOfAnyLength = 4;
+  return static_cast<int>(
+      std::min({Trips ? Trips : MaxStagesOfAnyLength, MaxGrowth / Size + 1,
+                unsigned(MaxStages)}));
+}
+
+static std::optional<LoopSchedule>
+findFasterSchedule(ModuloSearch &Search, int Bound, int Unpipelined,
+                   unsigned Trips, int StageLimit,
+                   const RegisterTimeline::Counts &Free) {
+  // The steps grow, so that a loop that cannot be improved is given up soon.
+  for (int Interval = Bound, Tries = 0;
+       Interval < Unpipelined && StageLimit > 1;
+       Interval += 1 + Interval * Tries++ / 128) {
+    std::optional<LoopSchedule> Found = Search.find(Interval, StageLimit, Free);
+    if (!Found)
+      continue;
+    int64_t Cycles =
+        int64_t(Interval) * (Trips - 1) + *max_element(Found->Cycles) + 1;
+    if (Found->getNumStages() > 1 && Cycles < int64_t(Unpipelined) * Trips)
+      return Found;
+    break;
+  }
+  return std::nullopt;
+}
+
+bool Tile::pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
+                        const RegisterTimeline::Counts &Free,
+                        SmallPtrSetImpl<const MachineInstr *> &Floating) {
+  MachineFunction &MF = *Loop.getParent();
+  const tile::Machine &Machine = MF.getSubtarget<TileSubtarget>().getMachine();
+  auto Branch = Loop.getFirstTerminator();
+  if (Loop.pred_size() != 2 || Loop.succ_size() != 2 ||
+      Branch->getOpcode() != BR_IF)
+    return false;
+  SmallVector<MachineInstr *> Body(
+      make_pointer_range(make_range(Loop.getFirstNonPHI(), Branch)));
+  auto *Exit =
+      find(Body, MF.getRegInfo().getVRegDef(getGuard(*Branch).getReg()));
+  if (Exit == Body.end() || Body.size() > MaxGrowth ||
+      !all_of(make_pointee_range(Body), canOverlap) ||
+      mixesQueueForms(Body, Floating))
+    return false;
+  unsigned ExitIndex = Exit - Body.begin();
+
+  Body.push_back(&*Branch);
+  DependenceGraph Nodes = buildDependenceGraph(Body, Queues, Floating, Machine);
+  int Unpipelined = measureTrip(Nodes, Machine);
+  Nodes.pop_back();
+  LoopGraph Graph = buildLoopGraph(Loop, std::move(Nodes), Queues);
+  ModuloSearch Search(Graph, *Branch, ExitIndex, Machine);
+  LoopBound &Bound = MF.getInfo<TileMachineFunctionInfo>()->LoopBounds[&Loop];
+  Bound = Search.computeBound();
+  if (!EnablePipeliner)
+    return false;
+
+  unsigned Trips = getTripCount(Loop);
+  std::optional<LoopSchedule> Schedule = findFasterSchedule(
+      Search, Bound.Cycles, Unpipelined, Trips ? Trips : AssumedTrips,
+      getStageLimit(Trips, Body.size()), Free);
+  if (!Schedule || !isolate(Loop))
+    return false;
+  Bound.Stages = Schedule->getNumStages();
+  for (const MachineInstr *MI : Body)
+    Floating.erase(MI);
+  expandLoop(Loop, Graph.Nodes, *Schedule, std::max(Trips, 1U));
+  return true;
+}
