@@ -1,4 +1,4 @@
-# RUN: %python %s %root %llvm_root %t
+# RUN: env PYTHONPATH=%root/utils %python %s %llvm_root %t
 """Every instruction round-trips through text and binary on each generation that
 has it, and the others refuse it by the name of a feature."""
 
@@ -8,9 +8,9 @@ import re
 import subprocess
 import sys
 
-root, llvm, scratch = map(pathlib.Path, sys.argv[1:])
-sys.path.append(str(root / "utils"))
 from generate_docs import Records, as_number
+
+llvm, scratch = map(pathlib.Path, sys.argv[1:])
 
 # The forms of each kind of operand, as the printer writes them.
 FORMS = {

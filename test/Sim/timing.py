@@ -1,9 +1,8 @@
 # RUN: %python %s
 """Cycle counts, worked by hand from the figures in docs/machine-model.md."""
 
-import math
-
 import harness
+import numpy as np
 from assembly import program
 
 GENERATIONS = ["v2", "v3", "v4", "v5e", "v5p", "v6e", "7x"]
@@ -90,11 +89,11 @@ def test_matrix_unit():
 def test_dma_start_up_and_bandwidth():
     megahertz = [700, 940, 1050, 1500, 1750, 1750, 2200]
     gigabytes = [700 / 2, 900 / 2, 1230 / 2, 820, 2460 / 2, 1640, 7400 / 2]
-    mebibyte = [2**20 * f / (1000 * b) for f, b in zip(megahertz, gigabytes)]
+    mebibyte = 2**20 * np.divide(megahertz, gigabytes) / 1000
     start_up = [200, 200, 484, 400, 500, 500, 600]
 
     def cycles(count):
-        return [math.ceil(s + count * m) for s, m in zip(start_up, mebibyte)]
+        return np.ceil(start_up + count * mebibyte)
 
     read = "dma.vmem.hbm &x, &h / 32, 32768, &done;"
     write = "dma.hbm.vmem &h / 32 + 32768, &x + (1 << 20), 32768, &done;"
