@@ -171,9 +171,8 @@ static TILE_INLINE void loadVector(Core &C, const Op &O) {
   static constexpr uint32_t Zeros[NumLanes] = {};
   Vector &D = C.defineVector(O);
   for (unsigned S = 0; S != NumSublanes; ++S)
-    __builtin_memcpy_inline(D.getSublane(S),
-                            A.has(S) ? getRowWords(C, A.Addresses[S]) : Zeros,
-                            RowBytes);
+    std::memcpy(D.getSublane(S),
+                A.has(S) ? getRowWords(C, A.Addresses[S]) : Zeros, RowBytes);
 }
 
 template <bool IsShuffled, bool IsMasked>
@@ -203,7 +202,7 @@ static TILE_INLINE void storeVector(Core &C, const Op &O) {
         return Old ^ ((Old ^ New[Lane]) & Mask->getSublane(S)[Lane]);
       });
     else
-      __builtin_memcpy_inline(Row, New, RowBytes);
+      std::memcpy(Row, New, RowBytes);
   }
 }
 

@@ -21,6 +21,17 @@ template <Unary F> static TILE_INLINE void pushEup(Core &C, const Op &O) {
            [&](unsigned I) { return F(A.Words[I]); });
 }
 
+template <Unary F> static TILE_INLINE void pushEupBF16(Core &C, const Op &O) {
+  const Vector &A = C.getVector(O, 0);
+  // With a loop for each half, the compiler vectorises them.
+  Vector Low;
+  setWords(Low,
+           [&](unsigned I) { return narrowToBF16(F(widenBF16(A.Words[I]))); });
+  setWords(C.push(O, C.EupResults, C.now() + O.Latency), [&](unsigned I) {
+    return Low.Words[I] | narrowToBF16(F(A.Words[I] & 0xffff0000)) << 16;
+  });
+}
+
 static ResultQueue &getXluResults(Core &C, const Op &O) {
   return C.CrossLaneUnits[O.Unit].Results;
 }
@@ -99,38 +110,38 @@ static TILE_INLINE void reduceLanes(Core &C, const Op &O) {
 
 template <unsigned Bits> static void appendRows(Core &C, const Op &O) {
   CrossLaneUnit &Unit = C.CrossLaneUnits[O.Unit];
-  size_t Size = Unit.Matrix.size();
-  if (Size == 0) {
+  if (Unit.NumRows == 0) {
     Unit.FirstPushCycle = C.now();
     Unit.ElementBits = Bits;
   }
-  if (Unit.ElementBits != Bits)
-    C.fail(O, "the transpose began with elements of another width");
-  if (Size == NumLanes * NumLanes)
-    C.fail(O, "a transpose has at most 128 rows");
-  Unit.Matrix.resize(Size + Rows<Bits>::Count * NumLanes);
+  if (Unit.ElementBits != Bits || Unit.NumRows == NumLanes) {
+    C.fail(O, Unit.ElementBits != Bits
+                  ? "the transpose began with elements of another width"
+                  : "a transpose has at most 128 rows");
+    return;
+  }
   const Vector &A = C.getVector(O, 0);
-  for (unsigned Row = 0; Row != Rows<Bits>::Count; ++Row)
-    for (unsigned Lane = 0; Lane != NumLanes; ++Lane)
-      Unit.Matrix[Size + Row * NumLanes + Lane] = Rows<Bits>::get(A, Row, Lane);
+  unsigned First =
+      std::exchange(Unit.NumRows, Unit.NumRows + Rows<Bits>::Count);
+  for (unsigned Lane = 0; Lane != NumLanes; ++Lane)
+    for (unsigned Row = 0; Row != Rows<Bits>::Count; ++Row)
+      Unit.Columns[Lane][First + Row] = Rows<Bits>::get(A, Row, Lane);
 }
 
 template <unsigned Bits> static void endTranspose(Core &C, const Op &O) {
   appendRows<Bits>(C, O);
   CrossLaneUnit &Unit = C.CrossLaneUnits[O.Unit];
-  Unit.Matrix.resize(NumLanes * NumLanes);
+  unsigned NumRows = std::exchange(Unit.NumRows, 0);
   constexpr unsigned LaterPushes = NumLanes / NumSublanes - 1;
   uint64_t Ready = std::max(Unit.FirstPushCycle + O.Latency,
                             C.now() + O.Latency - LaterPushes * O.Interval);
-  const Word *Columns = Unit.Matrix.data();
   for (unsigned I = 0; I != C.getScalar(O, 1); ++I) {
+    const auto *Columns = &Unit.Columns[I * Rows<Bits>::Count];
     Rows<Bits>::set(C.push(O, Unit.Results, Ready + I * O.Interval),
                     [=](unsigned Row, unsigned Lane) {
-                      return Columns[Lane * NumLanes + Row];
+                      return Columns[Row][Lane] & allOnesIf(Lane < NumRows);
                     });
-    Columns += Rows<Bits>::Count;
   }
-  Unit.Matrix.clear();
 }
 
 constexpr SemanticsTable tile::sim::QueueSemantics = [] {
@@ -144,9 +155,9 @@ constexpr SemanticsTable tile::sim::QueueSemantics = [] {
   T[EUP_EXP2_F32] = vectorize<pushEup<eup::exp2>>();
   T[EUP_LOG2_F32] = vectorize<pushEup<eup::log2>>();
   T[EUP_TANH_F32] = vectorize<pushEup<eup::tanh>>();
-  T[EUP_EXP2_BF16] = vectorize<pushEup<eup::inEachBF16<eup::exp2>>>();
-  T[EUP_LOG2_BF16] = vectorize<pushEup<eup::inEachBF16<eup::log2>>>();
-  T[EUP_TANH_BF16] = vectorize<pushEup<eup::inEachBF16<eup::tanh>>>();
+  T[EUP_EXP2_BF16] = vectorize<pushEupBF16<eup::exp2>>();
+  T[EUP_LOG2_BF16] = vectorize<pushEupBF16<eup::log2>>();
+  T[EUP_TANH_BF16] = vectorize<pushEupBF16<eup::tanh>>();
 
   T[XLU_POP] = {[](Core &C, const Op &O) { C.pop(O, getXluResults(C, O)); },
                 [](Core &C, const Op &O) {

@@ -80,10 +80,6 @@ TILE_INLINE Word log2(Word A) {
   return A < ExponentBits ? Result : A == ExponentBits ? A : QuietNaN;
 }
 
-template <Unary F> TILE_INLINE Word inEachBF16(Word A) {
-  return narrowToBF16(F(widenBF16(A))) | narrowToBF16(F(A & 0xffff0000)) << 16;
-}
-
 } // namespace tile::sim::eup
 
 #endif // TILE_LIB_SIM_TRANSCENDENTALS_H

@@ -32,8 +32,10 @@ struct ResultQueue {
 
 struct CrossLaneUnit {
   ResultQueue Results;
-  /// The rows so far of a transpose, with a word for each element.
-  std::vector<uint32_t> Matrix = {};
+  /// The matrix to transpose, with a word for each element. The padding spreads
+  /// a row over the sets of the host's cache.
+  uint32_t Columns[NumLanes][NumLanes + 16] = {};
+  unsigned NumRows = 0;
   unsigned ElementBits = 0;
   uint64_t FirstPushCycle = 0;
 };

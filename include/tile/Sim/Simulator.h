@@ -34,7 +34,7 @@ HostISA getBestHostISA();
 struct SimulatorOptions {
   /// The function to run; by default, the only externally visible one.
   std::string Entry;
-  uint64_t MaxCycles = 2'000'000'000;
+  uint64_t MaxCycles = 1'000'000'000;
   /// It is lowered to what the host has.
   HostISA ISA = HostISA::AVX512;
   /// Receives what the program prints.
