@@ -40,7 +40,7 @@ def test_integers():
 
 def test_narrow_floats():
     def operations(x, y):
-        return [x + y, x * y, jnp.maximum(x, y), jnp.where(x < y, -x, jnp.abs(y))]
+        return [x + y, x * y, jnp.maximum(x, y), jnp.where(x < y, x - y, jnp.abs(y))]
 
     for dtype in [jnp.bfloat16, *SMALL_FLOATS[:3]]:
         check(operations, sample(dtype, 35, 130), sample(dtype, 35, 130))
