@@ -123,7 +123,7 @@ Expr sqrtQuickly(Expr X) {
   Expr Short = upperHalf(((Scaled * Reciprocal).bits() + 2048).asFloat());
   Expr Root = Short + (Scaled - Short * Short) * (Reciprocal * 0.5);
   Root = Root * choose(Small, X.like(0x1p-16), 0x1p16);
-  return choose(Scaled == X, Scaled, Root);
+  return choose(Scaled == magnitude(X), Scaled, Root);
 }
 
 /// The rounded sum and its error.
