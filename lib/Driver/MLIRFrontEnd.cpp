@@ -17,6 +17,8 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tile/Conversion/Common/SourcePosition.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Conversion/StableHLO/Passes.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Driver/Registration.h"
 #include "tile/Import/Mosaic.h"
 #include "tile/Import/Readers.h"
@@ -24,6 +26,8 @@
 #include "tile/Target/Operations.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
@@ -72,10 +76,12 @@ struct PassTracker : PassInstrumentation {
 
 void Reporter::print(const Diagnostic &Diag, StringRef Kind) {
   SourcePosition Position = locate(Diag.getLocation());
-  Errors << formatPosition(Position.Outermost) << ": " << Kind << ": " << Diag
-         << '\n';
+  std::string Text = llvm::formatv(
+      "{0}: {1}: {2}\n", formatPosition(Position.Outermost), Kind, Diag.str());
   if (Position.Innermost != Position.Outermost)
-    Errors << formatPosition(Position.Innermost) << ": note: from this line\n";
+    Text += formatPosition(Position.Innermost) + ": note: from this line\n";
+  // The message may quote a damaged kernel.
+  Errors << (llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text));
 }
 
 void Reporter::report(Diagnostic &Diag) {
@@ -113,6 +119,14 @@ static OwningOpRef<ModuleOp> read(llvm::MemoryBufferRef Source,
   return readMLIR(Sources, Start.getContext());
 }
 
+static bool isBelowStableHLO(ModuleOp Module) {
+  return tpu::findKernel(Module) ||
+         llvm::any_of(Module.getOps<func::FuncOp>(), [](func::FuncOp Function) {
+           return llvm::any_of(Function.getArgumentTypes(),
+                               llvm::IsaPred<MemRefType>);
+         });
+}
+
 LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
                                   ProgramSyntax Syntax, const Machine &Target,
                                   llvm::LLVMContext &Context,
@@ -138,6 +152,8 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
   (void)applyPassManagerCLOptions(Passes);
   applyDefaultTimingPassManagerCLOptions(Passes);
   Passes.addInstrumentation(std::make_unique<PassTracker>(Messages));
+  if (!isBelowStableHLO(*Module))
+    buildStableHLOPipeline(Passes);
   buildLoweringPipeline(Passes);
   if (failed(Passes.run(*Module)))
     return {};

@@ -53,8 +53,6 @@ void tile::registerPasses() {
 
 void tile::buildLoweringPipeline(OpPassManager &Passes) {
   Passes.addPass(createWrapBareKernelPass());
-  buildStableHLOPipeline(Passes);
-
   Passes.addPass(createPrepareKernelsPass());
   Passes.addPass(createCSEPass());
   Passes.addPass(createGridToLoopsPass());

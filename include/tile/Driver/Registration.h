@@ -21,7 +21,8 @@ void registerDialects(mlir::DialectRegistry &Registry);
 /// Makes Tile's MLIR passes known by their command-line names.
 void registerPasses();
 
-/// Adds the passes that take a module, as it was read, to the LLVM dialect.
+/// Adds the passes that take a program of kernels, or a lone kernel, to the
+/// LLVM dialect.
 void buildLoweringPipeline(mlir::OpPassManager &Passes);
 
 } // namespace tile

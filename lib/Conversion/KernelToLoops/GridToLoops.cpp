@@ -188,11 +188,13 @@ SmallVector<Value> LaunchExpander::inlineFunction(func::FuncOp Function,
                                                   ValueRange Arguments) {
   IRMapping Mapping;
   Mapping.map(Function.getArguments(), Arguments);
-  for (Operation &Op : Function.front().without_terminator()) {
-    Builder.clone(Op, Mapping)->walk([&](tpu::IterationBoundOp Bound) {
-      Bound.replaceAllUsesWith(Bounds[Bound.getDim()]);
-    });
-  }
+  for (Operation &Op : Function.front().without_terminator())
+    Builder.clone(Op, Mapping);
+  Function.walk([&](tpu::IterationBoundOp Bound) {
+    Mapping.lookup(Bound.getResult())
+        .replaceAllUsesWith(Bounds[Bound.getDim()]);
+    Mapping.map(Bound.getResult(), Bounds[Bound.getDim()]);
+  });
   return llvm::map_to_vector(
       Function.front().back().getOperands(),
       [&](Value Result) { return Mapping.lookup(Result); });

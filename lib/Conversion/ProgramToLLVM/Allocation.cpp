@@ -156,9 +156,8 @@ std::string tile::listBuffers(ArrayRef<const Allocation *> Buffers) {
       Stream << (Padded == Block ? " unpadded"
                                  : " padded to " + formatShape(Padded));
     }
-    bool IsDouble =
-        Block != Each->getType() && Each->getType().getDimSize(0) > 1;
-    Stream << (IsDouble ? ", double-buffered" : ", single-buffered");
+    Stream << (Each->isDoubleBuffered() ? ", double-buffered"
+                                        : ", single-buffered");
     if (auto Line = SourcePosition(Each->Buffer.getLoc()).Innermost)
       Stream << ", at " << formatPosition(Line);
   }

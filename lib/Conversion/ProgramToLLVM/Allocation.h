@@ -38,6 +38,9 @@ struct Allocation {
   std::string getName() const;
   /// The type of one of the blocks in it, or its own type.
   mlir::MemRefType getBlockType() const;
+  bool isDoubleBuffered() const {
+    return getBlockType() != getType() && getType().getDimSize(0) > 1;
+  }
 
   mlir::Value Buffer;
   int64_t Bytes = 0;

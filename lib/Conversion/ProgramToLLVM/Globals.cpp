@@ -100,7 +100,9 @@ FailureOr<LLVM::GlobalOp> GlobalBuilder::create(const Allocation &Buffer) {
                          NumTemporaries++);
     describe(buffer_attr::Name, Buffer.getName());
     if (!HoldsSemaphores)
-      describe(buffer_attr::Type, formatShape(Buffer.getType()));
+      describe(buffer_attr::Type,
+               formatShape(Buffer.isDoubleBuffered() ? Buffer.getType()
+                                                     : Buffer.getBlockType()));
   }
 
   Attribute Contents;
