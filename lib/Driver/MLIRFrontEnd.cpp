@@ -116,7 +116,8 @@ static OwningOpRef<ModuleOp> read(llvm::MemoryBufferRef Source,
     return readBytecode(Source, Start);
   llvm::SourceMgr Sources;
   Sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(Source), {});
-  return readMLIR(Sources, Start.getContext());
+  auto Read = Syntax == ProgramSyntax::HLO ? readHLO : readMLIR;
+  return Read(Sources, Start.getContext());
 }
 
 static bool isBelowStableHLO(ModuleOp Module) {

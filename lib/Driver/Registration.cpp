@@ -41,8 +41,10 @@ void tile::registerDialects(DialectRegistry &Registry) {
 void tile::registerPasses() {
   registerTransformsPasses();
   registerVectorToRegistersPasses();
-  registerFlattenProgramPass();
-  registerStableHLOToKernelsPass();
+  registerStableHLOPasses();
+  PassPipelineRegistration<>("stablehlo-pipeline",
+                             "Lower a whole program to kernels",
+                             buildStableHLOPipeline);
   registerKernelToLoopsPasses();
   registerProgramToLLVMPasses();
   registerReferenceToAddressPasses();

@@ -6,6 +6,10 @@ add_tile_library(TileMosaicImport
   LINK_LIBS TileTPUDialect)
 
 add_tile_library(TileReaders
+  HLO.cpp
+  HLOAttributes.cpp
+  HLOCursor.cpp
+  HLOParser.cpp
   MLIRText.cpp
 
   USES_MLIR

@@ -1,9 +1,24 @@
 add_tile_library(TileStableHLOPasses
+  Decompose.cpp
+  ElementwiseRules.cpp
   Expander.cpp
   Flatten.cpp
+  IndexingRules.cpp
+  IntegerRules.cpp
+  MovementRules.cpp
+  PadBounded.cpp
   Pipeline.cpp
+  ProductRules.cpp
+  ReductionRules.cpp
+  Simplify.cpp
+  SortRules.cpp
+  SpecialFunctions.cpp
+  SplitWideIntegers.cpp
   Support.cpp
+  TensorBuilder.cpp
+  TreeReductions.cpp
+  Windows.cpp
 
   USES_MLIR
-  DEPENDS TileStableHLOPassesIncGen
+  DEPENDS TileFeaturesIncGen TileStableHLOPassesIncGen
   LINK_LIBS TileStableHLOToKernels)

@@ -60,13 +60,6 @@ SmallVector<Expander::Port> Flattener::getPorts(Port Whole) {
   });
 }
 
-static bool isStraightLine(func::FuncOp Function) {
-  return Function.getBody().hasOneBlock() &&
-         isa<func::ReturnOp, ReturnOp>(Function.front().back()) &&
-         llvm::equal(Function.front().back().getOperandTypes(),
-                     Function.getResultTypes());
-}
-
 LogicalResult Flattener::inlineCall(Operation *Call, StringRef Name) {
   auto Callee = Symbols.lookup<func::FuncOp>(Name);
   if (!Callee || !isStraightLine(Callee))
@@ -113,17 +106,6 @@ LogicalResult Flattener::expand(Operation *Op) {
   return copyWithParts(Op);
 }
 
-func::FuncOp tile::stablehlo::getEntry(ModuleOp Module) {
-  auto Entry = Module.lookupSymbol<func::FuncOp>(EntryName);
-  if (!Entry && llvm::hasSingleElement(Module.getOps<func::FuncOp>()))
-    Entry = *Module.getOps<func::FuncOp>().begin();
-  if (Entry && isStraightLine(Entry))
-    return Entry;
-  emitError(Entry ? Entry.getLoc() : Module.getLoc(),
-            "the program needs a function '@main' that is one block");
-  return {};
-}
-
 static LogicalResult checkProgram(ModuleOp Module, func::FuncOp Entry) {
   for (StringRef Name : {"mhlo.num_partitions", "mhlo.num_replicas"})
     if (auto Count = Module->getAttrOfType<IntegerAttr>(Name);
@@ -136,16 +118,21 @@ static LogicalResult checkProgram(ModuleOp Module, func::FuncOp Entry) {
   return success();
 }
 
-void FlattenProgram::runOnOperation() {
-  ModuleOp Module = getOperation();
-  func::FuncOp Entry = getEntry(Module);
-  if (!Entry || failed(checkProgram(Module, Entry)) ||
+static LogicalResult flatten(func::FuncOp Entry) {
+  auto Module = Entry->getParentOfType<ModuleOp>();
+  if (failed(checkProgram(Module, Entry)) ||
       failed(Flattener(Entry).run(Entry)) || failed(checkCombiners(Entry)))
-    return signalPassFailure();
+    return failure();
   Entry.setName(EntryName);
   Entry.setPublic();
 
   for (Operation &Op : llvm::make_early_inc_range(Module))
     if (isa<SymbolOpInterface>(Op) && &Op != Entry)
       Op.erase();
+  return success();
+}
+
+void FlattenProgram::runOnOperation() {
+  if (failed(transformEntry(getOperation(), flatten)))
+    signalPassFailure();
 }

@@ -11,6 +11,11 @@
 
 void tile::buildStableHLOPipeline(mlir::OpPassManager &Passes) {
   Passes.addPass(createFlattenProgramPass());
+  Passes.addPass(createPadBoundedShapesPass());
+  Passes.addPass(createDecomposePass());
+  Passes.addPass(createSplitWideIntegersPass());
+  Passes.addPass(createDecomposePass());
   Passes.addPass(mlir::createCSEPass());
+  Passes.addPass(createTreeReductionsPass());
   Passes.addPass(createStableHLOToKernelsPass());
 }

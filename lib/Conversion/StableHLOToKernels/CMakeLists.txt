@@ -3,10 +3,10 @@ add_tile_library(TileStableHLOToKernels
   CostModel.cpp
   Fusion.cpp
   GridKernel.cpp
-  Identity.cpp
   KernelBody.cpp
   Pieces.cpp
   Placement.cpp
+  Program.cpp
   ProgramForm.cpp
   Tiling.cpp
 

@@ -78,8 +78,8 @@ static bool breaksStrips(Operation *Op) {
 static int64_t getFootprint(const Tiling &Plan) {
   SmallVector<bool> Held(Plan.Nodes.size());
   int64_t Bytes = 0;
-  for (auto [Index, N] :
-       llvm::reverse(llvm::to_vector(llvm::enumerate(Plan.Nodes)))) {
+  for (size_t Index : llvm::reverse(llvm::seq(Plan.Nodes.size()))) {
+    const Node &N = Plan.Nodes[Index];
     SmallVector<int64_t> Shape = getSizes(N.Spans);
     if (!N.Op || &N == &Plan.Nodes.back())
       Bytes += getBytes(N.Tensor, Shape) * (Plan.countSteps() > 1 ? 2 : 1);

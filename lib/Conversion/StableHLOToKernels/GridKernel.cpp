@@ -76,13 +76,18 @@ func::FuncOp buildGridKernel(const Tiling &Plan, SymbolTable &Symbols) {
   SmallVector<Value> Blocks(Plan.Nodes.size());
   SmallVector<Attribute> Windows;
   for (auto [Block, N] : llvm::zip(Blocks, Plan.Nodes)) {
-    if (N.Op && &N != &Result)
+    if (N.Op ? &N != &Result : N.Spans.empty())
       continue;
     Block = AddBuffer(N);
     Windows.push_back(describeWindow(Plan, N, Kernel, Symbols));
   }
   const Node *Total = findRunningTotal(Plan);
-  emitStep(B, Plan, Counters, Blocks, Total ? AddBuffer(*Total) : Value(),
+  Value Scratch = Total ? AddBuffer(*Total) : Value();
+  for (auto [Block, N] : llvm::zip(Blocks, Plan.Nodes))
+    if (!N.Op && N.Spans.empty())
+      Block = Kernel.front().addArgument(getRegisterType(N.Tensor),
+                                         N.Tensor.getLoc());
+  emitStep(B, Plan, Counters, Blocks, Scratch,
            [&](Value Piece) { emitStore(B, Piece, Blocks.back()); });
   endFunction(B, Kernel, {});
 

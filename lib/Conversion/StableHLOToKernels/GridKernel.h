@@ -15,7 +15,7 @@
 namespace tile::stablehlo {
 
 /// Adds a kernel like those of Pallas to \p Symbols. It takes a block for each
-/// input node of \p Plan, in order, and then one for the result.
+/// array among the inputs of \p Plan, one for the result, and then the scalars.
 mlir::func::FuncOp buildGridKernel(const Tiling &Plan,
                                    mlir::SymbolTable &Symbols);
 

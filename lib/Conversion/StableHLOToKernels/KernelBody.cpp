@@ -108,8 +108,9 @@ static vector::CombiningKind getKind(ReduceOp Reduce) {
 /// What a reduction or a product starts from, and what masks its operands.
 static Attribute getNeutral(Operation *Op, Value Tensor) {
   if (auto Reduce = dyn_cast<ReduceOp>(Op))
-    return getIdentity(getSoleCombiner(Reduce.getBody()),
-                       getElementTypeOrSelf(Tensor));
+    return getIdentity(
+        getSoleCombiner(Reduce.getBody())->getName().getStringRef(),
+        getElementTypeOrSelf(Tensor));
   return Builder(Op).getZeroAttr(getRegisterType(Tensor));
 }
 
@@ -225,16 +226,24 @@ Value StepEmitter::emitBroadcast(const Node &N, BroadcastOp Op) {
   return splat(X, getSizes(N.Spans));
 }
 
+/// A load runs backwards along any dimension but the lanes.
 Value StepEmitter::emitReverse(const Node &N, ReverseOp Op) {
-  Value X = getValue(N.Operands[0]);
-  for (int64_t Dim : Op.getDimensions()) {
+  SmallVector<int64_t> Shape = getSizes(N.Spans);
+  int64_t Dim = Op.getDimensions().front();
+  if (Dim + 1 == std::ssize(Shape)) {
     Value Indices = emitIndices(N, Dim);
     Indices = arith::SubIOp::create(
-        B, emitSplat(B, Indices.getType(), N.Spans[Dim].Size - 1), Indices);
-    X = tpu::DynamicGatherOp::create(B, X.getType(), X, Indices,
-                                     ArrayRef<int32_t>(Dim));
+        B, emitSplat(B, Indices.getType(), Shape[Dim] - 1), Indices);
+    return tpu::DynamicGatherOp::create(B, getType(N), getValue(N.Operands[0]),
+                                        Indices, ArrayRef<int32_t>(Dim));
   }
-  return X;
+  SmallVector<Value> Offsets(Shape.size(), getI32(0));
+  SmallVector<int64_t> Strides(Shape.size(), 1);
+  Offsets[Dim] = getI32(Shape[Dim] - 1);
+  Strides[Dim] = -1;
+  return convertFromMemory(
+      B, emitLoad(B, getBuffer(N.Operands[0]), Shape, Offsets, Strides),
+      N.Tensor);
 }
 
 Value StepEmitter::emitSlice(const Node &N, SliceOp Op) {

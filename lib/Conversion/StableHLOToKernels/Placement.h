@@ -56,7 +56,7 @@ public:
   /// Forgets the tensors that no step after \p Step needs.
   void release(mlir::Operation *Step);
 
-  /// A buffer in VMEM that holds a scalar or a small tensor.
+  /// A buffer in VMEM that holds a small tensor.
   mlir::Value getInVMEM(mlir::Value Tensor);
   mlir::Value getInHBM(mlir::Value Tensor);
   /// Copies a small tensor to VMEM for later steps, if there is room.

@@ -78,8 +78,9 @@ private:
 struct StableHLOToKernels
     : tile::impl::StableHLOToKernelsPassBase<StableHLOToKernels> {
   void runOnOperation() override {
-    func::FuncOp Entry = getEntry(getOperation());
-    if (!Entry || failed(ProgramBuilder(Entry).run()))
+    if (failed(transformEntry(getOperation(), [&](func::FuncOp Entry) {
+          return ProgramBuilder(Entry).run();
+        })))
       signalPassFailure();
   }
 };
@@ -167,15 +168,15 @@ void ProgramBuilder::lowerFusion(const Tiling &Plan) {
       llvm::all_of(Plan.Nodes,
                    [](const Node &N) { return N.Op || isSmall(N.Tensor); }))
     return lowerInPlace(Plan);
-  SmallVector<Value> Inputs;
+  SmallVector<Value> Inputs, Scalars;
   for (const Node &N : Plan.Nodes)
     if (!N.Op)
-      Inputs.push_back(isScalar(N.Tensor) ? Places.getInVMEM(N.Tensor)
-                                          : Places.getHome(N.Tensor));
+      (isScalar(N.Tensor) ? Scalars : Inputs)
+          .push_back(Places.getHome(N.Tensor));
   Value Output =
       isScalar(Result) ? Places.createInVMEM(Result) : Places.allocate(Result);
   tpu::LaunchOp::create(B, buildGridKernel(Plan, Symbols).getName(),
-                        ValueRange(), Inputs, Output, /*scalars=*/ValueRange());
+                        ValueRange(), Inputs, Output, Scalars);
   if (isScalar(Result))
     readScalar(Result, Output);
 }

@@ -21,6 +21,8 @@ def PadBoundedShapesPass : Pass<"stablehlo-pad-bounded", "::mlir::ModuleOp"> {
 
 def DecomposePass : Pass<"stablehlo-decompose", "::mlir::ModuleOp"> {
   let summary = "Rewrite every operation with the few that kernels compute";
+  // It asks which operations fit in the VMEM of that dialect's machine.
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
 }
 
 def SplitWideIntegersPass : Pass<"stablehlo-split-i64", "::mlir::ModuleOp"> {

@@ -27,14 +27,20 @@ constexpr llvm::StringLiteral KernelCall = "tpu_custom_call";
 constexpr llvm::StringLiteral AssertionCall = "shape_assertion";
 constexpr llvm::StringLiteral AssertionMessageAttr = "error_message";
 
-/// The function where a program starts, or null after an error.
-mlir::func::FuncOp getEntry(mlir::ModuleOp Module);
+/// Runs \p Transform on the function where a program starts, unless that
+/// already works on buffers.
+mlir::LogicalResult transformEntry(
+    mlir::ModuleOp Module,
+    llvm::function_ref<mlir::LogicalResult(mlir::func::FuncOp)> Transform);
+
+/// Whether \p Function is one block that returns what its type says.
+bool isStraightLine(mlir::func::FuncOp Function);
 
 /// Whether a kernel of \p Op alone can work on blocks that fit in VMEM.
 bool canTile(mlir::Operation *Op);
 
-/// The identity of a reduction with \p Combiner, if it is a usual one.
-mlir::TypedAttr getIdentity(mlir::Operation *Combiner, mlir::Type Element);
+/// The identity of the operation named \p Combiner, if kernels reduce with it.
+mlir::TypedAttr getIdentity(llvm::StringRef Combiner, mlir::Type Element);
 
 /// The most terms that a running floating-point total takes before it drifts.
 constexpr int64_t MaxRunningTerms = 256;

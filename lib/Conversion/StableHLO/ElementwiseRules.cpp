@@ -1,0 +1,123 @@
+//===- ElementwiseRules.cpp - Derived elementwise operations --------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rules.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
+#include <cmath>
+
+using namespace mlir;
+
+namespace tile::stablehlo {
+
+static Tensors expandSelect(TensorBuilder &B, SelectOp Op) {
+  if (getShape(Op.getPred()) == getShape(Op))
+    return {};
+  return {select(B(Op.getPred()), B(Op.getOnTrue()), B(Op.getOnFalse()))};
+}
+
+static Tensors expandClamp(TensorBuilder &B, ClampOp Op) {
+  return {minimum(maximum(B(Op.getOperand()), B(Op.getMin())), B(Op.getMax()))};
+}
+
+static Tensors expandSquare(TensorBuilder &B, chlo::SquareOp Op) {
+  return {B(Op.getOperand()) * B(Op.getOperand())};
+}
+
+static Tensors expandMap(TensorBuilder &B, MapOp Op) {
+  return B.applyRegion(Op.getBody(), B(Op.getInputs()));
+}
+
+static Tensors expandSign(TensorBuilder &B, SignOp Op) {
+  Tensor X = B(Op.getOperand());
+  // Zeros and NaN are their own signs.
+  return {select(X > 0, 1, select(X < 0, -1, X))};
+}
+
+static Tensors expandIsFinite(TensorBuilder &B, IsFiniteOp Op) {
+  return {apply<AbsOp>(B(Op.getOperand()).convert(B.getF32())) < INFINITY};
+}
+
+Tensor getTotalOrderKey(Tensor X) {
+  Tensor Bits = X.convert(X.builder().getF32()).asSigned();
+  return select(Bits < 0, Bits ^ INT32_MAX, Bits);
+}
+
+static Tensors expandTotalOrder(TensorBuilder &B, CompareOp Op) {
+  Tensor X = B(Op.getLhs()), Y = B(Op.getRhs());
+  if (!X.isFloat() || Op.getCompareType() != Ordering::TOTALORDER)
+    return {};
+  return {compare(Op.getComparisonDirection(), getTotalOrderKey(X),
+                  getTotalOrderKey(Y))};
+}
+
+static Tensors expandReducePrecision(TensorBuilder &B, ReducePrecisionOp Op) {
+  constexpr int Mantissa = 23, Exponent = 8, Bias = 127;
+  Tensor X = B(Op.getOperand());
+  Tensor Wide = X.convert(B.getF32()), Bits = Wide.asUnsigned();
+  if (Op.getMantissaBits() < Mantissa) {
+    int Dropped = Mantissa - Op.getMantissaBits();
+    Tensor Odd = (Bits >> Dropped) & 1;
+    Bits = (Bits + Odd + ((1 << (Dropped - 1)) - 1)) & -(1 << Dropped);
+  }
+  const llvm::fltSemantics &Format =
+      cast<FloatType>(X.element()).getFloatSemantics();
+  int SourceExponent = X.bits() - APFloat::semanticsPrecision(Format);
+  if (Op.getExponentBits() < unsigned(std::min(Exponent, SourceExponent))) {
+    int Range = (1 << (Op.getExponentBits() - 1)) - 1;
+    Tensor Field = (Bits >> Mantissa) & 0xFF, Zero = Bits & INT32_MIN;
+    Bits = select(Field > Bias + Range, Zero | 0xFF << Mantissa,
+                  select(Field <= Bias - Range, Zero, Bits));
+  }
+  return {
+      select(ne(Wide, Wide), X, Bits.bitcast(B.getF32()).convert(X.element()))};
+}
+
+/// Works on the bits, since arithmetic flushes subnormals.
+static Tensors expandNextAfter(TensorBuilder &B, chlo::NextAfterOp Op) {
+  Tensor From = B(Op.getLhs()), To = B(Op.getRhs());
+  Tensor X = From.asUnsigned(), Y = To.asUnsigned();
+  Tensor SignBit = X.like(APInt::getSignMask(X.bits()));
+  Tensor SizeX = X & ~SignBit, SizeY = Y & ~SignBit;
+  Tensor Shrinks = (SizeX > SizeY) | ne(X & SignBit, Y & SignBit);
+  Tensor Next =
+      select(eq(SizeX, 0), (Y & SignBit) | 1, select(Shrinks, X - 1, X + 1));
+  Next = select(eq(X, Y) | eq(SizeX | SizeY, 0), Y, Next);
+  return {select(ne(From, From), From,
+                 select(ne(To, To), To, Next.bitcast(From.element())))};
+}
+
+/// The last dimension of the narrow side holds an element's pieces.
+static Tensors expandBitcast(TensorBuilder &B, BitcastOp Op) {
+  Tensor X = B(Op.getOperand()), Result = B(Op.getResult());
+  if (X.bits() == Result.bits())
+    return {};
+  X = X.asUnsigned();
+  Type Unsigned = B.getInteger(Result.bits(), /*Signed=*/false);
+  Tensor Bits;
+  if (X.bits() > Result.bits()) {
+    Tensor Shift = B.iota(Result.shape(), X.rank()) * Result.bits();
+    Bits = X.broadcast(Result.shape(), llvm::to_vector(llvm::seq(X.rank()))) >>
+           Shift.convert(X.element());
+    Bits = (Result.bits() == 1 ? Bits & 1 : Bits).convert(Unsigned);
+  } else {
+    for (int64_t Piece : llvm::seq(X.shape().back())) {
+      Tensor Next = X.sliceDim(Result.rank(), Piece, 1)
+                        .reshape(Result.shape())
+                        .convert(Unsigned);
+      Bits = Bits ? Bits | Next << Piece * X.bits() : Next;
+    }
+  }
+  return {Bits.bitcast(Result.element())};
+}
+
+void addElementwiseRules(RuleSet &Rules) {
+  Rules.addAll(expandSelect, expandClamp, expandSquare, expandMap, expandSign,
+               expandIsFinite, expandTotalOrder, expandReducePrecision,
+               expandNextAfter, expandBitcast);
+}
+
+} // namespace tile::stablehlo

@@ -1,0 +1,497 @@
+//===- PadBounded.cpp - Bounded shapes as static ones ---------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A bounded tensor becomes one of its greatest shape, and a scalar for each
+// dynamic size. The padding holds anything, and is masked where it could reach
+// a result.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expander.h"
+#include "Rules.h"
+#include "tile/Conversion/StableHLO/Passes.h"
+#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Bounds.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace tile {
+#define GEN_PASS_DEF_PADBOUNDEDSHAPESPASS
+#include "tile/Conversion/StableHLO/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::stablehlo;
+
+static bool isDynamic(Type Tensor) {
+  return !cast<ShapedType>(Tensor).hasStaticShape();
+}
+
+static DimVector getLimits(Type Tensor) {
+  return llvm::map_to_vector(getExtents(Tensor),
+                             [](Extent E) { return E.getLimit(); });
+}
+
+namespace {
+
+/// A padded tensor. A size is null where it is the padded one.
+struct Sized {
+  Tensor Data;
+  Tensors Sizes = Tensors(Data.rank());
+
+  Tensor getSize(int64_t Dim) const {
+    return Sizes[Dim] ? Sizes[Dim] : Data.builder().index(Data.shape()[Dim]);
+  }
+  /// Changes the padded size, which must leave room for the real one.
+  void resize(int64_t Dim, int64_t Limit);
+  /// Puts \p Fill in the padding along \p Dim.
+  void mask(int64_t Dim, Tensor Fill) {
+    if (Sizes[Dim])
+      Data = select(Data.builder().iota(Data.shape(), Dim) < Sizes[Dim], Data,
+                    Fill.convert(Data.element()));
+  }
+};
+
+/// Rewrites one operation. A dynamic dimension that no rule claims is refused.
+class OpPadder {
+public:
+  OpPadder(TensorBuilder &B, Operation *Op, SmallVector<Sized> Operands)
+      : B(B), Op(Op), X(std::move(Operands)) {}
+
+  /// The padded results, or nothing if the operation is not supported.
+  SmallVector<Sized> run();
+
+private:
+  /// Makes two dimensions equal, with a check where the types leave it open.
+  void tie(Sized &A, int64_t DimA, Sized &C, int64_t DimC);
+  /// Ties \p Dim across the operands that have it, and gives it to the results.
+  void keep(int64_t Dim, int64_t ResultDim);
+  void keepAllBut(Dims Changed);
+  void give(int64_t ResultDim, Sized &From, int64_t Dim);
+  /// Copies the operation with the operands as they now are.
+  SmallVector<Sized> rebuild();
+
+  SmallVector<Sized> padBroadcast(Dims Mapping);
+  SmallVector<Sized> padReshape();
+  SmallVector<Sized> padConcatenate(int64_t Dim);
+  SmallVector<Sized> padPad(PadOp Pad);
+  SmallVector<Sized> padReverse(Dims Flipped);
+  SmallVector<Sized> padSlice(Dims Needed);
+  SmallVector<Sized> padReduce(ReduceOp Reduce);
+  SmallVector<Sized> padDot(DotDimsAttr Numbers);
+  SmallVector<Sized> padGather(GatherDimsAttr Numbers);
+
+  TensorBuilder &B;
+  Operation *Op;
+  SmallVector<Sized> X;
+  /// The padded shape and the sizes of the results. An unknown size is dynamic.
+  DimVector Shape{getShape(Op->getResult(0))};
+  Tensors Sizes = Tensors(Shape.size());
+};
+
+class Padder : public Expander {
+public:
+  using Expander::Expander;
+
+private:
+  SmallVector<Type> getPartTypes(Type Whole) override;
+  SmallVector<Port> getPorts(Port Whole) override;
+  Parts readPorts(Type Whole, ValueRange Ports) override;
+  Parts writePorts(Type Whole, ValueRange Values) override;
+  Parts getPartsAs(Value Whole, Type As) override;
+  LogicalResult expand(Operation *Op) override;
+
+  Sized join(TensorBuilder &B, Type Whole, ValueRange Values);
+  Parts split(Sized X, Type As);
+};
+
+struct PadBoundedShapes
+    : tile::impl::PadBoundedShapesPassBase<PadBoundedShapes> {
+  void runOnOperation() override {
+    if (failed(transformEntry(getOperation(), [&](func::FuncOp Entry) {
+          return Padder(&getContext()).run(Entry);
+        })))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+
+void Sized::resize(int64_t Dim, int64_t Limit) {
+  if (int64_t More = Limit - Data.shape()[Dim]; More > 0)
+    Data =
+        Data.padDim(Dim, Data.builder().splat({}, Data.element(), 0), 0, More);
+  else if (More < 0)
+    Data = Data.sliceDim(Dim, 0, Limit);
+}
+
+void OpPadder::tie(Sized &A, int64_t DimA, Sized &C, int64_t DimC) {
+  if (Value(A.Sizes[DimA]) != C.Sizes[DimC])
+    B.check(eq(A.getSize(DimA), C.getSize(DimC)),
+            "the run-time sizes of the operands of '" +
+                Op->getName().getStringRef() + "' do not match");
+  int64_t Limit = std::min(A.Data.shape()[DimA], C.Data.shape()[DimC]);
+  A.resize(DimA, Limit);
+  C.resize(DimC, Limit);
+  A.Sizes[DimA] = C.Sizes[DimC] = C.Sizes[DimC] ? A.Sizes[DimA] : Tensor();
+}
+
+void OpPadder::give(int64_t ResultDim, Sized &From, int64_t Dim) {
+  Shape[ResultDim] = From.Data.shape()[Dim];
+  Sizes[ResultDim] = From.Sizes[Dim];
+}
+
+void OpPadder::keep(int64_t Dim, int64_t ResultDim) {
+  Sized &First =
+      *llvm::find_if(X, [](const Sized &S) { return S.Data.rank(); });
+  // The second round hands on what the first has learned.
+  for (int Round = 0; Round < 2; ++Round)
+    for (Sized &Other : X)
+      if (Other.Data.rank())
+        tie(First, Dim, Other, Dim);
+  if (ResultDim >= 0)
+    give(ResultDim, First, Dim);
+}
+
+void OpPadder::keepAllBut(Dims Changed) {
+  for (int64_t Dim : getOtherDims(Shape.size(), Changed))
+    keep(Dim, Dim);
+}
+
+SmallVector<Sized> OpPadder::rebuild() {
+  if (ShapedType::isDynamicShape(Shape))
+    return {};
+  Operation *Copy = B.Builder.clone(*Op);
+  Copy->setOperands(
+      llvm::map_to_vector(X, [](Sized &S) -> Value { return S.Data; }));
+  return llvm::map_to_vector(Copy->getResults(), [&](Value Result) {
+    Result.setType(RankedTensorType::get(Shape, B(Result).element()));
+    return Sized{B(Result), Sizes};
+  });
+}
+
+SmallVector<Sized> OpPadder::padBroadcast(Dims Mapping) {
+  if (X.size() > 1) {
+    Shape = getLimits(Op->getResultTypes()[0]);
+    for (auto [Dim, Size] : llvm::enumerate(Sizes)) {
+      Size = convertIndices(X[1].Data).elementAt(B.index(Dim));
+      B.check(Size.asUnsigned() <= Shape[Dim], "a broadcast exceeds its bound");
+    }
+  }
+  for (auto [Dim, ResultDim] : llvm::enumerate(Mapping)) {
+    if (!X[0].Sizes[Dim] && X[0].Data.shape()[Dim] == 1)
+      continue;
+    if (Sizes[ResultDim])
+      B.check(eq(X[0].getSize(Dim), Sizes[ResultDim]),
+              "a broadcast cannot change a dimension of dynamic size");
+    give(ResultDim, X[0], Dim);
+  }
+  if (ShapedType::isDynamicShape(Shape))
+    return {};
+  return {{X[0].Data.broadcast(Shape, Mapping), Sizes}};
+}
+
+/// Each dynamic dimension must stay whole, between the same static volumes.
+SmallVector<Sized> OpPadder::padReshape() {
+  auto GetVolumes = [](Dims Declared) {
+    DimVector Volumes = {1};
+    for (int64_t Size : Declared) {
+      if (ShapedType::isDynamic(Size))
+        Volumes.push_back(1);
+      else
+        Volumes.back() *= Size;
+    }
+    return Volumes;
+  };
+  Dims From = getShape(Op->getOperand(0));
+  if (GetVolumes(From) != GetVolumes(Shape))
+    return {};
+  for (auto [Dim, Size] : llvm::enumerate(From))
+    if (ShapedType::isDynamic(Size))
+      give(llvm::find(Shape, Size) - Shape.begin(), X[0], Dim);
+  return rebuild();
+}
+
+/// Each input overwrites the padding of the one before it.
+SmallVector<Sized> OpPadder::padConcatenate(int64_t Dim) {
+  keepAllBut(Dim);
+  Shape[Dim] = 0;
+  for (const Sized &Input : X)
+    Shape[Dim] += Input.Data.shape()[Dim];
+  if (llvm::none_of(X,
+                    [&](const Sized &Input) { return bool(Input.Sizes[Dim]); }))
+    return rebuild();
+  Tensor Result = B.splat(Shape, X[0].Data.element(), 0);
+  Sizes[Dim] = B.index(0);
+  for (const Sized &Input : X) {
+    Result = Result.updateDimAt(Dim, Sizes[Dim], Input.Data);
+    Sizes[Dim] = Sizes[Dim] + Input.getSize(Dim);
+  }
+  return {{Result, Sizes}};
+}
+
+SmallVector<Sized> OpPadder::padPad(PadOp Pad) {
+  Dims Low = Pad.getEdgePaddingLow(), High = Pad.getEdgePaddingHigh();
+  for (auto [Dim, Gap] : llvm::enumerate(Pad.getInteriorPadding())) {
+    Tensor Size = X[0].Sizes[Dim];
+    if (Size)
+      Sizes[Dim] = Size + maximum(Size - 1, 0) * Gap + (Low[Dim] + High[Dim]);
+    if (High[Dim] > 0)
+      X[0].mask(Dim, X[1].Data);
+  }
+  return {
+      {X[0].Data.pad(X[1].Data, Low, High, Pad.getInteriorPadding()), Sizes}};
+}
+
+/// Reversing brings the padding to the front.
+SmallVector<Sized> OpPadder::padReverse(Dims Flipped) {
+  Sized Result{X[0].Data.flip(Flipped), X[0].Sizes};
+  for (int64_t Dim : Flipped) {
+    if (!Result.Sizes[Dim])
+      continue;
+    int64_t Limit = Result.Data.shape()[Dim];
+    Result.resize(Dim, 2 * Limit);
+    Result.Data = Result.Data.sliceDimAt(Dim, Limit - Result.Sizes[Dim], Limit);
+  }
+  return {Result};
+}
+
+/// The operand must have \p Needed elements, from its start or from an index.
+SmallVector<Sized> OpPadder::padSlice(Dims Needed) {
+  size_t FirstIndex = X.size() - Needed.size();
+  for (auto [Dim, Size] : llvm::enumerate(X[0].Sizes)) {
+    if (!Size)
+      continue;
+    B.check(Size >= Needed[Dim],
+            "a slice exceeds the run-time size of its operand");
+    if (isa<SliceOp>(Op))
+      continue;
+    Tensor &Index = X[FirstIndex + Dim].Data;
+    Index = minimum(convertIndices(Index), Size - Needed[Dim])
+                .convert(Index.element());
+  }
+  if (isa<DynamicUpdateSliceOp>(Op))
+    for (int64_t Dim : llvm::seq<int64_t>(Shape.size()))
+      give(Dim, X[0], Dim);
+  return rebuild();
+}
+
+SmallVector<Sized> OpPadder::padReduce(ReduceOp Reduce) {
+  size_t Count = Reduce.getNumResults();
+  for (auto [ResultDim, Dim] :
+       llvm::enumerate(getOtherDims(X[0].Data.rank(), Reduce.getDimensions())))
+    keep(Dim, ResultDim);
+  Operation *Combiner = getSoleCombiner(Reduce.getBody());
+  TypedAttr Identity = getIdentity(
+      Combiner ? Combiner->getName().getStringRef() : "", X[0].Data.element());
+  for (int64_t Dim : Reduce.getDimensions()) {
+    keep(Dim, -1);
+    for (size_t I = 0; I < Count; ++I)
+      X[I].mask(Dim, Identity ? B.splat({}, Identity) : X[Count + I].Data);
+  }
+  return rebuild();
+}
+
+SmallVector<Sized> OpPadder::padDot(DotDimsAttr N) {
+  Dims Batch[] = {N.getLhsBatchingDimensions(), N.getRhsBatchingDimensions()};
+  Dims Inner[] = {N.getLhsContractingDimensions(),
+                  N.getRhsContractingDimensions()};
+  int64_t ResultDim = 0;
+  for (auto [Left, Right] : llvm::zip(Batch[0], Batch[1])) {
+    tie(X[0], Left, X[1], Right);
+    give(ResultDim++, X[0], Left);
+  }
+  for (auto [Left, Right] : llvm::zip(Inner[0], Inner[1]))
+    tie(X[0], Left, X[1], Right);
+  for (int Side : {0, 1}) {
+    for (int64_t Dim : Inner[Side])
+      X[Side].mask(Dim, B.index(0));
+    for (int64_t Dim :
+         getOtherDims(X[Side].Data.rank(), Batch[Side], Inner[Side]))
+      give(ResultDim++, X[Side], Dim);
+  }
+  return rebuild();
+}
+
+/// Indices in the padding are clamped like any others.
+SmallVector<Sized> OpPadder::padGather(GatherDimsAttr N) {
+  if (isDynamic(Op->getOperandTypes()[0]) ||
+      !N.getOperandBatchingDims().empty())
+    return {};
+  for (auto [ResultDim, Dim] :
+       llvm::zip(getOtherDims(Shape.size(), N.getOffsetDims()),
+                 getOtherDims(X[1].Data.rank(), N.getIndexVectorDim())))
+    give(ResultDim, X[1], Dim);
+  return rebuild();
+}
+
+SmallVector<Sized> OpPadder::run() {
+  using Results = SmallVector<Sized>;
+  // For an operation that works along some dimensions, which must be static.
+  auto Along = [&](Dims Changed) {
+    keepAllBut(Changed);
+    for (Sized &Operand : X)
+      for (int64_t Dim : Changed)
+        if (Operand.Data.rank() && Operand.Sizes[Dim])
+          return Results();
+    return rebuild();
+  };
+  if (isa<BitcastOp>(Op) && X[0].Data.rank() != std::ssize(Shape))
+    return {};
+  if (Op->hasTrait<Elementwise>() || isa<MapOp>(Op))
+    return Along({});
+  return TypeSwitch<Operation *, Results>(Op)
+      .Case([&](GetDimensionSizeOp Get) {
+        return Results{{X[0].getSize(Get.getDimension())}};
+      })
+      .Case([&](SetDimensionSizeOp Set) {
+        Tensor Size = X[0].Sizes[Set.getDimension()] = X[1].Data;
+        B.check(Size.asUnsigned() <= X[0].Data.shape()[Set.getDimension()],
+                "a dimension is set to a size beyond its bound");
+        return Results{X[0]};
+      })
+      .Case<BroadcastOp, DynamicBroadcastOp>([&](auto Cast) {
+        return padBroadcast(Cast.getBroadcastDimensions());
+      })
+      .Case([&](TransposeOp Transpose) {
+        for (auto [ResultDim, Dim] :
+             llvm::enumerate(Transpose.getPermutation()))
+          give(ResultDim, X[0], Dim);
+        return rebuild();
+      })
+      .Case([&](ReshapeOp) { return padReshape(); })
+      .Case(
+          [&](ConcatenateOp Cat) { return padConcatenate(Cat.getDimension()); })
+      .Case([&](PadOp Pad) { return padPad(Pad); })
+      .Case([&](ReverseOp Flip) { return padReverse(Flip.getDimensions()); })
+      .Case([&](SliceOp Slice) { return padSlice(Slice.getLimitIndices()); })
+      .Case(
+          [&](DynamicSliceOp Slice) { return padSlice(Slice.getSliceSizes()); })
+      .Case([&](DynamicUpdateSliceOp Update) {
+        return isDynamic(Update.getUpdate().getType())
+                   ? Results()
+                   : padSlice(X[1].Data.shape());
+      })
+      .Case([&](ReduceOp Reduce) { return padReduce(Reduce); })
+      .Case([&](DotGeneralOp Dot) {
+        return padDot(Dot.getDotDimensionNumbers());
+      })
+      .Case([&](DotOp) {
+        return padDot(DotDimsAttr::get(Op->getContext(), {}, {},
+                                       X[0].Data.rank() - 1, {0}));
+      })
+      .Case([&](GatherOp Gather) {
+        return padGather(Gather.getDimensionNumbers());
+      })
+      .Case([&](SortOp Sort) {
+        return Along(llvm::mod(Sort.getDimension(), Shape.size()));
+      })
+      .Case([&](chlo::TopKOp) { return Along(Shape.size() - 1); })
+      .Case([&](ReduceWindowOp Reduce) {
+        Window Sliding = Reduce.getWindow();
+        return Along(llvm::filter_to_vector(
+            llvm::seq<int64_t>(Shape.size()),
+            [&](int64_t Dim) { return Sliding[Dim] != WindowDim(); }));
+      })
+      .Default(Results());
+}
+
+SmallVector<Type> Padder::getPartTypes(Type Whole) {
+  auto Tensor = cast<RankedTensorType>(Whole);
+  SmallVector<Type> Types(1 + Tensor.getNumDynamicDims(),
+                          RankedTensorType::get({}, Builder.getI32Type()));
+  Types[0] = RankedTensorType::get(getLimits(Whole), Tensor.getElementType());
+  return Types;
+}
+
+SmallVector<Expander::Port> Padder::getPorts(Port Whole) {
+  SmallVector<Port> Ports = {{getPartTypes(Whole.Type)[0], Whole.Attributes}};
+  if (isDynamic(Whole.Type))
+    Ports.push_back(
+        {RankedTensorType::get(cast<ShapedType>(Whole.Type).getRank(),
+                               Builder.getI32Type()),
+         Builder.getDictionaryAttr({{ShapeAttr, Builder.getUnitAttr()}})});
+  return Ports;
+}
+
+Sized Padder::join(TensorBuilder &B, Type Whole, ValueRange Values) {
+  Sized X{B(Values[0])};
+  auto Next = Values.begin();
+  for (auto [Size, Declared] :
+       llvm::zip(X.Sizes, cast<ShapedType>(Whole).getShape()))
+    if (ShapedType::isDynamic(Declared))
+      Size = B(*++Next);
+  return X;
+}
+
+/// The parts of \p X as a value of the compatible type \p As.
+Expander::Parts Padder::split(Sized X, Type As) {
+  TensorBuilder &B = X.Data.builder();
+  Parts Values(1);
+  for (auto [Dim, E] : llvm::enumerate(getExtents(As))) {
+    Tensor Size = X.getSize(Dim);
+    if (E.isStatic() && X.Sizes[Dim])
+      B.check(eq(Size, E.getLimit()),
+              "a run-time size is not the declared " + Twine(E.getLimit()));
+    else if (E.getLimit() < X.Data.shape()[Dim])
+      B.check(Size.asUnsigned() <= E.getLimit(),
+              "a run-time size exceeds its bound of " + Twine(E.getLimit()));
+    X.resize(Dim, E.getLimit());
+    if (!E.isStatic())
+      Values.push_back(Size);
+  }
+  Values[0] = X.Data;
+  return Values;
+}
+
+Expander::Parts Padder::readPorts(Type Whole, ValueRange Ports) {
+  TensorBuilder B(Builder, Ports[0].getLoc());
+  Parts Values = {Ports[0]};
+  for (auto [Dim, Size] : llvm::enumerate(cast<ShapedType>(Whole).getShape()))
+    if (ShapedType::isDynamic(Size))
+      Values.push_back(B(Ports[1]).elementAt(B.index(Dim)));
+  return Values;
+}
+
+Expander::Parts Padder::writePorts(Type Whole, ValueRange Values) {
+  if (!isDynamic(Whole))
+    return Values;
+  TensorBuilder B(Builder, Values[0].getLoc());
+  Sized X = join(B, Whole, Values);
+  auto Sizes = llvm::map_to_vector(llvm::seq(X.Data.rank()), [&](int64_t Dim) {
+    return X.getSize(Dim).reshape(1);
+  });
+  return {X.Data, B.concatenate(Sizes, 0)};
+}
+
+Expander::Parts Padder::getPartsAs(Value Whole, Type As) {
+  if (Whole.getType() == As)
+    return getParts(Whole);
+  TensorBuilder B(Builder, Whole.getLoc());
+  return split(join(B, Whole.getType(), getParts(Whole)), As);
+}
+
+LogicalResult Padder::expand(Operation *Op) {
+  if (isa<WhileOp, CaseOp, IfOp, BarrierOp>(Op) ||
+      (!isa<GetDimensionSizeOp, SetDimensionSizeOp, DynamicBroadcastOp>(Op) &&
+       llvm::none_of(Op->getOperandTypes(), isDynamic) &&
+       llvm::none_of(Op->getResultTypes(), isDynamic)))
+    return copyWithParts(Op);
+  TensorBuilder B(Builder, Op->getLoc());
+  auto Operands = llvm::map_to_vector(Op->getOperands(), [&](Value Operand) {
+    return join(B, Operand.getType(), getParts(Operand));
+  });
+  SmallVector<Sized> Results;
+  if (Op->getNumResults())
+    Results = OpPadder(B, Op, Operands).run();
+  if (Results.empty())
+    return Op->emitOpError("is not supported with these dynamic dimensions");
+  for (auto [Result, Padded] : llvm::zip(Op->getResults(), Results))
+    setParts(Result, split(Padded, Result.getType()));
+  return success();
+}

@@ -1,0 +1,189 @@
+//===- ReductionRules.cpp - Reductions and windows ------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rules.h"
+#include "tile/Conversion/StableHLO/Program.h"
+
+using namespace mlir;
+
+namespace tile::stablehlo {
+
+static Tensors mapEach(ArrayRef<Tensor> List,
+                       function_ref<Tensor(Tensor)> Map) {
+  return llvm::map_to_vector(List, Map);
+}
+
+/// Converts \p List to the element types that \p Op gives.
+static Tensors promote(TensorBuilder &B, Operation *Op, ValueRange List) {
+  Tensors Promoted = B(List);
+  for (auto [X, Result] : llvm::zip(Promoted, B(Op->getResults())))
+    X = X.convert(Result.element());
+  return Promoted;
+}
+
+/// The name of the usual operation that \p Body is, or an empty string.
+static StringRef getUsualCombiner(Region &Body, Type Element) {
+  Operation *Combiner = getSoleCombiner(Body);
+  StringRef Name = Combiner ? Combiner->getName().getStringRef() : "";
+  return getIdentity(Name, Element) ? Name : "";
+}
+
+/// Combines halves until one element is left. An odd one out waits in Rest.
+static Tensors reduceByHalves(Region &Body, Tensors X, int64_t Dim) {
+  TensorBuilder &B = X[0].builder();
+  auto Take = [&](int64_t Start, int64_t Size) {
+    return mapEach(X, [&](Tensor Y) { return Y.sliceDim(Dim, Start, Size); });
+  };
+  Tensors Rest;
+  for (int64_t Length = X[0].shape()[Dim]; Length > 1; Length /= 2) {
+    if (Length % 2) {
+      Tensors Last = Take(Length - 1, 1);
+      Rest = Rest.empty() ? Last : B.combine(Body, Last, Rest);
+    }
+    Tensors Front = Take(0, Length / 2);
+    X = B.combine(Body, Front, Take(Length / 2, Length / 2));
+  }
+  return Rest.empty() ? X : B.combine(Body, X, Rest);
+}
+
+/// Kernels reduce one array of words with a usual operation, from its identity.
+static Tensors expandReduce(TensorBuilder &B, ReduceOp Op) {
+  Tensor Result = B(Op.getResult(0));
+  Dims Shape = getShape(Op.getInputs()[0]);
+  DimVector Reduced = llvm::filter_to_vector(
+      Op.getDimensions(), [&](int64_t Dim) { return Shape[Dim] > 1; });
+  llvm::sort(Reduced);
+  StringRef Combiner = getUsualCombiner(Op.getBody(), Result.element());
+  bool FromIdentity =
+      !Combiner.empty() && getSplat(Op.getInitValues()[0]) ==
+                               getIdentity(Combiner, Result.element());
+  if (FromIdentity && Result.bits() == 32 && !Reduced.empty() &&
+      Dims(Reduced) == Op.getDimensions() &&
+      B(Op.getInputs()[0]).element() == Result.element())
+    return {};
+
+  Tensors X = promote(B, Op, Op.getInputs());
+  if (!Combiner.empty() && Result.bits() <= 32 && !Reduced.empty()) {
+    Type Word =
+        Result.isFloat() ? B.getF32() : B.getInteger(32, Result.isSigned());
+    X[0] = B.reduce(X[0].convert(Word), Reduced, Combiner)
+               .convert(Result.element());
+  } else {
+    for (int64_t Dim : Reduced)
+      X = reduceByHalves(Op.getBody(), X, Dim);
+  }
+  X = mapEach(X, [&](Tensor Y) { return Y.reshape(Result.shape()); });
+  if (FromIdentity)
+    return X;
+  return B.combine(
+      Op.getBody(),
+      mapEach(B(Op.getInitValues()),
+              [&](Tensor Init) { return Init.broadcast(Result.shape()); }),
+      X);
+}
+
+/// A cumulative reduction doubles its reach at each step.
+static Tensors expandScan(TensorBuilder &B, ReduceWindowOp Op) {
+  Window Sliding = Op.getWindow();
+  auto Slides = [](const WindowDim &W) { return W != WindowDim(); };
+  if (llvm::count_if(Sliding, Slides) != 1)
+    return {};
+  int64_t Dim = llvm::find_if(Sliding, Slides) - Sliding.begin();
+  int64_t Length = getShape(Op.getInputs()[0])[Dim];
+  bool Forward = Sliding[Dim] == WindowDim{.Size = Length, .Low = Length - 1};
+  if (!Forward && Sliding[Dim] != WindowDim{.Size = Length, .High = Length - 1})
+    return {};
+  // How often the initial value counts is open, but follow XLA where it shows.
+  Type Element = B(Op.getResult(0)).element();
+  if (StringRef Combiner = getUsualCombiner(Op.getBody(), Element);
+      !Combiner.empty() &&
+      getSplat(Op.getInitValues()[0]) != getIdentity(Combiner, Element))
+    return {};
+
+  Tensors X = promote(B, Op, Op.getInputs());
+  Tensors Inits = promote(B, Op, Op.getInitValues());
+  for (int64_t Reach = 1; Reach < Length; Reach *= 2) {
+    int64_t Shift = Forward ? Reach : -Reach;
+    Tensors Shifted;
+    for (auto [Y, Init] : llvm::zip(X, Inits))
+      Shifted.push_back(Y.padDim(Dim, Init, Shift, -Shift));
+    X = Forward ? B.combine(Op.getBody(), Shifted, X)
+                : B.combine(Op.getBody(), X, Shifted);
+  }
+  return X;
+}
+
+static Tensors expandReduceWindow(TensorBuilder &B, ReduceWindowOp Op) {
+  Window Sliding = Op.getWindow();
+  Dims Places = getShape(Op.getResult(0));
+  Tensors Inits = promote(B, Op, Op.getInitValues()), Padded;
+  for (auto [X, Init] : llvm::zip(promote(B, Op, Op.getInputs()), Inits))
+    Padded.push_back(padForWindow(X, Init, Sliding));
+  return forEachInWindow(
+      Sliding, Places,
+      mapEach(Inits, [&](Tensor Init) { return Init.broadcast(Places); }),
+      [&](const WindowElement &Element, Tensors Total) {
+        return B.combine(Op.getBody(), Total, mapEach(Padded, [&](Tensor X) {
+                           return Element.take(X);
+                         }));
+      });
+}
+
+/// For each place of the window, the number of the element that it selects.
+static Tensor selectInWindows(TensorBuilder &B, SelectAndScatterOp Op) {
+  Window Sliding = Op.getWindow();
+  Dims Places = getShape(Op.getSource());
+  Tensor X = B(Op.getOperand());
+  Tensor Padded = padForWindow(X, B.splat({}, X.element(), 0), Sliding);
+  return forEachInWindow(
+      Sliding, Places,
+      {B.splat(Places, B.getInteger(32), -1), B.splat(Places, X.element(), 0)},
+      [&](const WindowElement &Element, Tensors Best) {
+        Tensor Candidate = Element.take(Padded);
+        Tensor Wins = (Best[0] < 0) |
+                      ~B.applyRegion(Op.getSelect(), {Best[1], Candidate})[0];
+        for (auto [Dim, W] : llvm::enumerate(Sliding)) {
+          if (W.Low <= 0 && W.High <= 0)
+            continue;
+          Tensor At = B.iota(Places, Dim) * W.Stride +
+                      (Element.Coordinates[Dim] - W.Low);
+          Wins = Wins & (At >= 0) & (At < X.shape()[Dim]);
+        }
+        return Tensors{select(Wins, Element.Number, Best[0]),
+                       select(Wins, Candidate, Best[1])};
+      })[0];
+}
+
+static Tensors expandSelectAndScatter(TensorBuilder &B, SelectAndScatterOp Op) {
+  Window Sliding = Op.getWindow(), Spreading, Cropping;
+  DimVector PaddedShape(getShape(Op));
+  for (auto [W, Size] : llvm::zip(Sliding, PaddedShape)) {
+    Spreading.push_back({.BaseDilation = W.Stride});
+    Cropping.push_back({.Low = -W.Low, .High = -W.High});
+    Size += W.Low + W.High;
+  }
+  Tensor Init = promote(B, Op, Op.getInitValue())[0];
+  Tensor Chosen = padForWindow(selectInWindows(B, Op), B.index(-1), Spreading);
+  Tensor Source =
+      padForWindow(promote(B, Op, Op.getSource())[0], Init, Spreading);
+  Tensor Padded = forEachInWindow(
+      Sliding, getShape(Op.getSource()), Init.broadcast(PaddedShape),
+      [&](const WindowElement &Element, Tensors Partial) {
+        Tensor Old = Element.takeBox(Partial[0]);
+        Tensor New = B.combine(Op.getScatter(), Old, Source)[0];
+        return Tensors{Element.putBox(
+            Partial[0], select(eq(Chosen, Element.Number), New, Old))};
+      })[0];
+  return {padForWindow(Padded, Init, Cropping)};
+}
+
+void addReductionRules(RuleSet &Rules) {
+  Rules.addAll(expandReduce, expandScan, expandReduceWindow,
+               expandSelectAndScatter);
+}
+
+} // namespace tile::stablehlo
