@@ -7,13 +7,32 @@
 
 #include "tile/Conversion/Common/SourcePosition.h"
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace tile;
 
+using MarkedLoc = FusedLocWith<IntegerAttr>;
+
+static Location withoutMark(Location Loc) {
+  auto Marked = dyn_cast<MarkedLoc>(Loc);
+  return Marked && Marked.getLocations().size() == 1 ? Marked.getLocations()[0]
+                                                     : Loc;
+}
+
+Location tile::withMark(Location Loc, Mark Reason) {
+  MLIRContext *Context = Loc.getContext();
+  auto Metadata =
+      IntegerAttr::get(IntegerType::get(Context, 32), getDiscriminator(Reason));
+  return FusedLoc::get(Context, withoutMark(Loc), Metadata);
+}
+
 SourcePosition::SourcePosition(Location Loc) {
-  if (auto Named = dyn_cast<NameLoc>(Loc))
+  if (auto Marked = dyn_cast<MarkedLoc>(Loc))
+    Reason = getMarkOfDiscriminator(
+        Marked.getMetadata().getValue().getLimitedValue());
+  if (auto Named = dyn_cast<NameLoc>(withoutMark(Loc)))
     Scope = Named.getName();
   Loc->walk([&](Location Part) {
     if (auto Position = dyn_cast<FileLineColRange>(Part)) {

@@ -61,9 +61,13 @@ public:
     if (!Position.Innermost)
       return Result = Loc;
     LLVM::DIFileAttr File = getFile(Position.Innermost);
-    LLVM::DISubprogramAttr &Scope = Scopes[{File, Position.Scope}];
-    if (!Scope)
-      Scope = createFunction(File, Position.Scope);
+    LLVM::DISubprogramAttr &Function = Scopes[{File, Position.Scope}];
+    if (!Function)
+      Function = createFunction(File, Position.Scope);
+    LLVM::DIScopeAttr Scope = Function;
+    if (Position.Reason != Mark::None)
+      Scope = LLVM::DILexicalBlockFileAttr::get(
+          Function, File, getDiscriminator(Position.Reason));
     auto Line =
         FileLineColLoc::get(File.getName(), Position.Innermost.getStartLine(),
                             Position.Innermost.getStartColumn());

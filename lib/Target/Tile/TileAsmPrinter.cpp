@@ -10,6 +10,7 @@
 #include "Tile.h"
 #include "TileTargetMachine.h"
 #include "tile/Support/Check.h"
+#include "tile/Support/Mark.h"
 #include "tile/Target/Buffers.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
@@ -168,7 +169,9 @@ uint32_t TileAsmPrinter::getLocation(const MachineInstr &MI) {
       Location = {Position->getFilename().str(), Position->getLine(),
                   Position->getColumn(),
                   Position->getScope()->getSubprogram()->getName().str(), ""};
-    Location.Mark = IsSpill ? "spill" : "";
+    Location.Mark = getMarkName(
+        IsSpill ? tile::Mark::Spill
+                : tile::getMarkOfDiscriminator(Position->getDiscriminator()));
     Entry->second = getStreamer().getLocation(Location);
   }
   return Entry->second;

@@ -7,7 +7,8 @@
 //
 // An operation from a kernel has the location
 //   "scope"(callsite(Python line at line of the input))
-// in which the name of the scope and the Python line are optional.
+// in which the name of the scope and the Python line are optional. A mark
+// is the metadata of a fused location around it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 #define TILE_CONVERSION_COMMON_SOURCEPOSITION_H
 
 #include "mlir/IR/Location.h"
+#include "tile/Support/Mark.h"
 #include <string>
 
 namespace tile {
@@ -27,7 +29,11 @@ struct SourcePosition {
   mlir::FileLineColRange Innermost;
   mlir::FileLineColRange Outermost;
   llvm::StringRef Scope;
+  Mark Reason = Mark::None;
 };
+
+/// Returns \p Loc with the mark \p Reason in place of any other.
+mlir::Location withMark(mlir::Location Loc, Mark Reason);
 
 /// Returns "FILE:LINE:COLUMN".
 std::string formatPosition(mlir::FileLineColRange Position);

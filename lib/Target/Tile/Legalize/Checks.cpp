@@ -7,9 +7,11 @@
 
 #include "Expansions.h"
 #include "Stages.h"
+#include "tile/Support/Mark.h"
 #include "tile/Target/Operations.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -231,14 +233,18 @@ bool checkSource(Function &F, const Machine &Target) {
     return refuse(First, "variable arguments are not supported");
 
   OptimizationRemarkEmitter Remarks(&F);
-  for (const Instruction &I : instructions(F)) {
+  for (Instruction &I : instructions(F)) {
     if (Problem Found = checkInstruction(I, Target))
       return refuse(I, *Found);
     std::optional<std::string> Emulation = findEmulation(I, Target);
-    if (Emulation && Target.isNativeOnly())
+    if (!Emulation)
+      continue;
+    if (Target.isNativeOnly())
       return refuse(I, *Emulation);
-    if (Emulation)
-      Remarks.emit(OptimizationRemark(PassName, "Emulated", &I) << *Emulation);
+    Remarks.emit(OptimizationRemark(PassName, "Emulated", &I) << *Emulation);
+    if (const DILocation *Position = I.getDebugLoc())
+      I.setDebugLoc(
+          Position->cloneWithDiscriminator(getDiscriminator(Mark::Emulated)));
   }
   return true;
 }
