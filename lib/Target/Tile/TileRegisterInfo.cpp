@@ -9,6 +9,7 @@
 #include "MCTargetDesc/TileBaseInfo.h"
 #include "TileSubtarget.h"
 #include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/VirtRegMap.h"
 
 using namespace llvm;
 
@@ -57,6 +58,41 @@ Register TileRegisterInfo::getFrameRegister(const MachineFunction &MF) const {
 const TargetRegisterClass *
 TileRegisterInfo::getPointerRegClass(unsigned) const {
   return &Tile::SRRegClass;
+}
+
+/// Returns the register of the last value of its class that was defined shortly
+/// before \p Reg.
+static MCRegister findPreviousRegister(Register Reg, const VirtRegMap &VRM) {
+  constexpr unsigned MaxSteps = 32;
+  const MachineRegisterInfo &MRI = VRM.getRegInfo();
+  const MachineOperand *Def = MRI.getOneDef(Reg);
+  const MachineInstr *MI = Def ? Def->getParent()->getPrevNode() : nullptr;
+  for (unsigned Step = 0; MI && Step < MaxSteps; ++Step, MI = MI->getPrevNode())
+    for (const MachineOperand &Other : MI->all_defs())
+      if (Register Value = Other.getReg();
+          Value.isVirtual() && VRM.hasPhys(Value) && MRI.hasOneDef(Value) &&
+          MRI.getRegClass(Value) == MRI.getRegClass(Reg))
+        return VRM.getPhys(Value);
+  return MCRegister();
+}
+
+bool TileRegisterInfo::getRegAllocationHints(
+    Register Reg, ArrayRef<MCPhysReg> Order, SmallVectorImpl<MCPhysReg> &Hints,
+    const MachineFunction &MF, const VirtRegMap *VRM,
+    const LiveRegMatrix *Matrix) const {
+  TargetRegisterInfo::getRegAllocationHints(Reg, Order, Hints, MF, VRM, Matrix);
+  // Taking registers in turn, rather than the one just freed, leaves bundling
+  // fewer false dependences. A scalar that has to be saved is not worth it.
+  bool MustSave = MF.getRegInfo().getRegClass(Reg) == &Tile::SRRegClass &&
+                  !MF.getFunction().use_empty();
+  if (!VRM || !Hints.empty() || MustSave)
+    return false;
+  constexpr size_t NumHints = 8;
+  const auto *Previous = find(Order, findPreviousRegister(Reg, *VRM).id());
+  if (Previous != Order.end())
+    for (size_t Step : seq<size_t>(1, std::min(NumHints + 1, Order.size())))
+      Hints.push_back(Order[(Previous - Order.begin() + Step) % Order.size()]);
+  return false;
 }
 
 bool TileRegisterInfo::eliminateFrameIndex(MachineBasicBlock::iterator MI, int,

@@ -24,6 +24,10 @@ struct TileRegisterInfo : TileGenRegisterInfo {
   BitVector getReservedRegs(const MachineFunction &MF) const override;
   Register getFrameRegister(const MachineFunction &MF) const override;
   const TargetRegisterClass *getPointerRegClass(unsigned Kind) const override;
+  bool getRegAllocationHints(Register Reg, ArrayRef<MCPhysReg> Order,
+                             SmallVectorImpl<MCPhysReg> &Hints,
+                             const MachineFunction &MF, const VirtRegMap *VRM,
+                             const LiveRegMatrix *Matrix) const override;
 
   bool requiresRegisterScavenging(const MachineFunction &) const override {
     return true;
