@@ -40,6 +40,7 @@ config.environment.update(
     TILE_MCPU=mcpu,
 )
 config.substitutions += [
+    ("%bin", shlex.quote(tools[0])),
     ("%llvm_root", shlex.quote(os.path.dirname(config.llvm_tools_dir))),
     ("%mcpu", mcpu),
     ("%python", shlex.quote(config.tile_python)),
