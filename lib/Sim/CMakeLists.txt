@@ -11,6 +11,7 @@ add_tile_library(TileSim
   Memory.cpp
   MemorySemantics.cpp
   ParameterBinding.cpp
+  Profiler.cpp
   QueueSemantics.cpp
   ScalarSemantics.cpp
   Simulator.cpp

@@ -8,6 +8,7 @@
 #ifndef TILE_LIB_SIM_CLOCK_H
 #define TILE_LIB_SIM_CLOCK_H
 
+#include "Profiler.h"
 #include "tile/Sim/Statistics.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/Compiler.h"
@@ -17,8 +18,6 @@
 
 namespace tile::sim {
 
-struct Op;
-
 struct Fault {
   const Op *Culprit;
   std::string Message;
@@ -26,15 +25,19 @@ struct Fault {
   const Op *Dma;
 };
 
-/// What every part of the core shares: the time, and the first fault.
+/// What every part of the core shares: the time, the counts, and the first
+/// fault.
 class Clock {
 public:
   /// The cycle in which the current bundle issues, as far as is known.
   uint64_t now() const { return Stats.Cycles; }
 
-  void waitUntil(uint64_t Cycle, StallCause Cause) {
+  /// Holds up the bundle on behalf of \p O.
+  void waitUntil(const Op &O, uint64_t Cycle, StallCause Cause) {
     if (Cycle <= now())
       return;
+    if (Observer)
+      Observer->countStall(O, Cause, now(), Cycle);
     Stats.Stalls[unsigned(Cause)] += Cycle - now();
     Stats.Cycles = Cycle;
   }
@@ -49,6 +52,7 @@ public:
   const std::optional<Fault> &getFault() const { return FirstFault; }
 
   Statistics Stats;
+  std::optional<Profiler> Observer;
 
 private:
   std::optional<Fault> FirstFault;

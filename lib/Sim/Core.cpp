@@ -30,6 +30,8 @@ Core::Core(const Executable &Code, AddressMap TheMap,
                                     Weights(Gen.MatrixEdge),
                                     std::vector<MatrixUnit::Accumulator>(
                                         Gen.MatrixAccumulators)}) {
+  if (Options.Profile)
+    Observer.emplace(Code);
   Scalars.fill(Poison);
   Scalars[NoRegister] = 0;
   for (auto [Register, Value] : enumerate(Vectors)) {
@@ -55,7 +57,7 @@ void Core::awaitPop(const Op &O, const ResultQueue &Queue, StallCause Cause) {
                     "its way",
                     Queue.Name));
   else
-    waitUntil(Queue.Entries.front().ReadyCycle, Cause);
+    waitUntil(O, Queue.Entries.front().ReadyCycle, Cause);
 }
 
 void Core::pop(const Op &O, ResultQueue &Queue) {
@@ -93,13 +95,15 @@ void Core::checkStack(const Op &O, AddressSpace Space, uint32_t Pointer) {
                     "are free",
                     getMemoryName(Space), int32_t(Stack.End - Pointer),
                     Stack.End - Stack.Begin));
+  else if (Observer && Space == VMEM)
+    Observer->noteVmemStack(Stack.End - Pointer);
 }
 
-TILE_INLINE void Core::awaitRegister(uint8_t Register) {
+TILE_INLINE void Core::awaitRegister(const Op &O, uint8_t Register) {
   if (LLVM_UNLIKELY(ReadyCycles[Register] > now()))
-    waitUntil(ReadyCycles[Register], Register < NumVectors
-                                         ? StallCause::VectorOperand
-                                         : StallCause::ScalarOperand);
+    waitUntil(O, ReadyCycles[Register],
+              Register < NumVectors ? StallCause::VectorOperand
+                                    : StallCause::ScalarOperand);
 }
 
 TILE_INLINE void Core::commit() {
@@ -120,12 +124,12 @@ TILE_INLINE void Core::commit() {
 
 TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
   for (const Op &O : Bundle) {
-    awaitRegister(O.Guard);
+    awaitRegister(O, O.Guard);
     if (!isEnabled(O))
       continue;
     for (uint8_t Source : O.Sources)
-      awaitRegister(Source);
-    waitUntil(PortFreeCycles[O.Port], O.PortStall);
+      awaitRegister(O, Source);
+    waitUntil(O, PortFreeCycles[O.Port], O.PortStall);
     if (O.Await)
       O.Await(*this, O);
   }
@@ -137,6 +141,8 @@ TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
     O.Execute(*this, O);
     PortFreeCycles[O.Port] = now() + O.Interval;
     ++Stats.Operations;
+    if (Observer)
+      Observer->countOperation(O, now());
   }
   commit();
 }
@@ -150,7 +156,17 @@ Error Core::makeError(uint32_t Operation, const Twine &Message,
   return makeLocatedError(Code.getPlace(Operation), Message + Notes);
 }
 
+bool Core::poll() const {
+  return !Options.Poll ||
+         Options.Poll(
+             now(),
+             Code.getPlace(
+                 Code.getProgram().Bundles[CurrentBundle].FirstOperation));
+}
+
 Error Core::run(uint32_t FirstBundle) {
+  // Bundles take between 10 ns and 10 us.
+  constexpr uint64_t BundlesPerPoll = 1 << 14;
   auto StopHere = [&](const Twine &Message) {
     return makeError(Code.getProgram().Bundles[CurrentBundle].FirstOperation,
                      Message);
@@ -167,7 +183,10 @@ Error Core::run(uint32_t FirstBundle) {
                               "--max-cycles sets the limit",
                               Options.MaxCycles));
     ++Stats.Cycles;
-    ++Stats.Bundles;
+    if (Observer)
+      Observer->countBundle(CurrentBundle);
+    if (++Stats.Bundles % BundlesPerPoll == 0 && !poll())
+      return StopHere("interrupted");
     if (BranchCountdown != 0 && --BranchCountdown == 0)
       Next = BranchTarget;
   }

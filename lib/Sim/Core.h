@@ -103,9 +103,10 @@ private:
   bool isEnabled(const Op &O) const {
     return (Scalars[O.Guard] != 0) != O.Negate;
   }
-  void awaitRegister(uint8_t Register);
+  void awaitRegister(const Op &O, uint8_t Register);
   void issue(llvm::ArrayRef<Op> Bundle);
   void commit();
+  bool poll() const;
   void checkStack(const Op &O, AddressSpace Space, uint32_t Pointer);
   llvm::Error makeError(uint32_t Operation, const llvm::Twine &Message,
                         const Op *Dma = nullptr) const;

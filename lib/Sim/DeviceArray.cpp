@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "DeviceArray.h"
+#include "tile/Sim/Profile.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -42,6 +43,22 @@ std::optional<ElementType> ElementType::parse(StringRef Name) {
     return std::nullopt;
   return ElementType{IsSmallFloat || Bits < 8 ? HostType::Opaque : Kind,
                      divideCeil(Bits, 8u), bit_ceil(Bits)};
+}
+
+std::optional<uint64_t> tile::getElementBytes(const BufferInfo &Buffer) {
+  SmallVector<StringRef> Parts;
+  StringRef(Buffer.Type).split(Parts, 'x');
+  std::optional<ElementType> Element = ElementType::parse(Parts.pop_back_val());
+  if (!Element)
+    return std::nullopt;
+  uint64_t Bits = Element->Bits;
+  for (StringRef Text : Parts) {
+    uint64_t Size;
+    if (Text.getAsInteger(10, Size))
+      return std::nullopt;
+    Bits = SaturatingMultiply(Bits, Size);
+  }
+  return divideCeil(Bits, 8);
 }
 
 Error DeviceArray::parseType() {

@@ -163,9 +163,14 @@ uint64_t DmaEngine::schedule(const Transfer &T) {
   double Bytes = T.NumRuns * alignTo(T.RunBytes, Gen.DmaGranule);
   bool UsesHbm = WritesHbm || ReadsHbm;
   double &Free = UsesHbm ? HbmFreeCycle : LocalFreeCycle;
-  Free = std::max(Free, Start) +
+  Start = std::max(Free, Start);
+  Free = Start +
          (UsesHbm ? (WritesHbm + ReadsHbm) * Bytes / Gen.getHbmBytesPerCycle()
                   : Bytes / RegisterBytes);
+  if (Time.Observer)
+    Time.Observer->countDma(
+        *T.Starter, {Time.now(), Start, Free, uint64_t(T.NumRuns * T.RunBytes),
+                     T.Sides[Source].Space, T.Sides[Target].Space});
   return std::ceil(Free);
 }
 
@@ -206,9 +211,9 @@ void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
   S->InFlight.insert(Later, std::move(T));
 }
 
-void DmaEngine::retireFirst(Semaphore &S) {
+void DmaEngine::retireFirst(const Op &O, Semaphore &S) {
   const Transfer &T = S.InFlight.front();
-  Time.waitUntil(T.EndCycle, StallCause::Dma);
+  Time.waitUntil(O, T.EndCycle, StallCause::Dma);
   countUses(T, -1);
   S.Value += T.NumRuns * T.RunBytes / DmaUnitBytes;
   S.LastChange = T.Starter;
@@ -220,7 +225,7 @@ void DmaEngine::wait(const Op &O, uint32_t Address, int32_t Count) {
   if (!S)
     return;
   while (S->Value < Count && !S->InFlight.empty())
-    retireFirst(*S);
+    retireFirst(O, *S);
   if (S->Value < Count)
     Time.fail(O, formatv("deadlock: the wait needs {0} to reach {1}, but it "
                          "stays at {2}, as no DMA in flight signals it",
@@ -243,7 +248,7 @@ int32_t DmaEngine::read(const Op &O, uint32_t Address) {
   if (!S)
     return 0;
   while (!S->InFlight.empty() && S->InFlight.front().EndCycle <= Time.now())
-    retireFirst(*S);
+    retireFirst(O, *S);
   return S->Value;
 }
 

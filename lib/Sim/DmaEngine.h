@@ -85,7 +85,7 @@ private:
   bool checkRaces(const Transfer &T);
   uint64_t schedule(const Transfer &T);
   void countUses(const Transfer &T, int Change);
-  void retireFirst(Semaphore &S);
+  void retireFirst(const Op &O, Semaphore &S);
 
   const Generation &Gen;
   Clock &Time;

@@ -156,10 +156,14 @@ std::string Executable::getPlace(uint32_t Operation) const {
   return formatv("{0}:{1}:{2}", Location.File, Location.Line, Location.Column);
 }
 
-std::string Executable::describe(uint32_t Operation) const {
-  std::string Text = getPlaceInProgram(Operation) + ": note: in '";
+std::string Executable::print(uint32_t Operation) const {
+  std::string Text;
   raw_string_ostream OS(Text);
   Tile::printInstruction(OS, Program->Operations[Operation].Inst,
                          getInfo().Texts, nullptr);
-  return Text + "'";
+  return Text;
+}
+
+std::string Executable::describe(uint32_t Operation) const {
+  return getPlaceInProgram(Operation) + ": note: in '" + print(Operation) + "'";
 }

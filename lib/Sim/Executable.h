@@ -70,6 +70,8 @@ public:
 
   /// Where an operation came from: in the source, if that is known.
   std::string getPlace(uint32_t Operation) const;
+  /// An operation as assembly.
+  std::string print(uint32_t Operation) const;
   /// A note that shows the operation and its place in the program.
   std::string describe(uint32_t Operation) const;
 

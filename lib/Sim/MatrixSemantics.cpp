@@ -143,6 +143,8 @@ static TILE_INLINE void stage(Core &C, const Op &O) {
     A.read(I, W.Edge, Group);
     IsTransposed ? appendColumns(Group, W) : appendRows(Group, W);
   }
+  W.Depth = std::max(W.Depth, IsTransposed ? A.getWidth() : W.NumRows);
+  W.Width = std::max(W.Width, IsTransposed ? W.NumColumns : A.getWidth());
 }
 
 static MatrixUnit::Accumulator &getAccumulator(Core &C, const Op &O,
@@ -185,7 +187,9 @@ static TILE_INLINE void push(Core &C, const Op &O) {
   if (!checkKind(C, O, W, Type::IsInteger))
     return;
   // Further terms are zero on both sides.
-  unsigned Depth = W.NumColumns ? W.Edge : std::max(A.getWidth(), W.NumRows);
+  unsigned Depth = std::max(A.getWidth(), W.Depth);
+  if (C.Observer)
+    C.Observer->countProduct(O, A.NumGroups * NumSublanes, W.Depth * W.Width);
   for (unsigned I = 0; I != A.NumGroups; ++I) {
     RowGroup Group, Product;
     A.read(I, Depth, Group);
@@ -203,7 +207,7 @@ static void readAccumulator(Core &C, const Op &O) {
 }
 
 static void awaitAccumulator(Core &C, const Op &O) {
-  C.waitUntil(getAccumulator(C, O, C.getScalar(O, 0)).ReadyCycle,
+  C.waitUntil(O, getAccumulator(C, O, C.getScalar(O, 0)).ReadyCycle,
               StallCause::MxuResult);
 }
 

@@ -17,6 +17,8 @@ using namespace llvm;
 using namespace tile::sim;
 
 Expected<SparseBytes> SparseBytes::create(uint64_t Size) {
+  if (Size == 0)
+    return SparseBytes();
   // LLVM's wrapper lacks MAP_NORESERVE, without which Linux refuses to map more
   // than the host has.
   void *Mapping = mmap(nullptr, Size, PROT_READ | PROT_WRITE,
@@ -24,6 +26,12 @@ Expected<SparseBytes> SparseBytes::create(uint64_t Size) {
   if (Mapping == MAP_FAILED)
     return createStringError("cannot map " + Twine(Size) +
                              " bytes of simulated memory: " + sys::StrError());
+  // Large arrays take far fewer faults with huge pages. A small program should
+  // not pay for clearing one, and it touches only the start and the stack.
+  constexpr uint64_t Margin = 2 << 20;
+  if (Size > 2 * Margin)
+    madvise(static_cast<uint8_t *>(Mapping) + Margin, Size - 2 * Margin,
+            MADV_HUGEPAGE);
   SparseBytes Result;
   Result.Bytes = {static_cast<uint8_t *>(Mapping), Unmap{Size}};
   return Result;
@@ -41,8 +49,6 @@ Expected<Memory> Memory::create(uint64_t Size) {
                           .moveInto(Result.Rows))
     return Failure;
   Result.IsPageUsed.resize(divideCeil(Size, PageBytes));
-  // Only advice: large arrays then take far fewer page faults.
-  madvise(Result.Contents.data(), Size, MADV_HUGEPAGE);
   return Result;
 }
 

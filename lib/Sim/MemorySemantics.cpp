@@ -159,7 +159,7 @@ template <bool IsShuffled> static void awaitStores(Core &C, const Op &O) {
   Memory &Vmem = C.Memories[VMEM];
   for (unsigned S = 0; S != NumSublanes; ++S)
     if (A.has(S) && uint64_t(A.Addresses[S]) < Vmem.size())
-      C.waitUntil(Vmem.getRow(A.Addresses[S] / RowBytes).StoredCycle,
+      C.waitUntil(O, Vmem.getRow(A.Addresses[S] / RowBytes).StoredCycle,
                   StallCause::StoreToLoad);
 }
 

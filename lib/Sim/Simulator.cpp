@@ -44,6 +44,7 @@ struct Simulator::State {
   std::vector<Memory> Memories;
   std::unique_ptr<Binding> Arrays;
   EntryState Entry;
+  Profile Measured;
 };
 
 Error Simulator::State::findEntry() {
@@ -165,8 +166,12 @@ Expected<Statistics> Simulator::run() {
   if (Error Failure =
           C->run(Code.getProgram().FunctionStarts[Self->EntryIndex]))
     return Failure;
+  if (C->Observer)
+    Self->Measured = C->Observer->finish(C->Stats, Self->Entry.Buffers);
   return C->Stats;
 }
+
+const Profile &Simulator::getProfile() const { return Self->Measured; }
 
 Expected<HostType> Simulator::getResultType(size_t Index) {
   return Self->Arrays->getResultType(Index);
@@ -174,4 +179,17 @@ Expected<HostType> Simulator::getResultType(size_t Index) {
 
 void Simulator::readResult(size_t Index, MutableArrayRef<uint8_t> Data) {
   Self->Arrays->readResult(Index, Data);
+}
+
+Error Simulator::writeResult(size_t Index, raw_ostream &OS) {
+  Expected<HostType> Type = getResultType(Index);
+  if (!Type)
+    return Type.takeError();
+  uint64_t Size = *Type->getSizeInBytes();
+  Expected<SparseBytes> Data = SparseBytes::create(Size);
+  if (!Data)
+    return makeLocatedError(Self->Code->getFileName(), Data.takeError());
+  readResult(Index, {Data->data(), Size});
+  OS << getNpyHeader(*Type) << toStringRef(ArrayRef(Data->data(), Size));
+  return Error::success();
 }

@@ -10,7 +10,7 @@
 
 using namespace llvm;
 
-json::Value tile::toJSON(const Statistics &Stats) {
+json::Value tile::toJSON(const StallCycles &Stalls) {
   static constexpr const char *Causes[] = {"scalar_operand",
                                            "vector_operand",
                                            "store_to_load",
@@ -23,13 +23,17 @@ json::Value tile::toJSON(const Statistics &Stats) {
                                            "mxu_result",
                                            "dma"};
   static_assert(std::size(Causes) == NumStallCauses);
-  json::Object Stalls;
-  for (auto [Cause, Cycles] : zip(Causes, Stats.Stalls))
-    Stalls[Cause] = Cycles;
+  json::Object Result;
+  for (auto [Cause, Cycles] : zip(Causes, Stalls))
+    Result[Cause] = Cycles;
+  return Result;
+}
+
+json::Value tile::toJSON(const Statistics &Stats) {
   return json::Object{{"cycles", Stats.Cycles},
                       {"bundles", Stats.Bundles},
                       {"operations", Stats.Operations},
-                      {"stalls", std::move(Stalls)},
+                      {"stalls", toJSON(Stats.Stalls)},
                       {"dmas", Stats.Dmas},
                       {"hbm_bytes_read", Stats.HbmBytesRead},
                       {"hbm_bytes_written", Stats.HbmBytesWritten}};

@@ -56,7 +56,7 @@ public:
   }
   void clear() {
     std::fill(Lines.begin(), Lines.end(), Line());
-    NumRows = NumColumns = 0;
+    NumRows = NumColumns = Depth = Width = 0;
     IsInteger.reset();
   }
 
@@ -64,6 +64,9 @@ public:
   /// How many were staged as rows, and how many as columns.
   unsigned NumRows = 0;
   unsigned NumColumns = 0;
+  /// The rows from Depth on and the columns from Width on are zero.
+  unsigned Depth = 0;
+  unsigned Width = 0;
   std::optional<bool> IsInteger;
 
 private:

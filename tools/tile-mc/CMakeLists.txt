@@ -4,4 +4,5 @@ add_tile_tool(tile-mc
   LINK_LIBS
   TileAsmParser
   TileDisassembler
+  TileSupport
   )

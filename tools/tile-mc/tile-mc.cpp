@@ -5,12 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "tile/Support/Files.h"
 #include "tile/Support/LocatedError.h"
 #include "tile/Target/Assembler.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace tile;
@@ -40,9 +40,9 @@ static Error run() {
   Expected<Machine> Default = Machine::get(CPU, Features);
   if (!Default)
     return makeLocatedError("tile-mc", Default.takeError());
-  auto Input = MemoryBuffer::getFileOrSTDIN(InputPath);
+  auto Input = readProgramFile(InputPath);
   if (!Input)
-    return makeLocatedError(InputPath, Input.getError().message());
+    return Input.takeError();
 
   SmallString<0> Output;
   raw_svector_ostream OS(Output);
@@ -50,12 +50,12 @@ static Error run() {
                           ? disassemble(**Input, OS)
                           : assemble(**Input, *Default, Form, OS).takeError())
     return Failure;
-  if (Error Failure = writeToOutput(OutputPath, [&](raw_ostream &File) {
-        File << Output;
-        return Error::success();
-      }))
-    return makeLocatedError("tile-mc", std::move(Failure));
-  return Error::success();
+  OutputFiles Files;
+  Expected<raw_ostream &> File = Files.open(OutputPath);
+  if (!File)
+    return File.takeError();
+  *File << Output;
+  return Files.commit();
 }
 
 int main(int Argc, char **Argv) {

@@ -2,5 +2,6 @@ add_tile_tool(tile-sim
   tile-sim.cpp
 
   LINK_LIBS
-  TileSim
+  TileReport
+  TileSupport
   )

@@ -5,22 +5,27 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "tile/Report/ProgressLine.h"
+#include "tile/Report/Report.h"
 #include "tile/Sim/HostArray.h"
 #include "tile/Sim/Simulator.h"
+#include "tile/Support/Files.h"
 #include "tile/Support/LocatedError.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
+#include <atomic>
+#include <csignal>
 
 using namespace llvm;
 using namespace tile;
 
 static cl::OptionCategory Category("Simulator options");
-static cl::opt<std::string> ProgramPath(cl::Positional, cl::Required,
-                                        cl::desc("<assembly or object>"),
-                                        cl::cat(Category));
+static cl::list<std::string> ProgramPaths(cl::Positional, cl::OneOrMore,
+                                          cl::desc("<assembly or object>..."),
+                                          cl::cat(Category));
 static cl::opt<std::string>
     Entry("entry", cl::desc("The function to run, if several are visible"),
           cl::value_desc("name"), cl::cat(Category));
@@ -30,6 +35,15 @@ static cl::list<std::string> InputPaths("i", cl::desc("The next argument"),
 static cl::list<std::string> OutputPaths("o", cl::desc("The next result"),
                                          cl::value_desc("file.npy"),
                                          cl::cat(Category));
+static cl::list<std::string> ReportPaths(
+    "report", cl::ValueOptional,
+    cl::desc("Print a report, or write it as .html, .json or text; with "
+             "several programs, it compares them"),
+    cl::value_desc("file"), cl::cat(Category));
+static cl::opt<std::string> TracePath("trace",
+                                      cl::desc("Write a timeline for Perfetto"),
+                                      cl::value_desc("file.json"),
+                                      cl::cat(Category));
 static cl::opt<uint64_t> MaxCycles("max-cycles",
                                    cl::desc("Fail if the run takes longer"),
                                    cl::init(SimulatorOptions().MaxCycles),
@@ -41,20 +55,52 @@ static cl::opt<HostISA>
                    clEnumValN(HostISA::AVX512, "avx512", "AVX-512")),
         cl::init(SimulatorOptions().ISA), cl::cat(Category));
 
-static Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef Path) {
-  auto File = MemoryBuffer::getFileOrSTDIN(Path, /*IsText=*/false,
-                                           /*RequiresNullTerminator=*/false);
-  if (!File)
-    return makeLocatedError(Path, File.getError().message());
-  return std::move(*File);
+static std::atomic<bool> IsInterrupted;
+
+namespace {
+/// The files are opened first, so that a mistyped path does not cost a run.
+struct Outputs {
+  Error open(StringRef StatsPath);
+
+  OutputFiles Files;
+  std::vector<raw_ostream *> Results, Reports;
+  raw_ostream *Stats = nullptr, *Trace = nullptr;
+};
+} // namespace
+
+Error Outputs::open(StringRef StatsPath) {
+  if (ProgramPaths.size() > 1 && (ReportPaths.empty() || !OutputPaths.empty() ||
+                                  !StatsPath.empty() || !TracePath.empty()))
+    return makeLocatedError("tile-sim",
+                            "several programs need --report, and cannot share "
+                            "-o, --stats-json or --trace");
+  SmallVector<std::pair<StringRef, raw_ostream **>> Wanted;
+  Results.resize(OutputPaths.size());
+  for (auto [Path, Stream] : zip(OutputPaths, Results))
+    Wanted.push_back({Path, &Stream});
+  Reports.resize(ReportPaths.size());
+  for (auto [Path, Stream] : zip(ReportPaths, Reports))
+    Wanted.push_back({Path.empty() ? "-" : StringRef(Path), &Stream});
+  if (!StatsPath.empty())
+    Wanted.push_back({StatsPath, &Stats});
+  if (!TracePath.empty())
+    Wanted.push_back({TracePath, &Trace});
+  for (auto [Path, Stream] : Wanted) {
+    Expected<raw_ostream &> File = Files.open(Path);
+    if (!File)
+      return File.takeError();
+    *Stream = &*File;
+  }
+  return Error::success();
 }
 
 static Error readArguments(Simulator &Sim) {
   std::vector<HostArray> Arguments;
   for (StringRef Path : InputPaths) {
-    auto File = readFile(Path);
+    auto File = MemoryBuffer::getFileOrSTDIN(Path, /*IsText=*/false,
+                                             /*RequiresNullTerminator=*/false);
     if (!File)
-      return File.takeError();
+      return makeLocatedError(Path, File.getError().message());
     if (Error Failure =
             parseNpy(std::move(*File)).moveInto(Arguments.emplace_back()))
       return makeLocatedError(Path, std::move(Failure));
@@ -62,50 +108,67 @@ static Error readArguments(Simulator &Sim) {
   return Sim.setArguments(Arguments);
 }
 
-/// No file appears until all are complete.
-static Error writeOutputs(Simulator &Sim, const Statistics &Stats,
-                          StringRef StatsPath) {
-  std::vector<std::unique_ptr<FileOutputBuffer>> Files;
-  auto Create = [&](StringRef Path, StringRef Text, size_t Room) -> Error {
-    if (Error Failure = FileOutputBuffer::create(Path, Text.size() + Room)
-                            .moveInto(Files.emplace_back()))
-      return makeLocatedError(Path, std::move(Failure));
-    copy(Text, Files.back()->getBufferStart());
-    return Error::success();
-  };
-  for (auto [Index, Path] : enumerate(OutputPaths)) {
-    Expected<HostType> Type = Sim.getResultType(Index);
-    if (!Type)
-      return Type.takeError();
-    size_t Size = *Type->getSizeInBytes();
-    if (Error Failure = Create(Path, getNpyHeader(*Type), Size))
-      return Failure;
-    Sim.readResult(Index, {Files.back()->getBufferEnd() - Size, Size});
-  }
-  if (!StatsPath.empty())
-    if (Error Failure =
-            Create(StatsPath, formatv("{0:2}\n", toJSON(Stats)).str(), 0))
-      return Failure;
-  for (std::unique_ptr<FileOutputBuffer> &File : Files)
-    if (Error Failure = File->commit())
-      return makeLocatedError(File->getPath(), std::move(Failure));
-  return Error::success();
-}
-
-static Error run(StringRef StatsPath) {
-  auto Program = readFile(ProgramPath);
+static Error simulate(StringRef Path, Outputs &Out,
+                      std::vector<Report> &Reports) {
+  auto Program = readProgramFile(Path);
   if (!Program)
     return Program.takeError();
-  Expected<Simulator> Sim = Simulator::load(**Program, {Entry, MaxCycles, ISA});
+  std::optional<ProgressLine> Progress(std::in_place);
+  SimulatorOptions Options{Entry, MaxCycles, ISA};
+  Options.Profile = Out.Trace || !Out.Reports.empty();
+  Options.Poll = [&](uint64_t Cycles, StringRef Place) {
+    Progress->update(Cycles, Place);
+    return !IsInterrupted;
+  };
+  Expected<Simulator> Sim = Simulator::load(**Program, Options);
   if (!Sim)
     return Sim.takeError();
   if (Error Failure = readArguments(*Sim))
     return Failure;
-  if (Error Failure = Sim->checkResultCount(OutputPaths.size()))
+  if (Error Failure = Sim->checkResultCount(Out.Results.size()))
     return Failure;
+
+  sys::SetInterruptFunction([] { IsInterrupted = true; });
   Expected<Statistics> Stats = Sim->run();
+  sys::SetInterruptFunction(nullptr);
+  Progress.reset();
   outs().flush();
-  return Stats ? writeOutputs(*Sim, *Stats, StatsPath) : Stats.takeError();
+  if (!Stats)
+    return Stats.takeError();
+  if (IsInterrupted)
+    return makeLocatedError(Path, "interrupted");
+
+  for (auto [Index, Stream] : enumerate(Out.Results))
+    if (Error Failure = Sim->writeResult(Index, *Stream))
+      return Failure;
+  if (Out.Stats)
+    *Out.Stats << formatv("{0:2}\n", toJSON(*Stats));
+  if (Options.Profile)
+    Reports.push_back(createReport(Sim->getProfile()));
+  return Error::success();
+}
+
+static Error run(StringRef StatsPath) {
+  Outputs Out;
+  if (Error Failure = Out.open(StatsPath))
+    return Failure;
+  std::vector<Report> Reports;
+  for (StringRef Path : ProgramPaths)
+    if (Error Failure = simulate(Path, Out, Reports))
+      return Failure;
+  for (auto [Path, Stream] : zip(ReportPaths, Out.Reports)) {
+    std::string Kind = sys::path::extension(Path).lower();
+    if (Kind == ".html" || Kind == ".htm")
+      printHTML(Reports, *Stream);
+    else if (Kind != ".json")
+      printText(Reports, *Stream);
+    else
+      *Stream << formatv("{0:2}\n", Reports.size() == 1 ? toJSON(Reports[0])
+                                                        : json::Value(Reports));
+  }
+  if (Out.Trace)
+    printTrace(Reports[0], *Out.Trace);
+  return Out.Files.commit();
 }
 
 int main(int Argc, char **Argv) {
@@ -117,5 +180,8 @@ int main(int Argc, char **Argv) {
                                  cl::value_desc("file"), cl::cat(Category));
   cl::HideUnrelatedOptions(Category);
   cl::ParseCommandLineOptions(Argc, Argv, "Tile simulator\n");
-  ExitOnError()(run(StatsPath));
+  ExitOnError Exit;
+  Exit.setExitCodeMapper(
+      [](const Error &) { return IsInterrupted ? 128 + SIGINT : 1; });
+  Exit(run(StatsPath));
 }

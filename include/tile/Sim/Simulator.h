@@ -15,12 +15,14 @@
 #define TILE_SIM_SIMULATOR_H
 
 #include "tile/Sim/HostArray.h"
+#include "tile/Sim/Profile.h"
 #include "tile/Sim/Statistics.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Support/raw_ostream.h"
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -39,6 +41,11 @@ struct SimulatorOptions {
   HostISA ISA = HostISA::AVX512;
   /// Receives what the program prints.
   llvm::raw_ostream *Output = &llvm::outs();
+  /// Whether to collect what Simulator::getProfile returns.
+  bool Profile = false;
+  /// Called many times a second with the cycles so far and the source line, as
+  /// "FILE:LINE:COLUMN". If it returns false, the run ends with an error.
+  std::function<bool(uint64_t Cycles, llvm::StringRef Place)> Poll = nullptr;
 };
 
 /// One run of a program: load, setArguments, run, then read the results.
@@ -57,10 +64,14 @@ public:
   llvm::Error checkResultCount(size_t Count) const;
 
   llvm::Expected<Statistics> run();
+  /// After a run with SimulatorOptions::Profile that succeeded.
+  const Profile &getProfile() const;
 
   llvm::Expected<HostType> getResultType(size_t Index);
   /// \p Data has the size that getResultType gives.
   void readResult(size_t Index, llvm::MutableArrayRef<uint8_t> Data);
+  /// Writes a result as a .npy file.
+  llvm::Error writeResult(size_t Index, llvm::raw_ostream &OS);
 
 private:
   struct State;

@@ -31,18 +31,22 @@ enum class StallCause : uint8_t {
 };
 constexpr unsigned NumStallCauses = unsigned(StallCause::Dma) + 1;
 
+/// By cause.
+using StallCycles = std::array<uint64_t, NumStallCauses>;
+
 struct Statistics {
   /// The bundles plus the stalls.
   uint64_t Cycles = 0;
   uint64_t Bundles = 0;
   /// Those whose guard held, nops aside.
   uint64_t Operations = 0;
-  std::array<uint64_t, NumStallCauses> Stalls = {};
+  StallCycles Stalls = {};
   uint64_t Dmas = 0;
   uint64_t HbmBytesRead = 0;
   uint64_t HbmBytesWritten = 0;
 };
 
+llvm::json::Value toJSON(const StallCycles &Stalls);
 llvm::json::Value toJSON(const Statistics &Stats);
 
 } // namespace tile

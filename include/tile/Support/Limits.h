@@ -19,7 +19,7 @@
 namespace tile::limits {
 
 /// Of a program in any form: MLIR, HLO, LLVM IR, assembly or an object.
-constexpr uint64_t ProgramBytes = uint64_t(1) << 30;
+constexpr uint64_t ProgramBytes = 512 << 20;
 /// Of brackets in a program's text, and of regions and attributes in bytecode.
 constexpr unsigned Nesting = 256;
 

@@ -1,0 +1,122 @@
+//===- Profile.h - Where a run spent its cycles -----------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_SIM_PROFILE_H
+#define TILE_SIM_PROFILE_H
+
+#include "tile/Sim/Statistics.h"
+#include "tile/Target/ProgramInfo.h"
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tile {
+
+/// A part of the core that can be busy: the units of a kind, or bundle slots.
+enum class Resource : uint8_t {
+  Hbm,
+  Matrix,
+  Weights,
+  CrossLane,
+  Transcendental,
+  VectorAlu,
+  /// These two count only where some vector ALU slots lack the operation.
+  VectorAdd,
+  VectorMultiply,
+  Load,
+  Store,
+  Push,
+  Pop,
+  Scalar,
+};
+constexpr unsigned NumResources = unsigned(Resource::Scalar) + 1;
+
+/// By resource, the cycles for which all of it would have been busy.
+using BusyCycles = std::array<double, NumResources>;
+
+/// Its size follows the program, however long the run.
+struct Profile {
+  struct Operation {
+    std::string Text;
+    /// In Info.Locations, or NoIndex.
+    uint32_t Location = NoIndex;
+    /// The times that its guard held.
+    uint64_t Count = 0;
+    /// The cycles for which it held up its bundle.
+    StallCycles Stalls = {};
+  };
+
+  struct Bundle {
+    /// Its position in the code.
+    uint32_t Index = 0;
+    uint64_t Count = 0;
+    /// Nops are left out.
+    std::vector<Operation> Operations;
+  };
+
+  /// A stretch of IntervalCycles cycles.
+  struct Interval {
+    BusyCycles Busy = {};
+    StallCycles Stalls = {};
+    /// The sum, over the DMAs, of their cycles in flight.
+    double DmaCycles = 0;
+    /// A sample: that of the first operation to run or stall in it.
+    uint32_t Location = NoIndex;
+  };
+
+  struct Dma {
+    uint64_t StartCycle = 0;
+    /// After the start-up, and after the copies ahead of it.
+    double FirstByteCycle = 0;
+    double EndCycle = 0;
+    uint64_t Bytes = 0;
+    AddressSpace From = HBM;
+    AddressSpace To = VMEM;
+    uint32_t Location = NoIndex;
+  };
+
+  static constexpr size_t MaxIntervals = 2048;
+  static constexpr size_t MaxDmas = 4096;
+
+  /// An empty one for NoIndex.
+  const SourceLocation &getLocation(uint32_t Index) const {
+    static const SourceLocation Nowhere;
+    return Index == NoIndex ? Nowhere : Info.Locations[Index];
+  }
+  /// The cycles of an interval. The last may be short.
+  uint64_t getLength(size_t Interval) const {
+    return std::min(IntervalCycles, Stats.Cycles - Interval * IntervalCycles);
+  }
+
+  const Generation *Gen = nullptr;
+  std::string FileName;
+  /// The buffers include a function's array arguments.
+  ProgramInfo Info;
+  Statistics Stats;
+  BusyCycles Busy = {};
+  /// Multiplications and additions, over the rows and columns that were staged.
+  double MatrixOperations = 0;
+  /// The cycles that these take on full matrix units.
+  double MatrixFloor = 0;
+  /// The most that the VMEM stack held: spills, and the allocas of LLVM IR.
+  uint64_t VmemStackBytes = 0;
+  /// Those that issued, in the order of the code.
+  std::vector<Bundle> Bundles;
+  uint64_t IntervalCycles = 0;
+  std::vector<Interval> Timeline;
+  /// The first MaxDmas.
+  std::vector<Dma> Dmas;
+};
+
+/// The size of a buffer's array without its padding, if the type is known.
+std::optional<uint64_t> getElementBytes(const BufferInfo &Buffer);
+
+} // namespace tile
+
+#endif // TILE_SIM_PROFILE_H

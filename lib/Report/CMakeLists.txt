@@ -1,0 +1,14 @@
+add_tile_library(TileReport
+  HTML.cpp
+  JSON.cpp
+  Plots.cpp
+  ProgressLine.cpp
+  Report.cpp
+  Tables.cpp
+  Text.cpp
+  Trace.cpp
+  Wording.cpp
+
+  LINK_LIBS
+  TileSim
+  )

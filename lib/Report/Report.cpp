@@ -1,0 +1,232 @@
+//===- Report.cpp - Draws conclusions from a profile ----------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Report/Report.h"
+#include "Wording.h"
+#include "tile/Support/Limits.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+using namespace tile;
+using namespace tile::report;
+
+using Cost = Report::Cost;
+
+Cost &Cost::operator+=(const Cost &Other) {
+  Cycles += Other.Cycles;
+  for (auto [Sum, Part] : zip(Stalls, Other.Stalls))
+    Sum += Part;
+  for (auto [Sum, Part] : zip(Operations, Other.Operations))
+    Sum += Part;
+  return *this;
+}
+
+static unsigned getMarkNumber(const SourceLocation &At) {
+  for (unsigned Number : seq(NumMarks))
+    if (At.Mark == getMarkName(Mark(Number)))
+      return Number;
+  return unsigned(Mark::None);
+}
+
+/// The costs add up to the run's cycles. A bundle in which nothing executes is
+/// a delay slot or the like, and goes with the operation before it.
+static std::map<uint32_t, Cost> getLocationCosts(const Profile &Run) {
+  std::map<uint32_t, Cost> Costs;
+  uint32_t Last = NoIndex;
+  for (const Profile::Bundle &Bundle : Run.Bundles) {
+    uint64_t Executed = 0;
+    for (const Profile::Operation &Op : Bundle.Operations)
+      Executed += Op.Count;
+    for (const Profile::Operation &Op : Bundle.Operations) {
+      Cost Own{double(sum_of(Op.Stalls)), Op.Stalls};
+      if (Op.Count != 0)
+        Own.Cycles += double(Bundle.Count) * Op.Count / Executed;
+      Own.Operations[getMarkNumber(Run.getLocation(Op.Location))] = Op.Count;
+      Last = Op.Location;
+      Costs[Last] += Own;
+    }
+    if (Executed == 0)
+      Costs[Last].Cycles += Bundle.Count;
+  }
+  return Costs;
+}
+
+static void attributeCosts(Report &R) {
+  std::map<std::pair<StringRef, uint64_t>, Cost> Lines;
+  // Keyed by the parts of the name, which puts a scope before its children.
+  std::map<SmallVector<StringRef>, Cost> Scopes;
+  for (const auto &[Index, Part] : getLocationCosts(R)) {
+    if (Part.Cycles == 0)
+      continue;
+    const SourceLocation &At = R.getLocation(Index);
+    R.Total += Part;
+    Lines[{At.Line ? StringRef(At.File) : "", At.Line}] += Part;
+    SmallVector<StringRef> Path;
+    StringRef(At.Scope).split(Path, '/', limits::Nesting, /*KeepEmpty=*/false);
+    for (; !Path.empty(); Path.pop_back())
+      Scopes[Path] += Part;
+  }
+  for (const auto &[Place, Sum] : Lines)
+    R.Lines.push_back({Sum, Place.first.str(), Place.second});
+  sort(R.Lines, [](const Report::LineCost &A, const Report::LineCost &B) {
+    return std::tie(B.Cycles, A.File, A.Line) <
+           std::tie(A.Cycles, B.File, B.Line);
+  });
+  for (const auto &[Path, Sum] : Scopes)
+    R.Scopes.push_back({Sum, join(Path, "/")});
+}
+
+static void listBuffers(Report &R) {
+  for (const BufferInfo &Buffer : R.Info.Buffers)
+    if (Buffer.Space == VMEM && Buffer.Size != 0) {
+      uint64_t Used = getElementBytes(Buffer).value_or(Buffer.Size);
+      R.VmemBuffers.push_back(
+          {Buffer, Buffer.Size - std::min(Used, Buffer.Size)});
+    }
+  sort(R.VmemBuffers, [](const BufferInfo &A, const BufferInfo &B) {
+    return A.Address < B.Address;
+  });
+  R.VmemBytes = R.VmemStackBytes;
+  uint64_t End = 0;
+  for (const BufferInfo &Buffer : R.VmemBuffers) {
+    uint64_t Begin = std::max(End, Buffer.Address);
+    End = std::max(End, Buffer.Address + Buffer.Size);
+    R.VmemBytes += End - Begin;
+  }
+  sort(R.VmemBuffers, [](const BufferInfo &A, const BufferInfo &B) {
+    return std::tie(B.Size, A.Address, A.Name) <
+           std::tie(A.Size, B.Address, B.Name);
+  });
+}
+
+/// Such as ", most of all at kernel.py:12".
+static std::string findWorstLine(const Report &R, auto GetCycles) {
+  auto Worst = max_element(R.Lines, [&](const Cost &A, const Cost &B) {
+    return GetCycles(A) < GetCycles(B);
+  });
+  if (Worst == R.Lines.end() || Worst->Line == 0)
+    return "";
+  return ", most of all at " + formatLine(Worst->File, Worst->Line);
+}
+
+static void judge(Report &R) {
+  // Above this, no other change can gain much.
+  constexpr double Saturated = 0.75;
+  // Below this, a cause of stalls is one of many.
+  constexpr double Substantial = 0.2;
+  double Cycles = R.Stats.Cycles;
+  Resource Busiest = findBusiest(R.Busy);
+  StringRef Unit = getTerm(Busiest).Name;
+  double Busy = R.Busy[unsigned(Busiest)] / Cycles;
+  StallCause Cause = findMainCause(R.Stats.Stalls);
+  double Stalled = R.Stats.Stalls[unsigned(Cause)] / Cycles;
+  std::string Where = findWorstLine(
+      R, [&](const Cost &Line) { return Line.Stalls[unsigned(Cause)]; });
+
+  if (Busy >= Saturated) {
+    R.Limit = Unit;
+    R.Verdict =
+        formatv("Bound by the {0}, in use for {1:P0} of the run", Unit, Busy);
+    double Full = R.MatrixFloor / R.Busy[unsigned(Busiest)];
+    if (Busiest == Resource::Matrix && Full < Saturated)
+      R.Verdict += formatv(" but only {0:P0} full of weights", Full);
+  } else if (Stalled >= Substantial && Cause == StallCause::Dma) {
+    R.Limit = "DMA latency";
+    R.Verdict = formatv(
+        "Bound by DMA latency: the core waits for copies for {0:P0} of the "
+        "run{1}, yet HBM is busy for only {2:P0}, so the copies are too small "
+        "or overlap too little",
+        Stalled, Where, R.Busy[unsigned(Resource::Hbm)] / Cycles);
+  } else if (Stalled >= Substantial) {
+    R.Limit = "stalls";
+    R.Verdict = formatv(
+        "Bound by stalls: the core waits for {0} for {1:P0} of the run{2}, and "
+        "no unit is busier than {3:P0} ({4})",
+        getStallName(Cause), Stalled, Where, Busy, Unit);
+  } else {
+    R.Limit = "issue";
+    R.Verdict = formatv(
+        "Bound by instruction issue: bundles take {0:P0} of the run{1}, but no "
+        "unit is busier than {2:P0} ({3})",
+        R.Stats.Bundles / Cycles,
+        findWorstLine(
+            R,
+            [](const Cost &Line) { return Line.Cycles - sum_of(Line.Stalls); }),
+        Busy, Unit);
+  }
+  R.Verdict += '.';
+}
+
+std::string tile::readSourceFile(StringRef Path) {
+  sys::fs::file_status Status;
+  if (sys::fs::status(Path, Status) || !sys::fs::is_regular_file(Status) ||
+      Status.getSize() > limits::ProgramBytes)
+    return "";
+  auto File = MemoryBuffer::getFile(Path);
+  return File ? (*File)->getBuffer().str() : "";
+}
+
+static void collectSources(Report &R,
+                           function_ref<std::string(StringRef)> ReadSource) {
+  constexpr size_t MaxLineBytes = 200;
+  std::map<StringRef, std::vector<uint64_t>> Wanted;
+  for (const SourceLocation &At : R.Info.Locations)
+    if (At.Line != 0)
+      Wanted[At.File].push_back(At.Line);
+  for (const auto &[File, Numbers] : Wanted) {
+    std::string Contents = ReadSource(File);
+    StringRef Text = Contents;
+    Text.consume_front("\xef\xbb\xbf");
+    SmallVector<StringRef> Lines;
+    if (!Text.empty())
+      Text.rtrim().split(Lines, '\n');
+    auto &Kept = R.Sources[makePrintable(File)];
+    for (uint64_t Number : Numbers)
+      for (uint64_t Near : Report::getNeighbours(Number))
+        if (Near <= Lines.size() && !Kept.contains(Near))
+          Kept[Near] =
+              makePrintable(Lines[Near - 1].take_front(MaxLineBytes).rtrim());
+  }
+}
+
+StringRef Report::getSourceLine(const std::string &File, uint64_t Line) const {
+  auto Lines = Sources.find(File);
+  if (Lines == Sources.end() || !Lines->second.contains(Line))
+    return "";
+  return Lines->second.at(Line);
+}
+
+static void makeTextsPrintable(Report &R) {
+  auto Clean = makeVisitor(
+      [](StringRef, std::string &Text) { Text = makePrintable(Text); },
+      [](StringRef, auto &) {});
+  for (SourceLocation &At : R.Info.Locations)
+    SourceLocation::forEachField(At, Clean);
+  for (BufferInfo &Buffer : R.Info.Buffers)
+    BufferInfo::forEachField(Buffer, Clean);
+  for (Profile::Bundle &Bundle : R.Bundles)
+    for (Profile::Operation &Op : Bundle.Operations)
+      Op.Text = makePrintable(Op.Text);
+}
+
+Report tile::createReport(Profile Run, StringRef Title,
+                          function_ref<std::string(StringRef)> ReadSource) {
+  Report R;
+  static_cast<Profile &>(R) = std::move(Run);
+  R.Title = makePrintable(Title.empty() ? R.FileName : Title);
+  collectSources(R, ReadSource);
+  makeTextsPrintable(R);
+  attributeCosts(R);
+  listBuffers(R);
+  judge(R);
+  return R;
+}

@@ -1,0 +1,69 @@
+//===- Text.cpp - Reports for a terminal ----------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tables.h"
+#include "Wording.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Unicode.h"
+
+using namespace llvm;
+using namespace tile;
+using namespace tile::report;
+
+static size_t getWidth(StringRef Text) {
+  int Width = sys::unicode::columnWidthUTF8(Text);
+  return Width < 0 ? Text.size() : Width;
+}
+
+static void print(const Table &T, raw_ostream &OS) {
+  if (T.Rows.empty())
+    return;
+  std::vector<std::vector<Cell>> Rows(1);
+  for (const Table::Column &Column : T.Columns)
+    Rows[0].push_back(Column.Heading);
+  append_range(Rows, T.Rows);
+  std::vector<size_t> Widths(T.Columns.size());
+  for (const std::vector<Cell> &Row : Rows)
+    for (auto [Width, Entry] : zip(Widths, Row))
+      Width = std::max(Width, getWidth(Entry.Text));
+
+  OS << '\n';
+  for (const std::vector<Cell> &Row : Rows) {
+    std::string Line;
+    for (auto [Column, Width, Entry] : zip(T.Columns, Widths, Row)) {
+      std::string Padding(Width - getWidth(Entry.Text), ' ');
+      Line += "  " + (Column.Holds == Table::Number ? Padding + Entry.Text
+                                                    : Entry.Text + Padding);
+    }
+    constexpr unsigned BarWidth = 30;
+    if (std::optional<double> Share = Row.back().Share)
+      Line += "  " + std::string(std::lround(*Share * BarWidth), '#');
+    OS << StringRef(Line).rtrim() << '\n';
+  }
+}
+
+void tile::printComparison(ArrayRef<Report> Reports, raw_ostream &OS) {
+  OS << "Across generations\n";
+  print(tabulateComparison(Reports), OS);
+}
+
+void tile::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
+  constexpr size_t MaxLines = 20, MaxBuffers = 12;
+  if (Reports.size() > 1)
+    printComparison(Reports, OS);
+  for (const Report &R : Reports) {
+    if (Reports.size() > 1)
+      OS << '\n';
+    OS << R.Title << " on " << R.Gen->Name << '\n'
+       << getHeadline(R) << '\n'
+       << R.Verdict << '\n';
+    for (const Table &T :
+         {tabulateUnits(R), tabulateStalls(R), tabulateLines(R, MaxLines),
+          tabulateScopes(R), tabulateVmem(R, MaxBuffers)})
+      print(T, OS);
+  }
+}

@@ -1,0 +1,175 @@
+//===- Profiler.cpp - Counts what a run does ------------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Profiler.h"
+#include "MCTargetDesc/TileBundleChecker.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include <cmath>
+
+using namespace llvm;
+using namespace tile;
+using namespace tile::sim;
+
+/// The scheduling model's other counters only say which slots are shared.
+static std::optional<Resource> classify(const MCProcResourceDesc &Counter,
+                                        const Generation &Gen) {
+  std::string Name = Tile::getResourceName(Counter);
+  StringSwitch<std::optional<Resource>> Kind(Name);
+  if (Tile::isPort(Counter))
+    return Kind.Case("mxu", Resource::Matrix)
+        .Case("mxu_weights", Resource::Weights)
+        .Case("xlu", Resource::CrossLane)
+        .Case("eup", Resource::Transcendental)
+        .Default(std::nullopt);
+  if (Counter.NumUnits < Gen.ValuSlots)
+    Kind.Case("valu_add", Resource::VectorAdd)
+        .Case("valu_multiply", Resource::VectorMultiply);
+  return Kind.Case("valu", Resource::VectorAlu)
+      .Case("load", Resource::Load)
+      .Case("store", Resource::Store)
+      .Case("push", Resource::Push)
+      .Case("pop", Resource::Pop)
+      .Case("scalar", Resource::Scalar)
+      .Default(std::nullopt);
+}
+
+void Profiler::addDemands(unsigned Opcode) {
+  const MCSubtargetInfo &STI = Code.getProgram().Machine.getSubtargetInfo();
+  for (const MCWriteProcResEntry &Use : Tile::getResourceUses(STI, Opcode)) {
+    const MCProcResourceDesc &Counter =
+        *STI.getSchedModel().getProcResource(Use.ProcResourceIdx);
+    std::optional<Resource> Kind = classify(Counter, Code.getGeneration());
+    if (!Kind)
+      continue;
+    unsigned Cycles = Tile::isPort(Counter) ? Use.ReleaseAtCycle : 1;
+    Demands[Opcode].push_back(
+        {*Kind, Cycles,
+         double(Use.ReleaseAtCycle) / Cycles / Counter.NumUnits});
+  }
+}
+
+Profiler::Profiler(const Executable &Code)
+    : Code(Code), Demands(Tile::INSTRUCTION_LIST_END),
+      BundleCounts(Code.getNumBundles()),
+      OperationCounts(Code.getProgram().Operations.size()) {
+  for (const TileOperation &Operation : Code.getProgram().Operations)
+    if (Demands[Operation.Inst.getOpcode()].empty())
+      addDemands(Operation.Inst.getOpcode());
+}
+
+static void sample(Profile::Interval &Into, uint32_t Location) {
+  if (Into.Location == NoIndex)
+    Into.Location = Location;
+}
+
+static void merge(Profile::Interval &Into, const Profile::Interval &Next) {
+  for (auto [Sum, Cycles] : zip(Into.Busy, Next.Busy))
+    Sum += Cycles;
+  for (auto [Sum, Cycles] : zip(Into.Stalls, Next.Stalls))
+    Sum += Cycles;
+  Into.DmaCycles += Next.DmaCycles;
+  sample(Into, Next.Location);
+}
+
+size_t Profiler::reach(uint64_t Cycle) {
+  std::vector<Profile::Interval> &Timeline = Result.Timeline;
+  for (; Cycle >> IntervalBits >= Profile::MaxIntervals; ++IntervalBits) {
+    std::vector<Profile::Interval> Coarser(divideCeil(Timeline.size(), 2));
+    for (auto [Index, Part] : enumerate(Timeline))
+      merge(Coarser[Index / 2], Part);
+    Timeline = std::move(Coarser);
+  }
+  size_t Index = Cycle >> IntervalBits;
+  if (Index >= Timeline.size())
+    Timeline.resize(Index + 1);
+  return Index;
+}
+
+void Profiler::spread(double Begin, double End, auto Add) {
+  for (size_t Index = reach(int64_t(End));; --Index) {
+    double Start = int64_t(Index << IntervalBits);
+    Add(Result.Timeline[Index], End - std::max(Start, Begin));
+    if (Start <= Begin)
+      return;
+    End = Start;
+  }
+}
+
+void Profiler::countOperation(const Op &O, uint64_t Cycle) {
+  ++OperationCounts[O.Index].Executed;
+  const TileOperation &Operation = getOperation(O);
+  size_t Index = reach(Cycle);
+  sample(Result.Timeline[Index], Operation.Location);
+  for (const Demand &D : Demands[Operation.Inst.getOpcode()])
+    spread(Cycle, Cycle + D.Cycles,
+           [&](Profile::Interval &Part, double Cycles) {
+             Part.Busy[unsigned(D.Kind)] += Cycles * D.Share;
+           });
+}
+
+void Profiler::countStall(const Op &O, StallCause Cause, uint64_t Begin,
+                          uint64_t End) {
+  OperationCounts[O.Index].Stalls[unsigned(Cause)] += End - Begin;
+  spread(Begin, End, [&](Profile::Interval &Part, double Cycles) {
+    Part.Stalls[unsigned(Cause)] += Cycles;
+    sample(Part, getOperation(O).Location);
+  });
+}
+
+void Profiler::countDma(const Op &O, Profile::Dma Copy) {
+  spread(
+      Copy.StartCycle, Copy.EndCycle,
+      [](Profile::Interval &Part, double Cycles) { Part.DmaCycles += Cycles; });
+  if (Copy.From == HBM || Copy.To == HBM)
+    spread(Copy.FirstByteCycle, Copy.EndCycle,
+           [](Profile::Interval &Part, double Cycles) {
+             Part.Busy[unsigned(Resource::Hbm)] += Cycles;
+           });
+  Copy.Location = getOperation(O).Location;
+  if (Result.Dmas.size() < Profile::MaxDmas)
+    Result.Dmas.push_back(Copy);
+}
+
+void Profiler::countProduct(const Op &O, unsigned Rows, unsigned Weights) {
+  const Generation &Gen = Code.getGeneration();
+  Result.MatrixOperations += 2.0 * Rows * Weights;
+  Result.MatrixFloor += double(O.Interval) * Weights /
+                        (Gen.MatrixUnits * Gen.MatrixEdge * Gen.MatrixEdge);
+}
+
+Profile Profiler::finish(const Statistics &Stats,
+                         std::vector<BufferInfo> Buffers) {
+  const TileProgram &Program = Code.getProgram();
+  Result.Gen = &Code.getGeneration();
+  Result.FileName = Code.getFileName();
+  Result.Info = Program.Info;
+  Result.Info.Buffers = std::move(Buffers);
+  Result.Stats = Stats;
+
+  Result.Timeline.resize(reach(Stats.Cycles - 1) + 1);
+  Result.IntervalCycles = uint64_t(1) << IntervalBits;
+  Profile::Interval Total;
+  for (const Profile::Interval &Part : Result.Timeline)
+    merge(Total, Part);
+  Result.Busy = Total.Busy;
+
+  for (auto [Index, Bundle, Count] : enumerate(Program.Bundles, BundleCounts)) {
+    if (Count == 0)
+      continue;
+    Profile::Bundle &Issued = Result.Bundles.emplace_back();
+    Issued.Index = Index;
+    Issued.Count = Count;
+    for (uint32_t I : seq(Bundle.FirstOperation,
+                          Bundle.FirstOperation + Bundle.NumOperations))
+      if (Program.Operations[I].Inst.getOpcode() != Tile::NOP)
+        Issued.Operations.push_back(
+            {Code.print(I), Program.Operations[I].Location,
+             OperationCounts[I].Executed, OperationCounts[I].Stalls});
+  }
+  return std::move(Result);
+}

@@ -1,0 +1,70 @@
+//===- Profiler.h - Counts what a run does ----------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_SIM_PROFILER_H
+#define TILE_LIB_SIM_PROFILER_H
+
+#include "Executable.h"
+#include "tile/Sim/Profile.h"
+#include "llvm/ADT/SmallVector.h"
+#include <vector>
+
+namespace tile::sim {
+
+/// Only watches: a run takes the same cycles without it.
+class Profiler {
+public:
+  explicit Profiler(const Executable &Code);
+
+  void countBundle(uint32_t Bundle) { ++BundleCounts[Bundle]; }
+  void countOperation(const Op &O, uint64_t Cycle);
+  void countStall(const Op &O, StallCause Cause, uint64_t Begin, uint64_t End);
+  void countDma(const Op &O, Profile::Dma Copy);
+  /// A push of \p Rows rows against \p Weights staged elements.
+  void countProduct(const Op &O, unsigned Rows, unsigned Weights);
+  void noteVmemStack(uint64_t Bytes) {
+    Result.VmemStackBytes = std::max(Result.VmemStackBytes, Bytes);
+  }
+
+  /// Call this once, after the run.
+  Profile finish(const Statistics &Stats, std::vector<BufferInfo> Buffers);
+
+private:
+  /// An instruction takes a share of a resource for some cycles.
+  struct Demand {
+    Resource Kind;
+    unsigned Cycles;
+    double Share;
+  };
+  struct Counts {
+    uint64_t Executed = 0;
+    StallCycles Stalls = {};
+  };
+
+  const llvm::TileOperation &getOperation(const Op &O) const {
+    return Code.getProgram().Operations[O.Index];
+  }
+  void addDemands(unsigned Opcode);
+  /// Extends the timeline over \p Cycle, and returns that cycle's interval.
+  size_t reach(uint64_t Cycle);
+  /// Calls Add(Interval, Cycles) for each interval that the range overlaps.
+  void spread(double Begin, double End, auto Add);
+
+  const Executable &Code;
+  /// By opcode.
+  std::vector<llvm::SmallVector<Demand, 2>> Demands;
+  std::vector<uint64_t> BundleCounts;
+  std::vector<Counts> OperationCounts;
+  /// An interval has 2 to this power of cycles. A trace counts nanoseconds, so
+  /// less would be of no use.
+  unsigned IntervalBits = 2;
+  Profile Result;
+};
+
+} // namespace tile::sim
+
+#endif // TILE_LIB_SIM_PROFILER_H

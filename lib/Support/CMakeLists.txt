@@ -1,0 +1,1 @@
+add_tile_library(TileSupport Files.cpp)
