@@ -16,11 +16,10 @@ define void @loop(ptr %p, i32 %n) {
 ; V4-NEXT: .Lloop0_1:
 ; V4-NEXT:   { vld v0, [s0]
 ; V4-NEXT:     sadd s1, s1, -1
-; V4-NEXT:     sadd s2, s0, 4096
-; V4-NEXT:   { vadd.f32 v0, v0, v0
+; V4-NEXT:     sadd s0, s0, 4096
+; V4-NEXT:   { vadd.f32 v1, v0, v0
 ; V4-NEXT:     scmp.ne p0, s1, 0
-; V4-NEXT:   { vst v0, [s0]
-; V4-NEXT:     smov s0, s2
+; V4-NEXT:   { vst v1, [s0 - 4096]
 ; V4-NEXT:     (p0) br .Lloop0_1
 ; V4-NEXT:   { nop }
 ; V4-NEXT:   { ret
@@ -29,11 +28,10 @@ define void @loop(ptr %p, i32 %n) {
 ; V5-NEXT: .Lloop0_1:
 ; V5-NEXT:   { vld v0, [s0]
 ; V5-NEXT:     sadd s1, s1, -1
-; V5-NEXT:     sadd s2, s0, 4096
-; V5-NEXT:   { vadd.f32 v0, v0, v0
+; V5-NEXT:     sadd s0, s0, 4096
+; V5-NEXT:   { vadd.f32 v1, v0, v0
 ; V5-NEXT:     scmp.ne p0, s1, 0
-; V5-NEXT:   { vst v0, [s0]
-; V5-NEXT:     smov s0, s2
+; V5-NEXT:   { vst v1, [s0 - 4096]
 ; V5-NEXT:     (p0) br .Lloop0_1
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
@@ -100,3 +98,52 @@ define void @check(i32 %n) {
   call void @llvm.tile.print.s32(i32 %n)
   ret void
 }
+
+; Both sides start in the delay slots.
+define void @work_from_both_sides(ptr %p, <1024 x float> %v, i32 %n) {
+; V4-LABEL: .entry work_from_both_sides(
+; V4-NEXT:   { scmp.gt p0, s1, 7
+; V4-NEXT:   { (!p0) eup.exp2.f32 v0
+; V4-NEXT:     (p0) br .Lblock3_2
+; V4-NEXT:   { nop }
+; V4-NEXT:   { eup.pop v0
+; V4-NEXT:     ret
+; V4-NEXT:   { vst v0, [s0]
+; V4-NEXT: .Lblock3_2:
+; V4-NEXT:   { vmul.f32 v0, v0, v0
+; V4-NEXT:     ret
+; V4-NEXT:   { vst v0, [s0]
+; V5-LABEL: .entry work_from_both_sides(
+; V5-NEXT:   { scmp.gt p0, s1, 7
+; V5-NEXT:   { (!p0) eup.exp2.f32 v0
+; V5-NEXT:     (p0) br .Lblock3_2
+; V5-NEXT:   { nop }
+; V5-NEXT:   { nop }
+; V5-NEXT:   { nop }
+; V5-NEXT:   { nop }
+; V5-NEXT:   { eup.pop v0
+; V5-NEXT:     ret
+; V5-NEXT:   { vst v0, [s0]
+; V5-NEXT:   { nop }
+; V5-NEXT:   { nop }
+; V5-NEXT:   { nop }
+; V5-NEXT: .Lblock3_2:
+; V5-NEXT:   { vmul.f32 v0, v0, v0
+; V5-NEXT:     ret
+; V5-NEXT:   { nop }
+; V5-NEXT:   { vst v0, [s0]
+; V5-NEXT:   { nop }
+; V5-NEXT:   { nop }
+entry:
+  %small = icmp slt i32 %n, 8
+  br i1 %small, label %left, label %right
+left:
+  %e = call <1024 x float> @llvm.tile.eup.exp2.f32(<1024 x float> %v)
+  store <1024 x float> %e, ptr %p
+  ret void
+right:
+  %w = fmul <1024 x float> %v, %v
+  store <1024 x float> %w, ptr %p
+  ret void
+}
+declare <1024 x float> @llvm.tile.eup.exp2.f32(<1024 x float>)

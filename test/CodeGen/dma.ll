@@ -20,15 +20,15 @@ declare i32 @llvm.tile.sem.read(ptr addrspace(3))
 define <1024 x i32> @fetch(i32 %at) {
 ; V4-LABEL: .entry fetch(
 ; V4-NEXT:   { dma.level 2, 128, 512
-; V4-NEXT:     sadd s0, s0, 16
-; V4-NEXT:   { dma.vmem.hbm 512, s0, 128, 4
+; V4-NEXT:     sadd s1, s0, 16
+; V4-NEXT:   { dma.vmem.hbm 512, s1, 128, 4
 ; V4-NEXT:   { sem.wait 4, 256
 ; V4-NEXT:     ret
 ; V4-NEXT:   { vld v0, [0 + 512]
 ; V5-LABEL: .entry fetch(
 ; V5-NEXT:   { dma.level 2, 128, 512
-; V5-NEXT:     sadd s0, s0, 16
-; V5-NEXT:   { dma.vmem.hbm 512, s0, 128, 4
+; V5-NEXT:     sadd s1, s0, 16
+; V5-NEXT:   { dma.vmem.hbm 512, s1, 128, 4
 ; V5-NEXT:   { sem.wait 4, 256
 ; V5-NEXT:     ret
 ; V5-NEXT:   { vld v0, [0 + 512]
@@ -44,19 +44,19 @@ define <1024 x i32> @fetch(i32 %at) {
 
 define void @wide_pointer(ptr addrspace(1) %p) {
 ; V4-LABEL: .entry wide_pointer(
-; V4-NEXT:   { sshr s0, s0, 5
-; V4-NEXT:     sshl s1, s1, 27
-; V4-NEXT:   { sor s0, s1, s0
-; V4-NEXT:   { sadd s0, s0, 16
+; V4-NEXT:   { sshr s2, s0, 5
+; V4-NEXT:     sshl s3, s1, 27
+; V4-NEXT:   { sor s4, s3, s2
+; V4-NEXT:   { sadd s5, s4, 16
 ; V4-NEXT:     ret
-; V4-NEXT:   { dma.hbm.vmem s0, 512, 128, 4
+; V4-NEXT:   { dma.hbm.vmem s5, 512, 128, 4
 ; V5-LABEL: .entry wide_pointer(
-; V5-NEXT:   { sshr s0, s0, 5
-; V5-NEXT:     sshl s1, s1, 27
-; V5-NEXT:   { sor s0, s1, s0
+; V5-NEXT:   { sshr s2, s0, 5
+; V5-NEXT:     sshl s3, s1, 27
+; V5-NEXT:   { sor s4, s3, s2
 ; V5-NEXT:     ret
-; V5-NEXT:   { sadd s0, s0, 16
-; V5-NEXT:   { dma.hbm.vmem s0, 512, 128, 4
+; V5-NEXT:   { sadd s5, s4, 16
+; V5-NEXT:   { dma.hbm.vmem s5, 512, 128, 4
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
   call void @llvm.tile.dma.hbm.vmem(ptr addrspace(1) %p, i32 16, ptr @block, i32 0, i32 128, ptr addrspace(3) @done)

@@ -12,15 +12,15 @@ define <1024 x float> @logic(<1024 x float> %a, <1024 x float> %b, <1024 x i32> 
 ; V4-LABEL: .entry logic(
 ; V4-NEXT:   { vcmp.olt.f32 m0, v0, v1
 ; V4-NEXT:     vcmp.eq m1, v2, 0
-; V4-NEXT:   { mor m0, m0, m1
+; V4-NEXT:   { mor m2, m0, m1
 ; V4-NEXT:     ret
-; V4-NEXT:   { vsel v0, m0, v0, 0x3f800000
+; V4-NEXT:   { vsel v0, m2, v0, 0x3f800000
 ; V5-LABEL: .entry logic(
 ; V5-NEXT:   { vcmp.olt.f32 m0, v0, v1
 ; V5-NEXT:     vcmp.eq m1, v2, 0
 ; V5-NEXT:     ret
-; V5-NEXT:   { mor m0, m0, m1
-; V5-NEXT:   { vsel v0, m0, v0, 0x3f800000
+; V5-NEXT:   { mor m2, m0, m1
+; V5-NEXT:   { vsel v0, m2, v0, 0x3f800000
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
   %m = fcmp olt <1024 x float> %a, %b
@@ -50,16 +50,16 @@ define <1024 x i32> @rectangle(<1024 x i32> %a, i32 %n) {
 define <1024 x i32> @scalar_condition(<1024 x i32> %a, <1024 x i32> %b, i32 %n) {
 ; V4-LABEL: .entry scalar_condition(
 ; V4-NEXT:   { scmp.gt p0, s0, 0
-; V4-NEXT:   { ssel s0, p0, 8, 0
-; V4-NEXT:   { mrect m0, 0, s0, 0, 128
+; V4-NEXT:   { ssel s1, p0, 8, 0
+; V4-NEXT:   { mrect m0, 0, s1, 0, 128
 ; V4-NEXT:     ret
 ; V4-NEXT:   { vsel v0, m0, v0, v1
 ; V5-LABEL: .entry scalar_condition(
 ; V5-NEXT:   { scmp.gt p0, s0, 0
 ; V5-NEXT:     ret
 ; V5-NEXT:   { nop }
-; V5-NEXT:   { ssel s0, p0, 8, 0
-; V5-NEXT:   { mrect m0, 0, s0, 0, 128
+; V5-NEXT:   { ssel s1, p0, 8, 0
+; V5-NEXT:   { mrect m0, 0, s1, 0, 128
 ; V5-NEXT:   { vsel v0, m0, v0, v1
   %p = icmp sgt i32 %n, 0
   %r = select i1 %p, <1024 x i32> %a, <1024 x i32> %b

@@ -20,10 +20,10 @@ define <1024 x i32> @two_products(<1024 x i32> %w, <1024 x i32> %x, <1024 x i32>
 ; V4-NEXT:   { mxu.weights.t.bf16 u1, v1
 ; V4-NEXT:   { mxu.latch u1
 ; V4-NEXT:   { mxu.push.f32 u1, v2
-; V4-NEXT:   { mxu.pop v0, u1
 ; V4-NEXT:   { mxu.pop v1, u1
+; V4-NEXT:   { mxu.pop v2, u1
 ; V4-NEXT:     ret
-; V4-NEXT:   { vxor v0, v0, v1
+; V4-NEXT:   { vxor v0, v1, v2
 ; V5-LABEL: .entry two_products(
 ; V5-NEXT:   { mxu.weights.bf16 u1, v0
 ; V5-NEXT:   { mxu.latch u1
@@ -32,9 +32,9 @@ define <1024 x i32> @two_products(<1024 x i32> %w, <1024 x i32> %x, <1024 x i32>
 ; V5-NEXT:   { mxu.latch u1
 ; V5-NEXT:     ret
 ; V5-NEXT:   { mxu.push.f32 u1, v2
-; V5-NEXT:   { mxu.pop v0, u1
 ; V5-NEXT:   { mxu.pop v1, u1
-; V5-NEXT:   { vxor v0, v0, v1
+; V5-NEXT:   { mxu.pop v2, u1
+; V5-NEXT:   { vxor v0, v1, v2
   call void @llvm.tile.mxu.weights.bf16(i32 1, <1024 x i32> %w)
   call void @llvm.tile.mxu.latch(i32 1)
   call void @llvm.tile.mxu.push.f32(i32 1, <1024 x i32> %a)

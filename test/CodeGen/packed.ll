@@ -19,10 +19,10 @@ declare <1024 x i32> @llvm.tile.combine.lo(<1024 x i32>, <1024 x i32>)
 
 define <1024 x i32> @arithmetic(<1024 x i32> %a, <1024 x i32> %b) {
 ; CHECK-LABEL: .entry arithmetic(
-; CHECK-NEXT:   { vmul.bf16 v0, v0, v1
+; CHECK-NEXT:   { vmul.bf16 v2, v0, v1
 ; CHECK-NEXT:     ret
 ; CHECK-NEXT:   { nop }
-; CHECK-NEXT:   { vadd.i16 v0, v0, v1
+; CHECK-NEXT:   { vadd.i16 v0, v2, v1
 ; CHECK-NEXT:   { nop }
 ; CHECK-NEXT:   { nop }
   %m = call <1024 x i32> @llvm.tile.mul.bf16(<1024 x i32> %a, <1024 x i32> %b)
@@ -58,10 +58,10 @@ define <1024 x i32> @select_bytes(<1024 x i32> %c, <1024 x i32> %a, <1024 x i32>
 define <1024 x i32> @swap_halves(<1024 x i32> %a) {
 ; CHECK-LABEL: .entry swap_halves(
 ; CHECK-NEXT:   { vunpack.c.bf16 v1, v0, 0
-; CHECK-NEXT:     vunpack.c.bf16 v0, v0, 1
+; CHECK-NEXT:     vunpack.c.bf16 v2, v0, 1
 ; CHECK-NEXT:     ret
 ; CHECK-NEXT:   { nop }
-; CHECK-NEXT:   { vpack.c.bf16 v0, v0, v1
+; CHECK-NEXT:   { vpack.c.bf16 v0, v2, v1
 ; CHECK-NEXT:   { nop }
 ; CHECK-NEXT:   { nop }
   %lo = call <1024 x float> @llvm.tile.unpack.c.bf16(<1024 x i32> %a, i32 0)
@@ -73,10 +73,10 @@ define <1024 x i32> @swap_halves(<1024 x i32> %a) {
 define <1024 x i32> @sublanes(<1024 x i32> %a, <1024 x i32> %i) {
 ; CHECK-LABEL: .entry sublanes(
 ; CHECK-NEXT:   { vrot v2, v0, 3
-; CHECK-NEXT:     vgather v0, v0, v1
+; CHECK-NEXT:     vgather v3, v0, v1
 ; CHECK-NEXT:     ret
 ; CHECK-NEXT:   { nop }
-; CHECK-NEXT:   { vcombine.lo v0, v2, v0
+; CHECK-NEXT:   { vcombine.lo v0, v2, v3
 ; CHECK-NEXT:   { nop }
 ; CHECK-NEXT:   { nop }
   %x = call <1024 x i32> @llvm.tile.rotate.sublanes(<1024 x i32> %a, i32 3)

@@ -9,18 +9,18 @@
 define i32 @integers(i32 %a, i32 %b) {
 ; V4-LABEL: .entry integers(
 ; V4-NEXT:   { sadd s2, s0, 70000
-; V4-NEXT:     sxor s0, s0, s1
-; V4-NEXT:   { smul s1, s2, s1
-; V4-NEXT:     ssar s0, s0, 3
-; V4-NEXT:   { sminu s0, s1, s0
+; V4-NEXT:     sxor s3, s0, s1
+; V4-NEXT:   { smul s4, s2, s1
+; V4-NEXT:     ssar s5, s3, 3
+; V4-NEXT:   { sminu s0, s4, s5
 ; V4-NEXT:     ret
 ; V4-NEXT:   { nop }
 ; V5-LABEL: .entry integers(
 ; V5-NEXT:   { sadd s2, s0, 70000
-; V5-NEXT:     sxor s0, s0, s1
-; V5-NEXT:   { smul s1, s2, s1
-; V5-NEXT:     ssar s0, s0, 3
-; V5-NEXT:   { sminu s0, s1, s0
+; V5-NEXT:     sxor s3, s0, s1
+; V5-NEXT:   { smul s4, s2, s1
+; V5-NEXT:     ssar s5, s3, 3
+; V5-NEXT:   { sminu s0, s4, s5
 ; V5-NEXT:     ret
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
@@ -52,15 +52,15 @@ define i32 @divide(i32 %a, i32 %b) {
 
 define float @floats(float %a, float %b) {
 ; V4-LABEL: .entry floats(
-; V4-NEXT:   { smul.f32 s0, s0, 2.5
-; V4-NEXT:     sxor s1, s1, 0x80000000
-; V4-NEXT:   { smax.f32 s0, s0, s1
+; V4-NEXT:   { smul.f32 s2, s0, 2.5
+; V4-NEXT:     sxor s3, s1, 0x80000000
+; V4-NEXT:   { smax.f32 s0, s2, s3
 ; V4-NEXT:     ret
 ; V4-NEXT:   { nop }
 ; V5-LABEL: .entry floats(
-; V5-NEXT:   { smul.f32 s0, s0, 2.5
-; V5-NEXT:     sxor s1, s1, 0x80000000
-; V5-NEXT:   { smax.f32 s0, s0, s1
+; V5-NEXT:   { smul.f32 s2, s0, 2.5
+; V5-NEXT:     sxor s3, s1, 0x80000000
+; V5-NEXT:   { smax.f32 s0, s2, s3
 ; V5-NEXT:     ret
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
@@ -74,15 +74,15 @@ define float @floats(float %a, float %b) {
 
 define float @convert(float %a) {
 ; V4-LABEL: .entry convert(
-; V4-NEXT:   { scvt.s32.f32 s0, s0
-; V4-NEXT:   { sadd s0, s0, 1
+; V4-NEXT:   { scvt.s32.f32 s1, s0
+; V4-NEXT:   { sadd s2, s1, 1
 ; V4-NEXT:     ret
-; V4-NEXT:   { scvt.f32.s32 s0, s0
+; V4-NEXT:   { scvt.f32.s32 s0, s2
 ; V5-LABEL: .entry convert(
-; V5-NEXT:   { scvt.s32.f32 s0, s0
+; V5-NEXT:   { scvt.s32.f32 s1, s0
 ; V5-NEXT:     ret
-; V5-NEXT:   { sadd s0, s0, 1
-; V5-NEXT:   { scvt.f32.s32 s0, s0
+; V5-NEXT:   { sadd s2, s1, 1
+; V5-NEXT:   { scvt.f32.s32 s0, s2
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
   %i = fptosi float %a to i32
@@ -95,16 +95,16 @@ define i32 @predicates(i32 %a, float %b) {
 ; V4-LABEL: .entry predicates(
 ; V4-NEXT:   { scmp.ltu p0, s0, 9
 ; V4-NEXT:     scmp.une.f32 p1, s1, 0.0
-; V4-NEXT:   { pand p0, p0, p1
+; V4-NEXT:   { pand p2, p0, p1
 ; V4-NEXT:     ret
-; V4-NEXT:   { ssel s0, p0, s0, 7
+; V4-NEXT:   { ssel s0, p2, s0, 7
 ; V5-LABEL: .entry predicates(
 ; V5-NEXT:   { scmp.ltu p0, s0, 9
 ; V5-NEXT:     scmp.une.f32 p1, s1, 0.0
 ; V5-NEXT:   { ret
-; V5-NEXT:   { pand p0, p0, p1
+; V5-NEXT:   { pand p2, p0, p1
 ; V5-NEXT:   { nop }
-; V5-NEXT:   { ssel s0, p0, s0, 7
+; V5-NEXT:   { ssel s0, p2, s0, 7
 ; V5-NEXT:   { nop }
   %p = icmp ult i32 %a, 9
   %q = fcmp une float %b, 0.0
@@ -118,19 +118,19 @@ define i64 @add_i64(i64 %a, i64 %b) {
 ; V4-NEXT:   { sadd s1, s1, s3
 ; V4-NEXT:     sadd s2, s0, s2
 ; V4-NEXT:   { scmp.ltu p0, s2, s0
-; V4-NEXT:   { ssel s0, p0, 1, 0
-; V4-NEXT:     ret
-; V4-NEXT:   { sadd s1, s1, s0
 ; V4-NEXT:     smov s0, s2
+; V4-NEXT:   { ssel s3, p0, 1, 0
+; V4-NEXT:     ret
+; V4-NEXT:   { sadd s1, s1, s3
 ; V5-LABEL: .entry add_i64(
 ; V5-NEXT:   { sadd s1, s1, s3
 ; V5-NEXT:     sadd s2, s0, s2
 ; V5-NEXT:   { scmp.ltu p0, s2, s0
-; V5-NEXT:     ret
-; V5-NEXT:   { nop }
-; V5-NEXT:   { ssel s0, p0, 1, 0
-; V5-NEXT:   { sadd s1, s1, s0
 ; V5-NEXT:     smov s0, s2
+; V5-NEXT:   { ret
+; V5-NEXT:   { ssel s3, p0, 1, 0
+; V5-NEXT:   { sadd s1, s1, s3
+; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
   %r = add i64 %a, %b
   ret i64 %r

@@ -18,15 +18,15 @@ declare <1024 x i32> @llvm.tile.prng()
 define <1024 x i32> @integers(<1024 x i32> %a, <1024 x i32> %b) {
 ; EARLY-LABEL: .entry integers(
 ; EARLY-NEXT:   { vsub v2, 5, v0
-; EARLY-NEXT:     vshr v0, v1, v0
+; EARLY-NEXT:     vshr v3, v1, v0
 ; EARLY-NEXT:     ret
-; EARLY-NEXT:   { vmax v0, v2, v0
+; EARLY-NEXT:   { vmax v0, v2, v3
 ; V5-LABEL: .entry integers(
 ; V5-NEXT:   { vsub v2, 5, v0
-; V5-NEXT:     vshr v0, v1, v0
+; V5-NEXT:     vshr v3, v1, v0
 ; V5-NEXT:     ret
 ; V5-NEXT:   { nop }
-; V5-NEXT:   { vmax v0, v2, v0
+; V5-NEXT:   { vmax v0, v2, v3
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
   %s = sub <1024 x i32> splat (i32 5), %a
@@ -37,34 +37,34 @@ define <1024 x i32> @integers(<1024 x i32> %a, <1024 x i32> %b) {
 
 define <1024 x float> @four_multiplies(<1024 x float> %a, <1024 x float> %b, <1024 x float> %c, <1024 x float> %d) {
 ; V2-LABEL: .entry four_multiplies(
-; V2-NEXT:   { vmul.f32 v0, v0, v0
-; V2-NEXT:     vmul.f32 v1, v1, v1
-; V2-NEXT:   { vmul.f32 v2, v2, v2
-; V2-NEXT:     vmul.f32 v3, v3, v3
-; V2-NEXT:   { vadd.f32 v0, v0, v1
-; V2-NEXT:   { vadd.f32 v1, v2, v3
+; V2-NEXT:   { vmul.f32 v4, v0, v0
+; V2-NEXT:     vmul.f32 v5, v1, v1
+; V2-NEXT:   { vmul.f32 v6, v2, v2
+; V2-NEXT:     vmul.f32 v7, v3, v3
+; V2-NEXT:   { vadd.f32 v8, v4, v5
+; V2-NEXT:   { vadd.f32 v9, v6, v7
 ; V2-NEXT:     ret
-; V2-NEXT:   { vsub.f32 v0, v0, v1
+; V2-NEXT:   { vsub.f32 v0, v8, v9
 ; V4-LABEL: .entry four_multiplies(
-; V4-NEXT:   { vmul.f32 v0, v0, v0
-; V4-NEXT:   { vmul.f32 v1, v1, v1
-; V4-NEXT:   { vmul.f32 v2, v2, v2
-; V4-NEXT:   { vmul.f32 v3, v3, v3
-; V4-NEXT:     vadd.f32 v0, v0, v1
-; V4-NEXT:   { vadd.f32 v1, v2, v3
+; V4-NEXT:   { vmul.f32 v4, v0, v0
+; V4-NEXT:   { vmul.f32 v5, v1, v1
+; V4-NEXT:   { vmul.f32 v6, v2, v2
+; V4-NEXT:   { vmul.f32 v7, v3, v3
+; V4-NEXT:     vadd.f32 v8, v4, v5
+; V4-NEXT:   { vadd.f32 v9, v6, v7
 ; V4-NEXT:     ret
-; V4-NEXT:   { vsub.f32 v0, v0, v1
+; V4-NEXT:   { vsub.f32 v0, v8, v9
 ; V5-LABEL: .entry four_multiplies(
-; V5-NEXT:   { vmul.f32 v0, v0, v0
-; V5-NEXT:     vmul.f32 v1, v1, v1
-; V5-NEXT:     vmul.f32 v2, v2, v2
-; V5-NEXT:     vmul.f32 v3, v3, v3
+; V5-NEXT:   { vmul.f32 v4, v0, v0
+; V5-NEXT:     vmul.f32 v5, v1, v1
+; V5-NEXT:     vmul.f32 v6, v2, v2
+; V5-NEXT:     vmul.f32 v7, v3, v3
 ; V5-NEXT:     ret
 ; V5-NEXT:   { nop }
-; V5-NEXT:   { vadd.f32 v0, v0, v1
-; V5-NEXT:     vadd.f32 v1, v2, v3
+; V5-NEXT:   { vadd.f32 v8, v4, v5
+; V5-NEXT:     vadd.f32 v9, v6, v7
 ; V5-NEXT:   { nop }
-; V5-NEXT:   { vsub.f32 v0, v0, v1
+; V5-NEXT:   { vsub.f32 v0, v8, v9
   %w = fmul <1024 x float> %a, %a
   %x = fmul <1024 x float> %b, %b
   %y = fmul <1024 x float> %c, %c
@@ -94,14 +94,14 @@ define <1024 x float> @scalar_operand(<1024 x float> %a, float %x) {
 
 define <1024 x i32> @convert(<1024 x float> %a) {
 ; EARLY-LABEL: .entry convert(
-; EARLY-NEXT:   { vfloor.f32 v0, v0
+; EARLY-NEXT:   { vfloor.f32 v1, v0
 ; EARLY-NEXT:     ret
-; EARLY-NEXT:   { vcvt.s32.f32 v0, v0
+; EARLY-NEXT:   { vcvt.s32.f32 v0, v1
 ; V5-LABEL: .entry convert(
-; V5-NEXT:   { vfloor.f32 v0, v0
+; V5-NEXT:   { vfloor.f32 v1, v0
 ; V5-NEXT:     ret
 ; V5-NEXT:   { nop }
-; V5-NEXT:   { vcvt.s32.f32 v0, v0
+; V5-NEXT:   { vcvt.s32.f32 v0, v1
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
   %f = call <1024 x float> @llvm.floor.v1024f32(<1024 x float> %a)

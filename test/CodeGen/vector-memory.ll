@@ -19,28 +19,28 @@ define void @copy_three() {
 ; V4-LABEL: .entry copy_three(
 ; V4-NEXT:   { vld v0, [0 + 4096]
 ; V4-NEXT:   { vst v0, [0 + 20480]
-; V4-NEXT:     vld v0, [0 + 8192]
-; V4-NEXT:   { vst v0, [0 + 24576]
-; V4-NEXT:     vld v0, [0 + 12288]
+; V4-NEXT:     vld v1, [0 + 8192]
+; V4-NEXT:   { vst v1, [0 + 24576]
+; V4-NEXT:     vld v2, [0 + 12288]
 ; V4-NEXT:     ret
-; V4-NEXT:   { vst v0, [0 + 28672]
+; V4-NEXT:   { vst v2, [0 + 28672]
 ; V5-LABEL: .entry copy_three(
 ; V5-NEXT:   { vld v0, [0 + 4096]
+; V5-NEXT:     vld v1, [0 + 8192]
+; V5-NEXT:     vld v2, [0 + 12288]
 ; V5-NEXT:     ret
 ; V5-NEXT:   { vst v0, [0 + 20480]
-; V5-NEXT:     vld v0, [0 + 8192]
-; V5-NEXT:   { vst v0, [0 + 24576]
-; V5-NEXT:     vld v0, [0 + 12288]
-; V5-NEXT:   { vst v0, [0 + 28672]
+; V5-NEXT:   { vst v1, [0 + 24576]
+; V5-NEXT:   { vst v2, [0 + 28672]
 ; V5-NEXT:   { nop }
 ; V6-LABEL: .entry copy_three(
 ; V6-NEXT:   { vld v0, [0 + 4096]
 ; V6-NEXT:     vld v1, [0 + 8192]
+; V6-NEXT:     vld v2, [0 + 12288]
 ; V6-NEXT:     ret
 ; V6-NEXT:   { vst v0, [0 + 20480]
 ; V6-NEXT:     vst v1, [0 + 24576]
-; V6-NEXT:     vld v0, [0 + 12288]
-; V6-NEXT:   { vst v0, [0 + 28672]
+; V6-NEXT:   { vst v2, [0 + 28672]
 ; V6-NEXT:   { nop }
 ; V6-NEXT:   { nop }
   %v0 = load <1024 x i32>, ptr getelementptr (<1024 x i32>, ptr @from, i32 0)
@@ -55,14 +55,14 @@ define void @copy_three() {
 define void @strided(ptr %p, <1024 x i32> %c) {
 ; V4-LABEL: .entry strided(
 ; V4-NEXT:   { vcmp.ne m0, v0, 0
-; V4-NEXT:     vld v0, [s0 + 1024], stride=0
+; V4-NEXT:     vld v1, [s0 + 1024], stride=0
 ; V4-NEXT:     ret
-; V4-NEXT:   { vst.masked v0, m0, [0 + 20480], stride=-1, sublanes=0x01
+; V4-NEXT:   { vst.masked v1, m0, [0 + 20480], stride=-1, sublanes=0x01
 ; LATE-LABEL: .entry strided(
 ; LATE-NEXT:   { vcmp.ne m0, v0, 0
-; LATE-NEXT:     vld v0, [s0 + 1024], stride=0
+; LATE-NEXT:     vld v1, [s0 + 1024], stride=0
 ; LATE-NEXT:     ret
-; LATE-NEXT:   { vst.masked v0, m0, [0 + 20480], stride=-1, sublanes=0x01
+; LATE-NEXT:   { vst.masked v1, m0, [0 + 20480], stride=-1, sublanes=0x01
 ; LATE-NEXT:   { nop }
 ; LATE-NEXT:   { nop }
 ; LATE-NEXT:   { nop }

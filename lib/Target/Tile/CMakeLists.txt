@@ -10,6 +10,7 @@ add_public_tablegen_target(TileCommonTableGen)
 
 add_tile_library(TileCodeGen
   Schedule/DependenceGraph.cpp
+  Schedule/GuardedWork.cpp
   Schedule/LoopExpansion.cpp
   Schedule/LoopGraph.cpp
   Schedule/MemoryAccess.cpp
@@ -21,6 +22,7 @@ add_tile_library(TileCodeGen
   Schedule/ReservationTable.cpp
   Schedule/ResultQueues.cpp
   Schedule/TileBundle.cpp
+  Schedule/TileRebaseAccesses.cpp
   Schedule/TileSchedule.cpp
   TileAsmPrinter.cpp
   TileFoldOperands.cpp
@@ -30,11 +32,15 @@ add_tile_library(TileCodeGen
   TileISelLowering.cpp
   TileISelOperations.cpp
   TileInstrInfo.cpp
+  TileLayoutBlocks.cpp
   TilePlaceBuffers.cpp
   TilePrepare.cpp
   TileRegisterInfo.cpp
   TileSubtarget.cpp
   TileTargetMachine.cpp
+  Verify/BundleCheck.cpp
+  Verify/Footprint.cpp
+  Verify/OrderCheck.cpp
 
   LINK_LIBS
   TileDesc

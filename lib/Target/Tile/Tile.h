@@ -24,6 +24,8 @@ ModulePass *createTilePlaceBuffersPass();
 FunctionPass *createTileISelPass(TileTargetMachine &TM);
 FunctionPass *createTileFoldOperandsPass();
 FunctionPass *createTileSchedulePass();
+FunctionPass *createTileRebaseAccessesPass();
+FunctionPass *createTileLayoutBlocksPass();
 FunctionPass *createTileBundlePass();
 
 void initializeTilePreparePass(PassRegistry &);
@@ -31,6 +33,8 @@ void initializeTilePlaceBuffersPass(PassRegistry &);
 void initializeTileISelPass(PassRegistry &);
 void initializeTileFoldOperandsPass(PassRegistry &);
 void initializeTileSchedulePass(PassRegistry &);
+void initializeTileRebaseAccessesPass(PassRegistry &);
+void initializeTileLayoutBlocksPass(PassRegistry &);
 void initializeTileBundlePass(PassRegistry &);
 
 void registerTileAsmPrinter();

@@ -75,10 +75,11 @@ void TileTargetLowering::setScalarActions() {
   // Predicates have only logic; all else is done on words.
   setOperationAction({ISD::ADD, ISD::SUB, ISD::MUL, ISD::SDIV, ISD::UDIV,
                       ISD::SREM, ISD::UREM, ISD::SMIN, ISD::SMAX, ISD::UMIN,
-                      ISD::UMAX, ISD::SETCC, ISD::SINT_TO_FP, ISD::UINT_TO_FP,
+                      ISD::UMAX, ISD::SINT_TO_FP, ISD::UINT_TO_FP,
                       ISD::FP_TO_SINT, ISD::FP_TO_UINT},
                      MVT::i1, Promote);
-  setOperationAction({ISD::SELECT, ISD::LOAD, ISD::STORE}, MVT::i1, Custom);
+  setOperationAction({ISD::SELECT, ISD::SETCC, ISD::LOAD, ISD::STORE}, MVT::i1,
+                     Custom);
   setLoadExtAction({ISD::EXTLOAD, ISD::ZEXTLOAD, ISD::SEXTLOAD}, MVT::i32,
                    MVT::i1, Promote);
   for (MVT Narrow : {MVT::f16, MVT::bf16}) {
@@ -143,6 +144,20 @@ static SDValue lowerSelect(SDValue Op, SelectionDAG &DAG) {
                                  Op.getOperand(2)));
 }
 
+/// The combiner turns a branch on a negation into a test for equality, so
+/// those must stay legal.
+static SDValue lowerPredicateCompare(SDValue Op, SelectionDAG &DAG) {
+  ISD::CondCode Code = cast<CondCodeSDNode>(Op.getOperand(2))->get();
+  if (ISD::isIntEqualitySetCC(Code))
+    return Op;
+  SDLoc DL(Op);
+  auto Extend = [&](unsigned Index) {
+    return DAG.getExtOrTrunc(ISD::isSignedIntSetCC(Code), Op.getOperand(Index),
+                             DL, MVT::i32);
+  };
+  return DAG.getSetCC(DL, MVT::i1, Extend(0), Extend(1), Code);
+}
+
 static SDValue lowerPredicateLoad(SDValue Op, SelectionDAG &DAG) {
   const auto &Load = *cast<LoadSDNode>(Op);
   SDLoc DL(Op);
@@ -170,6 +185,8 @@ SDValue TileTargetLowering::LowerOperation(SDValue Op,
   case ISD::SELECT:
   case ISD::VSELECT:
     return lowerSelect(Op, DAG);
+  case ISD::SETCC:
+    return lowerPredicateCompare(Op, DAG);
   case ISD::LOAD:
     return lowerPredicateLoad(Op, DAG);
   case ISD::STORE:

@@ -129,6 +129,8 @@ def : BinaryPat<and, PAND, i1>;
 def : BinaryPat<or, POR, i1>;
 def : BinaryPat<xor, PXOR, i1>;
 def : UnaryPat<not, PNOT, i1>;
+def : BinaryPat<setne, PXOR, i1>;
+def : Pat<(i1 (seteq i1:$a, i1:$b)), (PNOT (PXOR $a, $b))>;
 
 def : BinaryPat<and, MAND, v1024i1>;
 def : BinaryPat<or, MOR, v1024i1>;
@@ -180,6 +182,8 @@ foreach Type = [v1024i32, v1024f32] in {
 def : Pat<(br bb:$target), (BR bb:$target)>;
 def : Pat<(brcond i1:$p, bb:$target), (BR_IF bb:$target, $p, 0)>;
 def : Pat<(brcond (not i1:$p), bb:$target), (BR_IF bb:$target, $p, 1)>;
+def : Pat<(brcond (i1 (setne i1:$p, -1)), bb:$target),
+          (BR_IF bb:$target, $p, 1)>;
 def : Pat<(callseq_start timm:$a, timm:$b), (CALL_START timm:$a, timm:$b)>;
 def : Pat<(callseq_end timm:$a, timm:$b), (CALL_END timm:$a, timm:$b)>;
 def : Pat<(tile_call tglobaladdr:$f), (CALL tglobaladdr:$f)>;

@@ -52,6 +52,8 @@ static void registerCodeGen() {
   initializeTileISelPass(Registry);
   initializeTileFoldOperandsPass(Registry);
   initializeTileSchedulePass(Registry);
+  initializeTileRebaseAccessesPass(Registry);
+  initializeTileLayoutBlocksPass(Registry);
   initializeTileBundlePass(Registry);
 }
 
@@ -111,8 +113,9 @@ public:
   void addCodeGenPrepare() override;
   bool addPreISel() override;
   bool addInstSelector() override;
-  void addPreRegAlloc() override { addPass(createTileSchedulePass()); }
+  void addPreRegAlloc() override;
   void addPreSched2() override;
+  void addBlockPlacement() override { addPass(createTileLayoutBlocksPass()); }
   void addPreEmitPass2() override { addPass(createTileBundlePass()); }
 
 private:
@@ -162,6 +165,16 @@ bool TilePassConfig::addInstSelector() {
   addPass(createTileISelPass(getTM<TileTargetMachine>()));
   addPass(createTileFoldOperandsPass());
   return false;
+}
+
+void TilePassConfig::addPreRegAlloc() {
+  addPass(createTileSchedulePass());
+  if (isOptimizing()) {
+    addPass(createTileRebaseAccessesPass());
+    addPass(&DeadMachineInstructionElimID);
+    addPass(&OptimizePHIsLegacyID);
+    addPass(&DeadMachineInstructionElimID);
+  }
 }
 
 void TilePassConfig::addPreSched2() {

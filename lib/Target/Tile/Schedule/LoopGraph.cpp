@@ -72,6 +72,21 @@ void LoopGraphBuilder::addEdge(const LoopEdge &Edge) {
   Graph.Edges.push_back(Edge);
 }
 
+/// Whether \p Use is an address that moves by whole rows. TileRebaseAccesses
+/// lets an access take that from any trip, so no old value need be kept.
+static bool isMovingBase(const MachineOperand &Use, const MachineInstr &Def,
+                         const MachineRegisterInfo &MRI) {
+  if (findOperand(*Use.getParent(), OPERAND_BASE) != Use.getOperandNo() ||
+      Def.getOpcode() != SADD || !Def.getOperand(1).isReg() ||
+      !Def.getOperand(2).isImm())
+    return false;
+  const MachineInstr &Phi = *MRI.getVRegDef(Def.getOperand(1).getReg());
+  return Phi.isPHI() && Phi.getParent() == Def.getParent() &&
+         getPhiInput(Phi, /*FromLastTrip=*/true) ==
+             Def.getOperand(0).getReg() &&
+         Def.getOperand(2).getImm() % tile::RowBytes == 0;
+}
+
 void LoopGraphBuilder::addValueEdges() {
   for (auto [User, N] : enumerate(Graph.Nodes)) {
     for (const MachineOperand &Use : N.MI->all_uses()) {
@@ -85,7 +100,7 @@ void LoopGraphBuilder::addValueEdges() {
       if (auto From = Indices.find(Def); From != Indices.end())
         addEdge({From->second, static_cast<unsigned>(User),
                  static_cast<int>(Graph.Nodes[From->second].Needs.Latency),
-                 Distance, true});
+                 Distance, !isMovingBase(Use, *Def, MRI)});
     }
   }
 }

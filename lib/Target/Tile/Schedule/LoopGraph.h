@@ -25,7 +25,7 @@ struct LoopEdge {
   int Latency;
   /// How many trips after that of From.
   int Distance;
-  /// Whether To reads the register that From defines.
+  /// Whether the register that From defines must stay live until To.
   bool CarriesValue;
 };
 

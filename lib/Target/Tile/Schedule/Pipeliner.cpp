@@ -10,6 +10,7 @@
 #include "Schedule/Placement.h"
 #include "Tile.h"
 #include "TileSubtarget.h"
+#include "Verify/OrderCheck.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/Constants.h"
@@ -62,11 +63,41 @@ mixesQueueForms(ArrayRef<MachineInstr *> Body,
   return Has(true) && Has(false);
 }
 
-/// Returns the cycles of a trip that does not overlap the next.
-static int measureTrip(DependenceGraph Body, const tile::Machine &Machine) {
-  Placement Placed(Body, Machine, /*Registers=*/nullptr);
+/// Returns the cycles of a trip that follows another without overlapping it.
+/// \p Body ends with the branch.
+static int measureTrip(ArrayRef<MachineInstr *> Body, const Occupancy &Queues,
+                       const SmallPtrSetImpl<const MachineInstr *> &Floating,
+                       const tile::Machine &Machine) {
+  SmallVector<MachineInstr *> Twice(Body);
+  append_range(Twice, Body);
+  DependenceGraph Graph =
+      buildDependenceGraph(Twice, Queues, Floating, Machine);
+  Placement Placed(Graph, Machine, /*Registers=*/nullptr);
   Placed.placeNodes(Body.size() - 1);
-  return Placed.placeBranch(0);
+  int Start = Placed.placeBranch(0);
+  Placed.placeNodes(Twice.size() - 1, Start);
+  return Placed.placeBranch(Start) - Start;
+}
+
+/// Checks the order in which enough trips would run for all stages to meet.
+static void checkTrips(const MachineBasicBlock &Loop,
+                       ArrayRef<MachineInstr *> Body,
+                       const LoopSchedule &Schedule, const Occupancy &Queues,
+                       const SmallPtrSetImpl<const MachineInstr *> &Floating) {
+  SmallVector<Issue, 0> Issues;
+  SmallVector<std::pair<int, size_t>, 0> Times;
+  for (int Trip : seq_inclusive(0, Schedule.getNumStages() + 1)) {
+    for (const MachineInstr &Phi : Loop.phis())
+      Issues.push_back({&Phi, -1, -1});
+    for (auto [MI, Cycle] : zip(Body, Schedule.Cycles)) {
+      Times.emplace_back(Trip * Schedule.Interval + Cycle, Issues.size());
+      Issues.push_back({MI, 0, 0, Floating.contains(MI)});
+    }
+  }
+  sort(Times);
+  for (int Rank : seq<int>(Times.size()))
+    Issues[Times[Rank].second].Bundle = Issues[Times[Rank].second].Rank = Rank;
+  requireOrder(checkOrder(Issues, Queues));
 }
 
 /// Gives \p Loop a block before it and a block after it that are its own.
@@ -96,15 +127,14 @@ findFasterSchedule(ModuloSearch &Search, int Bound, int Unpipelined,
                    unsigned Trips, int StageLimit,
                    const RegisterTimeline::Counts &Free) {
   // The steps grow, so that a loop that cannot be improved is given up soon.
-  for (int Interval = Bound, Tries = 0;
-       Interval < Unpipelined && StageLimit > 1;
+  for (int Interval = Bound, Tries = 0; Interval < Unpipelined;
        Interval += 1 + Interval * Tries++ / 128) {
     std::optional<LoopSchedule> Found = Search.find(Interval, StageLimit, Free);
     if (!Found)
       continue;
     int64_t Cycles =
         int64_t(Interval) * (Trips - 1) + *max_element(Found->Cycles) + 1;
-    if (Found->getNumStages() > 1 && Cycles < int64_t(Unpipelined) * Trips)
+    if (Cycles < int64_t(Unpipelined) * Trips)
       return Found;
     break;
   }
@@ -131,10 +161,10 @@ bool Tile::pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
   unsigned ExitIndex = Exit - Body.begin();
 
   Body.push_back(&*Branch);
-  DependenceGraph Nodes = buildDependenceGraph(Body, Queues, Floating, Machine);
-  int Unpipelined = measureTrip(Nodes, Machine);
-  Nodes.pop_back();
-  LoopGraph Graph = buildLoopGraph(Loop, std::move(Nodes), Queues);
+  int Unpipelined = measureTrip(Body, Queues, Floating, Machine);
+  Body.pop_back();
+  LoopGraph Graph = buildLoopGraph(
+      Loop, buildDependenceGraph(Body, Queues, Floating, Machine), Queues);
   ModuloSearch Search(Graph, *Branch, ExitIndex, Machine);
   LoopBound &Bound = MF.getInfo<TileMachineFunctionInfo>()->LoopBounds[&Loop];
   Bound = Search.computeBound();
@@ -147,6 +177,8 @@ bool Tile::pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
       getStageLimit(Trips, Body.size()), Free);
   if (!Schedule || !isolate(Loop))
     return false;
+  if (shouldCheckOrder())
+    checkTrips(Loop, Body, *Schedule, Queues, Floating);
   Bound.Stages = Schedule->getNumStages();
   for (const MachineInstr *MI : Body)
     Floating.erase(MI);

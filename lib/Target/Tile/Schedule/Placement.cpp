@@ -162,6 +162,20 @@ int Placement::placeBranch(int Floor) {
   return 1 + std::max<int>(Issue + Gen.DelaySlots, Busy.empty() ? 0 : Busy[0]);
 }
 
+std::optional<int> Placement::placeAmong(ArrayRef<int> Choices) {
+  unsigned Index = Cycles.size();
+  int Earliest = getEarliest(Index);
+  for (int Cycle : Choices) {
+    if (Cycle >= Earliest && Table.fits(Graph[Index].Needs, Cycle)) {
+      place(Index, Cycle);
+      return Cycle;
+    }
+  }
+  constexpr int Never = INT_MAX / 2;
+  Cycles.push_back(Never);
+  return std::nullopt;
+}
+
 SmallVector<unsigned, 0> Placement::getOrder() const {
   auto Order = to_vector<0>(seq<unsigned>(Cycles.size()));
   sort(Order, [&](unsigned A, unsigned B) {

@@ -33,6 +33,10 @@ public:
   /// fills its delay slots. Returns the first cycle after them.
   int placeBranch(int Floor);
 
+  /// Places the next node in one of \p Choices, if it fits there. If not, the
+  /// nodes that depend on it will not fit either.
+  std::optional<int> placeAmong(ArrayRef<int> Choices);
+
   int getCycle(unsigned Index) const { return Cycles[Index]; }
 
   /// Returns the placed nodes by cycle, and in their order within one.

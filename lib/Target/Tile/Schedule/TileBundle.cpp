@@ -11,14 +11,18 @@
 //
 // A branch or call stays where it takes effect, after the bundles of its delay
 // slots, as the machine verifier expects. This pass keeps room for it in the
-// bundle before those, and the printer puts it there.
+// bundle before those, and the printer puts it there. Delay slots take the
+// block's own last work, and then guarded work from the blocks that follow.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Schedule/GuardedWork.h"
 #include "Schedule/Placement.h"
 #include "Tile.h"
 #include "TileMachineFunctionInfo.h"
 #include "TileSubtarget.h"
+#include "Verify/BundleCheck.h"
+#include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -40,6 +44,7 @@ public:
   TileBundle() : MachineFunctionPass(ID) {}
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<MachineBranchProbabilityInfoWrapperPass>();
     AU.addRequired<MachineOptimizationRemarkEmitterPass>();
     MachineFunctionPass::getAnalysisUsage(AU);
   }
@@ -53,14 +58,16 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override;
 
 private:
-  Bundles schedule(ArrayRef<MachineInstr *> Region,
-                   const Occupancy &Queues) const;
+  Bundles schedule(ArrayRef<MachineInstr *> Region) const;
   void reportLoop(const MachineBasicBlock &MBB, int Interval) const;
   Bundles serialize(ArrayRef<MachineInstr *> Region) const;
-  void bundleRegion(ArrayRef<MachineInstr *> Region, Occupancy &Queues) const;
+  void bundleRegion(ArrayRef<MachineInstr *> Region);
 
   const TileSubtarget *ST = nullptr;
   bool IsOptimizing = false;
+  /// By the number of a block: before its first instruction without a bundle.
+  SmallVector<Occupancy, 0> Queues;
+  BitVector Started;
 };
 } // namespace
 
@@ -104,22 +111,39 @@ void TileBundle::reportLoop(const MachineBasicBlock &MBB, int Interval) const {
   });
 }
 
-Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region,
-                             const Occupancy &Queues) const {
+/// Adds what fits of \p Work, the next nodes of \p Placed, to the bundles from
+/// \p Issue on.
+static void fillDelaySlots(Bundles &Schedule, int Issue, Placement &Placed,
+                           ArrayRef<MachineInstr *> Work) {
+  SmallVector<int> Cycles(make_first_range(
+      make_range(Schedule.lower_bound(Issue), Schedule.end())));
+  for (MachineInstr *MI : Work) {
+    if (std::optional<int> Cycle = Placed.placeAmong(Cycles))
+      Schedule[*Cycle].push_back(MI);
+    else
+      removeGuard(*MI);
+  }
+}
+
+Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region) const {
   // A loop is scheduled after a trip through itself, so that it allows for the
   // results and ports that are still busy from there.
   MachineBasicBlock &MBB = *Region.front()->getParent();
   bool IsLoop = MBB.isSuccessor(&MBB) && Region.size() == MBB.size();
-  SmallVector<MachineInstr *> Instrs(Region);
-  if (IsLoop)
-    append_range(Instrs, Region);
+  SmallVector<MachineInstr *> Instrs(Region), Work;
+  if (!IsLoop)
+    Work = guardSuccessorWork(
+        *Region.back(), Started,
+        getAnalysis<MachineBranchProbabilityInfoWrapperPass>().getMBPI());
+  append_range(Instrs, IsLoop ? Region : ArrayRef(Work));
   DependenceGraph Graph = buildDependenceGraph(
-      Instrs, Queues, SmallPtrSet<const MachineInstr *, 1>(), ST->getMachine());
+      Instrs, Queues[MBB.getNumber()], SmallPtrSet<const MachineInstr *, 1>(),
+      ST->getMachine());
   Placement Placed(Graph, ST->getMachine(), /*Registers=*/nullptr);
 
   bool EndsInBranch = hasDelaySlots(*Region.back());
   unsigned Count = Region.size() - (EndsInBranch ? 1 : 0);
-  unsigned First = Instrs.size() - Region.size();
+  unsigned First = IsLoop ? Region.size() : 0;
   int Start = 0;
   if (IsLoop) {
     Placed.placeNodes(Count);
@@ -133,8 +157,9 @@ Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region,
       Schedule[Placed.getCycle(First + Index)].push_back(Region[Index]);
   if (EndsInBranch) {
     int End = Placed.placeBranch(Start);
-    padDelaySlots(Schedule, Placed.getCycle(First + Count),
-                  ST->getGeneration().DelaySlots);
+    int Issue = Placed.getCycle(First + Count);
+    padDelaySlots(Schedule, Issue, ST->getGeneration().DelaySlots);
+    fillDelaySlots(Schedule, Issue, Placed, Work);
     if (IsLoop)
       reportLoop(MBB, End - Start);
   }
@@ -155,8 +180,7 @@ Bundles TileBundle::serialize(ArrayRef<MachineInstr *> Region) const {
 }
 
 /// Only the region's last instruction may be a branch or a call.
-void TileBundle::bundleRegion(ArrayRef<MachineInstr *> Region,
-                              Occupancy &Queues) const {
+void TileBundle::bundleRegion(ArrayRef<MachineInstr *> Region) {
   if (Region.empty())
     return;
   MachineBasicBlock &MBB = *Region.front()->getParent();
@@ -164,15 +188,14 @@ void TileBundle::bundleRegion(ArrayRef<MachineInstr *> Region,
   if (!hasDelaySlots(*End))
     ++End;
 
-  Bundles Schedule =
-      IsOptimizing ? schedule(Region, Queues) : serialize(Region);
+  Bundles Schedule = IsOptimizing ? schedule(Region) : serialize(Region);
   for (ArrayRef<MachineInstr *> Bundle : make_second_range(Schedule)) {
     if (Bundle.empty())
       ST->getInstrInfo()->build(MBB, End, DebugLoc(), NOP, {});
     for (MachineInstr *MI : Bundle) {
-      MBB.splice(End, &MBB, MI);
+      Queues[MI->getParent()->getNumber()].advance(*MI, ST->getGeneration());
+      MBB.splice(End, MI->getParent(), MI);
       MI->clearKillInfo();
-      Queues.advance(*MI, ST->getGeneration());
       if (MI != Bundle.front())
         MI->bundleWithPred();
     }
@@ -206,16 +229,22 @@ bool TileBundle::runOnMachineFunction(MachineFunction &MF) {
   for (MachineBasicBlock &MBB : MF)
     splitSecondBranch(MBB);
 
-  SmallVector<Occupancy, 0> Occupancies = computeOccupancies(MF);
+  std::optional<BundleCheck> Check;
+  if (shouldCheckOrder())
+    Check.emplace(MF);
+  Queues = computeOccupancies(MF);
+  Started = BitVector(MF.getNumBlockIDs());
   for (MachineBasicBlock &MBB : MF) {
-    Occupancy &Queues = Occupancies[MBB.getNumber()];
+    Started.set(MBB.getNumber());
     SmallVector<MachineInstr *> Region;
     for (MachineInstr &MI : MBB) {
       Region.push_back(&MI);
       if (hasDelaySlots(MI))
-        bundleRegion(std::exchange(Region, {}), Queues);
+        bundleRegion(std::exchange(Region, {}));
     }
-    bundleRegion(Region, Queues);
+    bundleRegion(Region);
   }
+  if (Check)
+    requireOrder(Check->run());
   return true;
 }

@@ -20,6 +20,7 @@
 #include "Schedule/Placement.h"
 #include "Tile.h"
 #include "TileSubtarget.h"
+#include "Verify/OrderCheck.h"
 #include "llvm/CodeGen/LiveVariables.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
@@ -49,6 +50,8 @@ public:
 private:
   void pipelineLoops(MachineFunction &MF);
   void splitValueForm(MachineInstr &MI);
+  void checkRegion(ArrayRef<MachineInstr *> Region, ArrayRef<unsigned> Order,
+                   const Occupancy &Queues) const;
   void scheduleRegion(ArrayRef<MachineInstr *> Region, Occupancy &Queues,
                       RegisterTimeline &Registers);
   void scheduleBlock(MachineBasicBlock &MBB, Occupancy Queues,
@@ -147,6 +150,17 @@ static void protectCarriedVectors(DependenceGraph &Graph) {
   }
 }
 
+void TileSchedule::checkRegion(ArrayRef<MachineInstr *> Region,
+                               ArrayRef<unsigned> Order,
+                               const Occupancy &Queues) const {
+  SmallVector<Issue, 0> Issues(Region.size());
+  for (int Rank : seq<int>(Order.size())) {
+    const MachineInstr *MI = Region[Order[Rank]];
+    Issues[Order[Rank]] = {MI, Rank, Rank, Floating.contains(MI)};
+  }
+  requireOrder(checkOrder(Issues, Queues));
+}
+
 void TileSchedule::scheduleRegion(ArrayRef<MachineInstr *> Region,
                                   Occupancy &Queues,
                                   RegisterTimeline &Registers) {
@@ -162,7 +176,10 @@ void TileSchedule::scheduleRegion(ArrayRef<MachineInstr *> Region,
 
   MachineBasicBlock &MBB = *Region.front()->getParent();
   MachineBasicBlock::iterator End = std::next(Region.back()->getIterator());
-  for (unsigned Index : Schedule.getOrder()) {
+  SmallVector<unsigned, 0> Order = Schedule.getOrder();
+  if (shouldCheckOrder())
+    checkRegion(Region, Order, Queues);
+  for (unsigned Index : Order) {
     MBB.splice(End, &MBB, Region[Index]);
     Region[Index]->clearKillInfo();
     Queues.advance(*Region[Index], ST->getGeneration());
