@@ -8,6 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(TILE_INCLUDE_TESTS "Build Tile's tests" ON)
+option(TILE_SANITIZE "Build with ASan and UBSan, and link the fuzzers" OFF)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(MLIR REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/mlir)
@@ -27,6 +28,11 @@ if(NOT LLVM_ENABLE_ASSERTIONS)
 endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -fno-exceptions
   -ffp-contract=off)
+if(TILE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link
+    -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS}
   ${PROJECT_BINARY_DIR}/include)
 include_directories(include)

@@ -1,4 +1,6 @@
+add_subdirectory(fuzzers)
 add_subdirectory(llc-tile)
 add_subdirectory(tile-mc)
 add_subdirectory(tile-opt)
+add_subdirectory(tile-report)
 add_subdirectory(tile-sim)

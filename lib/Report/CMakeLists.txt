@@ -4,6 +4,7 @@ add_tile_library(TileReport
   Plots.cpp
   ProgressLine.cpp
   Report.cpp
+  SavedProfile.cpp
   Tables.cpp
   Text.cpp
   Trace.cpp
@@ -11,4 +12,5 @@ add_tile_library(TileReport
 
   LINK_LIBS
   TileSim
+  TileSupport
   )

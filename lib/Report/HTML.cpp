@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Formats.h"
 #include "PageAssets.h"
 #include "Plots.h"
 #include "Tables.h"
@@ -205,7 +206,7 @@ static void printReport(const Report &R, raw_ostream &OS) {
   printTable("VMEM", tabulateVmem(R, MaxTableRows), OS);
 }
 
-void tile::printHTML(ArrayRef<Report> Reports, raw_ostream &OS) {
+void report::printHTML(ArrayRef<Report> Reports, raw_ostream &OS) {
   OS << "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
         "<meta name=viewport content='width=device-width'>\n<title>"
      << (Reports.size() == 1 ? escape(Reports[0].Title) + " - " : "")

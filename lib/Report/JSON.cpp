@@ -5,7 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Formats.h"
+#include "SavedProfile.h"
 #include "Wording.h"
+#include "tile/Support/LocatedError.h"
+#include "tile/Support/Nesting.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -36,7 +40,20 @@ static json::Object describeVmem(const Report &R) {
                       {"buffers", std::move(Buffers)}};
 }
 
-json::Value tile::toJSON(const Report &R) {
+/// The lines that the report does not hold are empty.
+static json::Object describeSources(const Report &R) {
+  json::Object Files;
+  for (const auto &[File, Lines] : R.Sources) {
+    std::string Text;
+    uint64_t Current = 1;
+    for (const auto &[Number, Line] : Lines)
+      Text.append(Number - std::exchange(Current, Number), '\n') += Line;
+    Files[File] = std::move(Text);
+  }
+  return Files;
+}
+
+static json::Value describe(const Report &R) {
   json::Object Units;
   for (auto [Index, Cycles] : enumerate(R.Busy))
     Units[getTerm(Resource(Index)).Key] = Cycles / R.Stats.Cycles;
@@ -55,21 +72,51 @@ json::Value tile::toJSON(const Report &R) {
   }
 
   json::Object Result{{"title", R.Title},
-                      {"chip", R.Gen->Name},
+                      {"cpu", R.Gen->Name},
                       {"seconds", R.toSeconds(R.Stats.Cycles)},
-                      {"floor", json::Object{{"cycles", R.getFloor()},
-                                             {"mxu", R.MatrixFloor},
-                                             {"hbm", R.getHbmFloor()}}},
+                      {"floor_cycles", R.getFloor()},
+                      {"matrix_floor_cycles", R.MatrixFloor},
+                      {"hbm_floor_cycles", R.getHbmFloor()},
                       {"bound_by", R.Limit},
-                      {"verdict", R.Verdict},
+                      {"bound", R.Verdict},
                       {"matrix_operations", R.MatrixOperations},
                       {"units", std::move(Units)},
                       {"lines", std::move(Lines)},
                       {"scopes", std::move(Scopes)},
-                      {"vmem", describeVmem(R)}};
+                      {"vmem", describeVmem(R)},
+                      {"sources", describeSources(R)}};
+  Result["profile"] = saveProfile(R);
   // The first entry for a key stays, so the cycles are the exact count.
   for (json::Value Totals : {toJSON(R.Stats), json::Value(describe(R.Total))})
     for (auto &[Key, Value] : *Totals.getAsObject())
       Result.try_emplace(Key, std::move(Value));
   return Result;
+}
+
+void report::printJSON(ArrayRef<Report> Reports, raw_ostream &OS) {
+  for (const Report &R : Reports)
+    OS << describe(R) << '\n';
+}
+
+Expected<Report> tile::parseReport(MemoryBufferRef JSON) {
+  StringRef Name = JSON.getBufferIdentifier(), Text = JSON.getBuffer();
+  Text.consume_front("\xef\xbb\xbf");
+  if (Error Failure = checkNesting(Text, Name))
+    return Failure;
+  Expected<json::Value> Root = json::parse(Text);
+  if (!Root)
+    return makeLocatedError(Name,
+                            "not a JSON report: " + toString(Root.takeError()));
+  const json::Object *Fields = Root->getAsObject();
+  if (!Fields || !Fields->get("profile") || !Fields->getObject("sources"))
+    return makeLocatedError(
+        Name, "not a report; tile-sim --report=FILE.json writes one");
+  Expected<Profile> Run = restoreProfile(*Fields->get("profile"));
+  if (!Run)
+    return makeLocatedError(Name, Run.takeError());
+  return createReport(
+      std::move(*Run), Fields->getString("title").value_or(Name),
+      [&](StringRef File) {
+        return Fields->getObject("sources")->getString(File).value_or("").str();
+      });
 }

@@ -16,8 +16,8 @@ using namespace tile::report;
 
 static constexpr StringLiteral EraseLine = "\r\x1b[K";
 
-ProgressLine::~ProgressLine() {
-  if (IsShown)
+void ProgressLine::erase() {
+  if (std::exchange(IsShown, false))
     (OS << EraseLine).flush();
 }
 

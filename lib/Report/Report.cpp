@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Report/Report.h"
+#include "Formats.h"
 #include "Wording.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/STLExtras.h"
@@ -14,6 +15,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace tile;
@@ -48,7 +50,7 @@ static std::map<uint32_t, Cost> getLocationCosts(const Profile &Run) {
       Executed += Op.Count;
     for (const Profile::Operation &Op : Bundle.Operations) {
       Cost Own{double(sum_of(Op.Stalls)), Op.Stalls};
-      if (Op.Count != 0)
+      if (Executed != 0)
         Own.Cycles += double(Bundle.Count) * Op.Count / Executed;
       Own.Operations[getMarkNumber(Run.getLocation(Op.Location))] = Op.Count;
       Last = Op.Location;
@@ -65,7 +67,7 @@ static void attributeCosts(Report &R) {
   // Keyed by the parts of the name, which puts a scope before its children.
   std::map<SmallVector<StringRef>, Cost> Scopes;
   for (const auto &[Index, Part] : getLocationCosts(R)) {
-    if (Part.Cycles == 0)
+    if (Part.Cycles == 0 && sum_of(Part.Operations) == 0)
       continue;
     const SourceLocation &At = R.getLocation(Index);
     R.Total += Part;
@@ -222,11 +224,34 @@ Report tile::createReport(Profile Run, StringRef Title,
                           function_ref<std::string(StringRef)> ReadSource) {
   Report R;
   static_cast<Profile &>(R) = std::move(Run);
-  R.Title = makePrintable(Title.empty() ? R.FileName : Title);
+  R.Title = makePrintable(Title);
   collectSources(R, ReadSource);
   makeTextsPrintable(R);
   attributeCosts(R);
   listBuffers(R);
   judge(R);
   return R;
+}
+
+ReportFormat tile::getReportFormat(StringRef Path) {
+  std::string Extension = sys::path::extension(Path).lower();
+  if (Extension == ".html" || Extension == ".htm")
+    return ReportFormat::HTML;
+  return Extension == ".json" ? ReportFormat::JSON : ReportFormat::Text;
+}
+
+void tile::printReports(ArrayRef<Report> Reports, ReportFormat Format,
+                        raw_ostream &OS) {
+  switch (Format) {
+  case ReportFormat::Text:
+    return printText(Reports, OS);
+  case ReportFormat::HTML:
+    return printHTML(Reports, OS);
+  case ReportFormat::Comparison:
+    return printComparison(Reports, OS);
+  case ReportFormat::JSON:
+    return printJSON(Reports, OS);
+  case ReportFormat::Trace:
+    return printTrace(Reports, OS);
+  }
 }

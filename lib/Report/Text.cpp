@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Formats.h"
 #include "Tables.h"
 #include "Wording.h"
 #include "llvm/ADT/STLExtras.h"
@@ -41,17 +42,18 @@ static void print(const Table &T, raw_ostream &OS) {
     }
     constexpr unsigned BarWidth = 30;
     if (std::optional<double> Share = Row.back().Share)
-      Line += "  " + std::string(std::lround(*Share * BarWidth), '#');
+      Line += "  " +
+              std::string(std::lround(std::min(*Share, 1.0) * BarWidth), '#');
     OS << StringRef(Line).rtrim() << '\n';
   }
 }
 
-void tile::printComparison(ArrayRef<Report> Reports, raw_ostream &OS) {
+void report::printComparison(ArrayRef<Report> Reports, raw_ostream &OS) {
   OS << "Across generations\n";
   print(tabulateComparison(Reports), OS);
 }
 
-void tile::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
+void report::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
   constexpr size_t MaxLines = 20, MaxBuffers = 12;
   if (Reports.size() > 1)
     printComparison(Reports, OS);

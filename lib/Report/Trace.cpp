@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Formats.h"
 #include "Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -23,7 +24,8 @@ using namespace tile::report;
 namespace {
 class TraceWriter {
 public:
-  TraceWriter(const Report &R, json::OStream &Out) : R(R), Out(Out) {}
+  TraceWriter(const Report &R, unsigned Process, json::OStream &Out)
+      : R(R), Process(Process), Out(Out) {}
   void write();
 
 private:
@@ -39,6 +41,7 @@ private:
   void addDma(size_t Number, const Profile::Dma &Copy);
 
   const Report &R;
+  unsigned Process;
   json::OStream &Out;
   unsigned NumThreads = 0;
 };
@@ -49,11 +52,11 @@ void TraceWriter::addEvent(StringRef Phase, const Twine &Name, double Cycle,
   Out.object([&] {
     Out.attribute("ph", Phase);
     Out.attribute("name", Name.str());
-    Out.attribute("pid", 1);
+    Out.attribute("pid", Process);
     Out.attributeBegin("ts");
     Out.rawValue(formatv("{0:F3}", toMicroseconds(Cycle)).str());
     Out.attributeEnd();
-    for (StringRef Key : {"tid", "cat", "id", "args"})
+    for (StringRef Key : {"tid", "cat", "id2", "args"})
       if (const json::Value *Value = Fields.get(Key))
         Out.attribute(Key, *Value);
   });
@@ -79,7 +82,8 @@ void TraceWriter::addCounter(const Twine &Name,
 /// Neighbouring intervals of one name make one slice. An empty name makes none.
 void TraceWriter::addSamples(StringRef Track,
                              function_ref<std::string(size_t)> GetName) {
-  unsigned Thread = ++NumThreads;
+  // The numbers of processes and threads must all differ.
+  unsigned Thread = Process + ++NumThreads;
   addEvent(
       "M", "thread_name", 0,
       json::Object{{"tid", Thread}, {"args", json::Object{{"name", Track}}}});
@@ -101,15 +105,16 @@ void TraceWriter::addDma(size_t Number, const Profile::Dma &Copy) {
   std::string Name = formatv("DMA from {0} to {1}", getMemoryName(Copy.From),
                              getMemoryName(Copy.To));
   const SourceLocation &At = R.getLocation(Copy.Location);
+  json::Value Local = json::Object{{"local", Number}};
   json::Object Details{{"bytes", Copy.Bytes},
                        {"cycles_to_first_byte",
                         std::lround(Copy.FirstByteCycle - Copy.StartCycle)},
                        {"line", formatLine(At.File, At.Line)}};
   addEvent("b", Name, Copy.StartCycle,
            json::Object{
-               {"cat", "dma"}, {"id", Number}, {"args", std::move(Details)}});
+               {"cat", "dma"}, {"id2", Local}, {"args", std::move(Details)}});
   addEvent("e", Name, Copy.EndCycle,
-           json::Object{{"cat", "dma"}, {"id", Number}});
+           json::Object{{"cat", "dma"}, {"id2", Local}});
 }
 
 void TraceWriter::write() {
@@ -144,17 +149,22 @@ void TraceWriter::write() {
       [&](size_t Index) { return R.Timeline[Index].DmaCycles; }, 1);
   for (auto [Number, Copy] : enumerate(R.Dmas))
     addDma(Number, Copy);
+  if (!R.Dmas.empty() && R.Dmas.size() < R.Stats.Dmas)
+    addEvent("i",
+             formatv("{0:N} later DMAs show only in the counters",
+                     R.Stats.Dmas - R.Dmas.size()),
+             R.Dmas.back().StartCycle, json::Object{{"tid", Process}});
 }
 
-void tile::printTrace(const Report &R, raw_ostream &OS) {
+void report::printTrace(ArrayRef<Report> Reports, raw_ostream &OS) {
+  constexpr unsigned ProcessSpacing = 10;
   json::OStream Out(OS);
   Out.object([&] {
     Out.attribute("displayTimeUnit", "ns");
-    Out.attributeArray("traceEvents", [&] { TraceWriter(R, Out).write(); });
-    Out.attribute(
-        "otherData",
-        json::Object{{"cycles_per_sample", R.IntervalCycles},
-                     {"dmas_left_out", R.Stats.Dmas - R.Dmas.size()}});
+    Out.attributeArray("traceEvents", [&] {
+      for (auto [Index, R] : enumerate(Reports))
+        TraceWriter(R, (Index + 1) * ProcessSpacing, Out).write();
+    });
   });
   OS << '\n';
 }

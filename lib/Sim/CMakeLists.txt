@@ -26,15 +26,17 @@ add_tile_library(TileSim
 
 # These files hold the loops that a run spends its time in. The flags rule out
 # the precompiled header, which was built with others.
-set_source_files_properties(
-  Core.cpp
-  MatrixKernel.cpp
-  MatrixSemantics.cpp
-  MemorySemantics.cpp
-  QueueSemantics.cpp
-  VectorSemantics.cpp
+if(NOT TILE_SANITIZE)
+  set_source_files_properties(
+    Core.cpp
+    MatrixKernel.cpp
+    MatrixSemantics.cpp
+    MemorySemantics.cpp
+    QueueSemantics.cpp
+    VectorSemantics.cpp
 
-  PROPERTIES
-  COMPILE_OPTIONS "-O3;-fno-math-errno"
-  SKIP_PRECOMPILE_HEADERS ON
-  )
+    PROPERTIES
+    COMPILE_OPTIONS "-O3;-fno-math-errno"
+    SKIP_PRECOMPILE_HEADERS ON
+    )
+endif()

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Sim/HostArray.h"
+#include "tile/Support/Limits.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -18,8 +19,6 @@ using namespace llvm;
 using namespace tile;
 
 static constexpr StringLiteral NpyMagic = "\x93NUMPY";
-/// NumPy's own limit.
-static constexpr size_t MaxRank = 64;
 
 std::optional<uint64_t> HostType::getSizeInBytes() const {
   std::optional<int64_t> Size = ElementBytes;
@@ -117,9 +116,9 @@ Error HeaderParser::parseShape() {
     int64_t Dimension;
     if (Text.consumeInteger(10, Dimension) || Dimension < 0)
       return malformed();
-    if (Type.Shape.size() == MaxRank)
-      return createStringError("the array has more than " + Twine(MaxRank) +
-                               " dimensions");
+    if (Type.Shape.size() == limits::ArrayRank)
+      return createStringError("the array has more than " +
+                               Twine(limits::ArrayRank) + " dimensions");
     Type.Shape.push_back(Dimension);
     // Python 2 marked long integers.
     consume("L");
@@ -203,7 +202,7 @@ Expected<HostArray> tile::parseNpy(std::unique_ptr<MemoryBuffer> File) {
                 Header.Type.str(), *Size, Data.size()));
 
   std::string Name = File->getBufferIdentifier().str();
-  if (Header.IsBigEndian || Header.IsColumnMajor) {
+  if ((Header.IsBigEndian || Header.IsColumnMajor) && *Size != 0) {
     auto Copy = WritableMemoryBuffer::getNewUninitMemBuffer(*Size);
     if (!Copy)
       return createStringError("out of memory");

@@ -146,7 +146,6 @@ Profile Profiler::finish(const Statistics &Stats,
                          std::vector<BufferInfo> Buffers) {
   const TileProgram &Program = Code.getProgram();
   Result.Gen = &Code.getGeneration();
-  Result.FileName = Code.getFileName();
   Result.Info = Program.Info;
   Result.Info.Buffers = std::move(Buffers);
   Result.Stats = Stats;

@@ -26,7 +26,7 @@
 .zero 1 << 40
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: expected .function or .entry after .contents
 nop
-// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: a program may have at most {{.*}} repetitions
+// CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: the repetitions of a program may come to at most
 .rept 1000000000
 .function f
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'f' is already defined

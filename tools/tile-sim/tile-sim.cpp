@@ -14,7 +14,6 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 #include <atomic>
 #include <csignal>
@@ -23,9 +22,9 @@ using namespace llvm;
 using namespace tile;
 
 static cl::OptionCategory Category("Simulator options");
-static cl::list<std::string> ProgramPaths(cl::Positional, cl::OneOrMore,
-                                          cl::desc("<assembly or object>..."),
-                                          cl::cat(Category));
+static cl::opt<std::string> ProgramPath(cl::Positional, cl::Required,
+                                        cl::desc("<assembly or object>"),
+                                        cl::cat(Category));
 static cl::opt<std::string>
     Entry("entry", cl::desc("The function to run, if several are visible"),
           cl::value_desc("name"), cl::cat(Category));
@@ -37,13 +36,19 @@ static cl::list<std::string> OutputPaths("o", cl::desc("The next result"),
                                          cl::cat(Category));
 static cl::list<std::string> ReportPaths(
     "report", cl::ValueOptional,
-    cl::desc("Print a report, or write it as .html, .json or text; with "
-             "several programs, it compares them"),
+    cl::desc("Print a report, or write it to a .html, .json or text file"),
     cl::value_desc("file"), cl::cat(Category));
+static cl::opt<std::string>
+    ReportTitle("report-title", cl::desc("What reports call the program"),
+                cl::value_desc("text"), cl::cat(Category));
 static cl::opt<std::string> TracePath("trace",
                                       cl::desc("Write a timeline for Perfetto"),
                                       cl::value_desc("file.json"),
                                       cl::cat(Category));
+static cl::opt<int>
+    ProgressDescriptor("progress-fd",
+                       cl::desc("Show progress here, if it is a terminal"),
+                       cl::init(2), cl::cat(Category));
 static cl::opt<uint64_t> MaxCycles("max-cycles",
                                    cl::desc("Fail if the run takes longer"),
                                    cl::init(SimulatorOptions().MaxCycles),
@@ -61,6 +66,7 @@ namespace {
 /// The files are opened first, so that a mistyped path does not cost a run.
 struct Outputs {
   Error open(StringRef StatsPath);
+  bool needProfile() const { return Trace || !Reports.empty(); }
 
   OutputFiles Files;
   std::vector<raw_ostream *> Results, Reports;
@@ -69,11 +75,6 @@ struct Outputs {
 } // namespace
 
 Error Outputs::open(StringRef StatsPath) {
-  if (ProgramPaths.size() > 1 && (ReportPaths.empty() || !OutputPaths.empty() ||
-                                  !StatsPath.empty() || !TracePath.empty()))
-    return makeLocatedError("tile-sim",
-                            "several programs need --report, and cannot share "
-                            "-o, --stats-json or --trace");
   SmallVector<std::pair<StringRef, raw_ostream **>> Wanted;
   Results.resize(OutputPaths.size());
   for (auto [Path, Stream] : zip(OutputPaths, Results))
@@ -108,16 +109,38 @@ static Error readArguments(Simulator &Sim) {
   return Sim.setArguments(Arguments);
 }
 
-static Error simulate(StringRef Path, Outputs &Out,
-                      std::vector<Report> &Reports) {
-  auto Program = readProgramFile(Path);
+static Error writeOutputs(Simulator &Sim, const Statistics &Stats,
+                          Outputs &Out) {
+  for (auto [Index, Stream] : enumerate(Out.Results))
+    if (Error Failure = Sim.writeResult(Index, *Stream))
+      return Failure;
+  if (Out.Stats)
+    *Out.Stats << formatv("{0:2}\n", toJSON(Stats));
+  if (Out.needProfile()) {
+    Report R = createReport(Sim.getProfile(), ReportTitle.empty()
+                                                  ? ProgramPath.getValue()
+                                                  : ReportTitle.getValue());
+    for (auto [Path, Stream] : zip(ReportPaths, Out.Reports))
+      printReports(R, getReportFormat(Path), *Stream);
+    if (Out.Trace)
+      printReports(R, ReportFormat::Trace, *Out.Trace);
+  }
+  return Out.Files.commit();
+}
+
+static Error run(StringRef StatsPath) {
+  auto Program = readProgramFile(ProgramPath);
   if (!Program)
     return Program.takeError();
-  std::optional<ProgressLine> Progress(std::in_place);
+  Outputs Out;
+  if (Error Failure = Out.open(StatsPath))
+    return Failure;
+  raw_fd_ostream Terminal(ProgressDescriptor, /*shouldClose=*/false);
+  ProgressLine Progress(Terminal);
   SimulatorOptions Options{Entry, MaxCycles, ISA};
-  Options.Profile = Out.Trace || !Out.Reports.empty();
+  Options.Profile = Out.needProfile();
   Options.Poll = [&](uint64_t Cycles, StringRef Place) {
-    Progress->update(Cycles, Place);
+    Progress.update(Cycles, Place);
     return !IsInterrupted;
   };
   Expected<Simulator> Sim = Simulator::load(**Program, Options);
@@ -125,50 +148,19 @@ static Error simulate(StringRef Path, Outputs &Out,
     return Sim.takeError();
   if (Error Failure = readArguments(*Sim))
     return Failure;
-  if (Error Failure = Sim->checkResultCount(Out.Results.size()))
+  if (Error Failure = Sim->checkResultCount(OutputPaths.size()))
     return Failure;
 
   sys::SetInterruptFunction([] { IsInterrupted = true; });
   Expected<Statistics> Stats = Sim->run();
   sys::SetInterruptFunction(nullptr);
-  Progress.reset();
+  Progress.erase();
   outs().flush();
   if (!Stats)
     return Stats.takeError();
   if (IsInterrupted)
-    return makeLocatedError(Path, "interrupted");
-
-  for (auto [Index, Stream] : enumerate(Out.Results))
-    if (Error Failure = Sim->writeResult(Index, *Stream))
-      return Failure;
-  if (Out.Stats)
-    *Out.Stats << formatv("{0:2}\n", toJSON(*Stats));
-  if (Options.Profile)
-    Reports.push_back(createReport(Sim->getProfile()));
-  return Error::success();
-}
-
-static Error run(StringRef StatsPath) {
-  Outputs Out;
-  if (Error Failure = Out.open(StatsPath))
-    return Failure;
-  std::vector<Report> Reports;
-  for (StringRef Path : ProgramPaths)
-    if (Error Failure = simulate(Path, Out, Reports))
-      return Failure;
-  for (auto [Path, Stream] : zip(ReportPaths, Out.Reports)) {
-    std::string Kind = sys::path::extension(Path).lower();
-    if (Kind == ".html" || Kind == ".htm")
-      printHTML(Reports, *Stream);
-    else if (Kind != ".json")
-      printText(Reports, *Stream);
-    else
-      *Stream << formatv("{0:2}\n", Reports.size() == 1 ? toJSON(Reports[0])
-                                                        : json::Value(Reports));
-  }
-  if (Out.Trace)
-    printTrace(Reports[0], *Out.Trace);
-  return Out.Files.commit();
+    return makeLocatedError(ProgramPath, "interrupted");
+  return writeOutputs(*Sim, *Stats, Out);
 }
 
 int main(int Argc, char **Argv) {

@@ -15,16 +15,16 @@
 
 namespace tile {
 
-/// Keeps one line of a terminal up to date, from the run's first second on, and
-/// erases it at the end. It writes nothing to any other stream.
+/// Keeps one line of a terminal up to date, from the run's first second on. It
+/// writes nothing to any other stream.
 class ProgressLine {
 public:
-  explicit ProgressLine(llvm::raw_ostream &OS = llvm::errs()) : OS(OS) {}
-  ProgressLine(const ProgressLine &) = delete;
-  ~ProgressLine();
+  explicit ProgressLine(llvm::raw_ostream &OS) : OS(OS) {}
 
   /// Takes the arguments of SimulatorOptions::Poll.
   void update(uint64_t Cycles, llvm::StringRef Place);
+  /// Call this when the run has ended.
+  void erase();
 
 private:
   using Clock = std::chrono::steady_clock;

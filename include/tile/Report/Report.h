@@ -17,7 +17,8 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/Sequence.h"
-#include "llvm/Support/JSON.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Support/raw_ostream.h"
 #include <map>
 #include <string>
@@ -92,21 +93,30 @@ struct Report : Profile {
 /// Returns the text of a regular file, or nothing.
 std::string readSourceFile(llvm::StringRef Path);
 
-/// \p Title defaults to the program's file name.
-Report createReport(Profile Run, llvm::StringRef Title = "",
+Report createReport(Profile Run, llvm::StringRef Title,
                     llvm::function_ref<std::string(llvm::StringRef)>
                         ReadSource = readSourceFile);
 
-/// With several reports, these start with a table that compares them.
-void printText(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
-void printHTML(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
-/// Prints that table alone, as text.
-void printComparison(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
+/// Reads one report that was printed as JSON. An error is ready to print.
+llvm::Expected<Report> parseReport(llvm::MemoryBufferRef JSON);
 
-llvm::json::Value toJSON(const Report &R);
+enum class ReportFormat : uint8_t {
+  /// With several reports, text and HTML start with a table that compares them.
+  Text,
+  HTML,
+  /// That table alone, as text.
+  Comparison,
+  /// A line for each report.
+  JSON,
+  /// The trace events that Perfetto opens.
+  Trace,
+};
 
-/// Prints a timeline in the JSON format that Perfetto opens.
-void printTrace(const Report &R, llvm::raw_ostream &OS);
+/// Goes by the extension: HTML, JSON, or else text.
+ReportFormat getReportFormat(llvm::StringRef Path);
+
+void printReports(llvm::ArrayRef<Report> Reports, ReportFormat Format,
+                  llvm::raw_ostream &OS);
 
 } // namespace tile
 

@@ -95,7 +95,6 @@ struct Profile {
   }
 
   const Generation *Gen = nullptr;
-  std::string FileName;
   /// The buffers include a function's array arguments.
   ProgramInfo Info;
   Statistics Stats;

@@ -39,6 +39,7 @@ private:
   bool matchAndEmitInstruction(SMLoc, unsigned &, OperandVector &, MCStreamer &,
                                uint64_t &, bool) override;
   void convertToMapAndConstraints(unsigned, const OperandVector &) override {}
+  bool equalIsAsmAssignment() override { return false; }
   bool tokenIsStartOfStatement(AsmToken::TokenKind Kind) override;
   void doBeforeLabelEmit(MCSymbol *Symbol, SMLoc Loc) override;
   void onEndOfFile() override;

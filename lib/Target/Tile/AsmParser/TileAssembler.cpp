@@ -7,7 +7,9 @@
 
 #include "AsmParser/TileAsmParser.h"
 #include "MCTargetDesc/TileMCEnvironment.h"
+#include "tile/Support/Limits.h"
 #include "tile/Support/LocatedError.h"
+#include "tile/Support/Nesting.h"
 #include "tile/Target/Assembler.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -50,6 +52,23 @@ static std::vector<TextPosition> getPositions(const SourceMgr &Sources,
   return Positions;
 }
 
+/// LLVM parses and evaluates an expression recursively, operator by operator.
+static Error checkExpressions(const MemoryBuffer &Source,
+                              const MCAsmInfo &Syntax) {
+  AsmLexer Lexer(Syntax);
+  Lexer.setBuffer(Source.getBuffer());
+  for (unsigned Length = 0; Lexer.Lex().isNot(AsmToken::Eof);) {
+    if (Lexer.is(AsmToken::Comma) || Lexer.is(AsmToken::EndOfStatement))
+      Length = 0;
+    else if (++Length > limits::Nesting)
+      return makeLocatedError(
+          getPlaceInText(Source.getBuffer(), Source.getBufferIdentifier(),
+                         Lexer.getLoc().getPointer() - Source.getBufferStart()),
+          "an operand may have at most " + Twine(limits::Nesting) + " tokens");
+  }
+  return Error::success();
+}
+
 Expected<std::vector<TextPosition>> tile::assemble(MemoryBufferRef Source,
                                                    const Machine &Default,
                                                    ProgramForm Form,
@@ -72,6 +91,10 @@ Expected<std::vector<TextPosition>> tile::assemble(MemoryBufferRef Source,
 
   TileMCEnvironment Environment(Default, &Sources);
   MCContext &Context = Environment.getContext();
+  if (Error Failure =
+          checkExpressions(*Sources.getMemoryBuffer(Sources.getMainFileID()),
+                           *Context.getAsmInfo()))
+    return Failure;
   Context.setDiagnosticHandler(
       [&](const SMDiagnostic &Diagnostic, auto &&...) { Log.add(Diagnostic); });
   std::unique_ptr<MCStreamer> Streamer = Environment.createStreamer(Form, OS);

@@ -6,16 +6,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "AsmParser/TileDirectiveParser.h"
+#include "tile/Support/Limits.h"
 #include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCExpr.h"
 #include "llvm/MC/MCSymbol.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 using namespace tile;
-
-// A few bytes of text must not be able to ask for unbounded work.
-static constexpr uint64_t MaxZeros = 256 << 20;
-static constexpr uint64_t MaxRepeats = 1 << 16;
 
 TileTargetStreamer &TileDirectiveParser::getStreamer() {
   TileTargetStreamer &Streamer = TileTargetStreamer::get(Parser.getStreamer());
@@ -48,7 +46,9 @@ ParseStatus TileDirectiveParser::parse(const AsmToken &Directive) {
     return parseLocation(Loc);
   if (Name == ".rept")
     return checkRepeat(Loc) ? ParseStatus::Failure : ParseStatus::NoMatch;
-  if (Name == ".endr" || Name == ".set")
+  if (Name == ".set")
+    return parseSet(Loc);
+  if (Name == ".endr")
     return ParseStatus::NoMatch;
 
   if (!is_contained({".byte", ".short", ".long", ".quad", ".float", ".ascii",
@@ -67,11 +67,50 @@ bool TileDirectiveParser::parseZero(SMLoc Loc) {
       Parser.parseEOL())
     return true;
   Zeros = SaturatingAdd(Zeros, Count);
-  if (Zeros > MaxZeros)
-    return Parser.Error(Loc, "a program may have at most " + Twine(MaxZeros) +
-                                 " bytes of .zero");
+  if (Zeros > limits::ZeroBytes)
+    return Parser.Error(Loc, "a program may have at most " +
+                                 Twine(limits::ZeroBytes) + " bytes of .zero");
   Parser.getStreamer().emitFill(Count, Value);
   return false;
+}
+
+/// Only a number will do: symbols that stand for expressions could nest, and
+/// grow, without bound.
+bool TileDirectiveParser::parseSet(SMLoc Loc) {
+  std::string Name;
+  int64_t Value;
+  if (parseWord(Name) || Parser.parseComma() ||
+      Parser.parseAbsoluteExpression(Value) || Parser.parseEOL())
+    return true;
+  if (Name.empty())
+    return Parser.Error(Loc, "expected a name");
+  MCContext &Context = Parser.getContext();
+  MCSymbol *Symbol = Context.getOrCreateSymbol(Name);
+  if (!Symbol->isVariable() && Symbol->isDefined())
+    return Parser.Error(Loc, "'" + Name + "' is already defined");
+  Parser.getStreamer().emitAssignment(Symbol,
+                                      MCConstantExpr::create(Value, Context));
+  return false;
+}
+
+/// The length of the text from \p Start to the .endr that closes a .rept.
+static size_t measureBody(MCAsmParser &Parser, SMLoc Start) {
+  const SourceMgr &Sources = Parser.getSourceManager();
+  AsmLexer Lexer(*Parser.getContext().getAsmInfo());
+  Lexer.setBuffer(
+      Sources.getMemoryBuffer(Sources.FindBufferContainingLoc(Start))
+          ->getBuffer(),
+      Start.getPointer());
+  bool StartsStatement = false;
+  for (int Depth = 1; Depth != 0 && Lexer.Lex().isNot(AsmToken::Eof);) {
+    StringRef Word = Lexer.getTok().getString();
+    if (StartsStatement)
+      Depth += is_contained({".rep", ".rept", ".irp", ".irpc"}, Word) -
+               (Word == ".endr");
+    if (Lexer.isNot(AsmToken::Comment))
+      StartsStatement = Lexer.is(AsmToken::EndOfStatement);
+  }
+  return Lexer.getTok().getLoc().getPointer() - Start.getPointer();
 }
 
 bool TileDirectiveParser::checkRepeat(SMLoc Loc) {
@@ -79,10 +118,12 @@ bool TileDirectiveParser::checkRepeat(SMLoc Loc) {
   if (Count.isNot(AsmToken::Integer) ||
       Parser.getLexer().peekTok().isNot(AsmToken::EndOfStatement))
     return Parser.TokError("expected a plain number");
-  Repeats = SaturatingAdd<uint64_t>(Repeats, Count.getIntVal());
-  return Parser.check(Repeats > MaxRepeats, Loc,
-                      "a program may have at most " + Twine(MaxRepeats) +
-                          " repetitions");
+  RepeatedBytes = SaturatingMultiplyAdd<uint64_t>(
+      std::max<uint64_t>(Count.getIntVal(), 1),
+      measureBody(Parser, Count.getLoc()), RepeatedBytes);
+  return Parser.check(RepeatedBytes > limits::RepeatedBytes, Loc,
+                      "the repetitions of a program may come to at most " +
+                          Twine(limits::RepeatedBytes) + " bytes of text");
 }
 
 bool TileDirectiveParser::parseValue(std::string &Value) {

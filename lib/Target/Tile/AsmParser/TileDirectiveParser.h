@@ -44,6 +44,7 @@ private:
   bool defineFunction(SMLoc Loc, StringRef Name,
                       std::optional<std::vector<std::string>> Parameters);
   bool parseZero(SMLoc Loc);
+  bool parseSet(SMLoc Loc);
   bool checkRepeat(SMLoc Loc);
 
   bool parseWord(std::string &Word);
@@ -59,7 +60,7 @@ private:
   uint64_t BufferEnds[tile::Semaphores + 1] = {};
   bool InContents = false;
   uint64_t Zeros = 0;
-  uint64_t Repeats = 0;
+  uint64_t RepeatedBytes = 0;
 };
 
 } // namespace llvm

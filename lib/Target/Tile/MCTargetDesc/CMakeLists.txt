@@ -14,6 +14,9 @@ add_tile_library(TileDesc
   TileProgramInfo.cpp
   TileTargetStreamer.cpp
 
+  LINK_LIBS
+  TileSupport
+
   DEPENDS
   TileCommonTableGen
   TileFeaturesIncGen

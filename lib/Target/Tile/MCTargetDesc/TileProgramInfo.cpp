@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "tile/Support/Nesting.h"
 #include "tile/Target/ProgramInfo.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -121,23 +122,8 @@ std::string tile::toJSON(const ProgramInfo &Info) {
                                                  {"texts", Info.Texts}}));
 }
 
-/// Whether \p JSON nests deeply enough to endanger the recursive parser.
-static bool nestsTooDeeply(StringRef JSON) {
-  constexpr int MaxDepth = 16;
-  int Depth = 0;
-  bool InString = false;
-  for (size_t I = 0; I < JSON.size() && Depth <= MaxDepth; ++I) {
-    char C = JSON[I];
-    I += C == '\\';
-    InString ^= C == '"';
-    if (!InString)
-      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
-  }
-  return Depth > MaxDepth;
-}
-
 Expected<ProgramInfo> tile::parseProgramInfo(StringRef JSON) {
-  if (nestsTooDeeply(JSON))
+  if (errorToBool(checkNesting(JSON, "")))
     return createStringError("the program's tables nest too deeply");
   return json::parse<ProgramInfo>(JSON, "tables");
 }

@@ -1,0 +1,7 @@
+add_tile_tool(tile-report
+  tile-report.cpp
+
+  LINK_LIBS
+  TileReport
+  TileSupport
+  )
