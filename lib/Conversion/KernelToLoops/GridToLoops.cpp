@@ -208,6 +208,7 @@ SmallVector<Value> LaunchExpander::getBlockIndex(Operand &Of,
   for (Operand &Scalars :
        MutableArrayRef(Operands).take_front(Kernel.NumPrefetched))
     Arguments.push_back(Scalars.Block);
+  llvm::append_range(Arguments, Launch.getScalars());
   return inlineFunction(Of.Seen.Transform, Arguments);
 }
 

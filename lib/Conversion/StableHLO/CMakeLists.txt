@@ -10,6 +10,7 @@ add_tile_library(TileStableHLOPasses
   Pipeline.cpp
   ProductRules.cpp
   ReductionRules.cpp
+  RefineShapes.cpp
   Simplify.cpp
   SortRules.cpp
   SpecialFunctions.cpp

@@ -15,6 +15,7 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/TPU/TPU.h"
 
 namespace tile {

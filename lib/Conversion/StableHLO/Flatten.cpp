@@ -11,7 +11,8 @@
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
-#include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace tile {

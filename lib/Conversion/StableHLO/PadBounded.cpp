@@ -17,6 +17,7 @@
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {

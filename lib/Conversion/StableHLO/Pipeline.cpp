@@ -11,6 +11,7 @@
 
 void tile::buildStableHLOPipeline(mlir::OpPassManager &Passes) {
   Passes.addPass(createFlattenProgramPass());
+  Passes.addPass(createRefineShapesPass());
   Passes.addPass(createPadBoundedShapesPass());
   Passes.addPass(createDecomposePass());
   Passes.addPass(createSplitWideIntegersPass());

@@ -16,6 +16,7 @@
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {

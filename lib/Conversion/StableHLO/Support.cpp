@@ -44,8 +44,6 @@ static StringRef findFault(RankedTensorType Tensor) {
     return "its rank exceeds 16";
   uint64_t Count = 1;
   for (Extent Size : getExtents(Tensor)) {
-    if (!Size.hasLimit())
-      return "a dynamic dimension needs a bound, given by #stablehlo.bounds";
     Count = llvm::SaturatingMultiply<uint64_t>(
         Count, std::max<int64_t>(Size.getLimit(), 1));
     if (Size.getLimit() > MaxDimension || Count > MaxElements)
@@ -105,7 +103,8 @@ static LogicalResult checkWindow(Operation *Op, const Window &Dims,
                                  ArrayRef<int64_t> Order) {
   Extents Shape = getExtents(Op->getOperand(0).getType());
   for (auto [Index, W] : llvm::enumerate(Dims)) {
-    int64_t Length = Shape[Order.empty() ? Index : Order[Index]].getLimit();
+    int64_t Length = std::max<int64_t>(
+        Shape[Order.empty() ? Index : Order[Index]].getLimit(), 0);
     if (Length * W.BaseDilation + std::abs(W.Low) + std::abs(W.High) >
         MaxDimension)
       return Op->emitError("this window's padded input is too large");

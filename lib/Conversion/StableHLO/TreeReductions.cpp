@@ -13,6 +13,8 @@
 #include "TensorBuilder.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/TPU/TPU.h"
 #include "tile/Target/Machine.h"
 #include <cmath>
 

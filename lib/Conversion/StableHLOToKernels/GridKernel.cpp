@@ -48,6 +48,9 @@ static DictionaryAttr describeWindow(const Tiling &Plan, const Node &N,
   SmallVector<Value> Counters, Indices;
   func::FuncOp Map =
       beginFunction(B, Plan, Kernel.getName() + "_window", Symbols, Counters);
+  for (const Node &Input : Plan.Nodes)
+    if (!Input.Op && Input.Spans.empty())
+      Map.front().addArgument(getRegisterType(Input.Tensor), B.getLoc());
   for (Span S : N.Spans) {
     Value First = emitSplat(B, B.getI32Type(), S.Base / S.Size);
     Indices.push_back(

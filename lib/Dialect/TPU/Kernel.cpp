@@ -38,11 +38,11 @@ static LogicalResult readWindow(Kernel &Owner, Attribute Description,
   if (!Result.Transform || !Result.Transform.getBody().hasOneBlock())
     return Function.emitError("a kernel's index map is missing: ") << Name;
   Type I32 = IntegerType::get(Function.getContext(), 32);
-  auto Expected =
-      FunctionType::get(Function.getContext(),
-                        Function.getArgumentTypes().take_front(
-                            Owner.Grid.size() + Owner.NumPrefetched),
-                        SmallVector<Type>(Rank, I32));
+  SmallVector<Type> Parameters(Function.getArgumentTypes().take_front(
+      Owner.Grid.size() + Owner.NumPrefetched));
+  llvm::append_range(Parameters, ValueRange(Owner.Scalars).getTypes());
+  auto Expected = FunctionType::get(Function.getContext(), Parameters,
+                                    SmallVector<Type>(Rank, I32));
   if (Result.Transform.getFunctionType() != Expected)
     return Result.Transform.emitError("this index map must have the type ")
            << Expected;

@@ -10,27 +10,35 @@
 
 include "mlir/Pass/PassBase.td"
 
-def FlattenProgramPass : Pass<"stablehlo-flatten", "::mlir::ModuleOp"> {
+class RewritePass<string name> : Pass<"stablehlo-" # name, "::mlir::ModuleOp"> {
+  // The tpu dialect knows the machine, and so which operations fit in VMEM.
+  let dependentDialects = ["::tile::chlo::ChloDialect",
+                           "::tile::tpu::TPUDialect"];
+}
+
+def FlattenProgramPass : RewritePass<"flatten"> {
   let summary = "Make one function without calls, tuples or annotations";
   let description = "It also refuses what Tile does not support.";
 }
 
-def PadBoundedShapesPass : Pass<"stablehlo-pad-bounded", "::mlir::ModuleOp"> {
+def RefineShapesPass : RewritePass<"refine-shapes"> {
+  let summary = "Give each result the most specific type that is known";
+}
+
+def PadBoundedShapesPass : RewritePass<"pad-bounded"> {
   let summary = "Replace bounded tensors with padded ones and their sizes";
 }
 
-def DecomposePass : Pass<"stablehlo-decompose", "::mlir::ModuleOp"> {
+def DecomposePass : RewritePass<"decompose"> {
   let summary = "Rewrite every operation with the few that kernels compute";
-  // It asks which operations fit in the VMEM of that dialect's machine.
-  let dependentDialects = ["::tile::tpu::TPUDialect"];
 }
 
-def SplitWideIntegersPass : Pass<"stablehlo-split-i64", "::mlir::ModuleOp"> {
+def SplitWideIntegersPass : RewritePass<"split-i64"> {
   let summary = "Replace 64-bit integers with pairs of words";
 }
 
-def TreeReductionsPass : Pass<"stablehlo-tree-reductions", "::mlir::ModuleOp"> {
-  let summary = "Split long floating-point sums into levels of short ones";
+def TreeReductionsPass : RewritePass<"tree-reductions"> {
+  let summary = "Split long floating-point reductions into levels of short ones";
 }
 
 def StableHLOToKernelsPass : Pass<"stablehlo-to-kernels", "::mlir::ModuleOp"> {
