@@ -238,8 +238,10 @@ bool TileBundle::runOnMachineFunction(MachineFunction &MF) {
     Started.set(MBB.getNumber());
     SmallVector<MachineInstr *> Region;
     for (MachineInstr &MI : MBB) {
-      Region.push_back(&MI);
-      if (hasDelaySlots(MI))
+      // Inline assembly is printed as it was written, in bundles of its own.
+      if (!MI.isInlineAsm())
+        Region.push_back(&MI);
+      if (hasDelaySlots(MI) || MI.isInlineAsm())
         bundleRegion(std::exchange(Region, {}));
     }
     bundleRegion(Region);

@@ -36,8 +36,7 @@ static bool usesMemory(const MachineInstr &MI) {
   return MI.mayLoadOrStore(MachineInstr::IgnoreBundle);
 }
 static bool hasEffects(const MachineInstr &MI) {
-  return MI.getDesc().hasUnmodeledSideEffects() ||
-         (MI.isInlineAsm() && MI.hasUnmodeledSideEffects());
+  return MI.getDesc().hasUnmodeledSideEffects();
 }
 
 namespace {
@@ -149,8 +148,8 @@ StringRef OrderChecker::findConflict(size_t Earlier, size_t Later) const {
   bool IsSwapped = Issues[Later].Rank < Issues[Earlier].Rank;
   if (A.isPHI() || B.isPHI() || A.isTerminator() || B.isTerminator())
     return {};
-  if (A.isCall() || B.isCall())
-    return IsSwapped ? "a call" : "";
+  if (A.isCall() || B.isCall() || A.isInlineAsm() || B.isInlineAsm())
+    return IsSwapped ? "a call or inline assembly" : "";
 
   std::optional<QueueUse> UnitA = QueueUse::get(A, Gen);
   std::optional<QueueUse> UnitB = QueueUse::get(B, Gen);
