@@ -149,7 +149,7 @@ class Batch:
         """In `body`, $T is the first input's type and $R the result's."""
         body = body.replace("$R", expected.type)
         body = body.replace("$T", inputs[0].type) if inputs else body
-        named = list(zip("abc", inputs))
+        named = list(zip("abc", inputs, strict=False))
         loads = "".join(
             f"%{name} = load {x.type}, ptr %{name}.at, align {ROW}\n"
             for name, x in named
@@ -183,7 +183,9 @@ class Batch:
 
     def check(self, flags=()):
         failures = []
-        for actual, (_, expected, *rest) in zip(self.run(flags), self.checks):
+        for actual, (_, expected, *rest) in zip(
+            self.run(flags), self.checks, strict=False
+        ):
             try:
                 assert_same(actual, expected, *rest)
             except AssertionError as failure:

@@ -51,7 +51,7 @@ class Function(Accesses):
             most // 2 if self.theme.streams and self.depth == 0 else most
         ):
             self.choices.pick(kinds)()
-        if self.choices.chance(0.02) and self.depth < 2:
+        if self.choices.chance(0.01) and self.depth < 2:
             self.add_pressure()
 
     def carried_types(self, most: int) -> list[Type]:
@@ -102,7 +102,7 @@ class Function(Accesses):
             counter = self.declare(I32, "%i")
             self.loop = counter, trips
             carried = [self.declare(t) for t in types]
-            nexts = self.fill_body(6, types)
+            nexts = self.fill_body(6 if self.theme.streams else 3, types)
             following = self.apply("add", counter, 1)
             again = self.compare(
                 self.choices.pick(["ne", "ult", "slt"]), following, bound

@@ -12,7 +12,7 @@ from generator import Array, Case, Choices, Discard
 from ir_memory import ROW
 from ir_programs import build
 
-BATCH = 25
+BATCH = 50
 
 
 def run_natively(text: str, data: Array) -> Array:

@@ -12,7 +12,7 @@ from ir_memory import PARAMETERS, ROW, SCALAR_BYTES, Memory
 from ir_operations import Theme
 from ir_values import FLOATS, Type
 
-BATCH = 25
+BATCH = 50
 
 SHORT = [4, 1, 2, 3, 5, 7, 8, 9, 16, 17]
 LONG = [33, 127, 128, 129, 256, 300, 1000, 1023, 1024, 1025, 2048, 2049, 4096]
@@ -43,7 +43,7 @@ def choose_theme(choices: Choices, short: bool) -> Theme:
     if (length or 1) < 200:
         options += [*AWKWARD, "double", "double"]
     elif (length or 1) < 1100:
-        options += AWKWARD[:8]
+        options += ["i2", "i4", "i13", "i24", "i48"]
     if short:
         # Hosts differ in their support for these.
         options = [name for name in options if name not in ("bfloat", "i128", "i65")]
@@ -67,7 +67,7 @@ def build(programs: tuple[Choices, ...], short: bool) -> tuple[str, Array, Array
     for choices in programs:
         name, memory = f"@program{choices.seed}", Memory()
         function = Function(choices, choose_theme(choices, short), memory, name)
-        function.add_statements(7)
+        function.add_statements(5)
         function.store_unused()
         text += function.finish("void", [], "void")
 

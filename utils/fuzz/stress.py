@@ -4,7 +4,7 @@ import subprocess
 
 from generator import Case, Choices
 
-BATCH = 5
+BATCH = 10
 LLVM_STRESS = "llvm-stress-22"
 
 

@@ -31,6 +31,7 @@ add_tile_library(TileCodeGen
   TileISelDAGToDAG.cpp
   TileISelLowering.cpp
   TileISelOperations.cpp
+  TileInlineAsm.cpp
   TileInstrInfo.cpp
   TileLayoutBlocks.cpp
   TilePlaceBuffers.cpp
@@ -43,6 +44,7 @@ add_tile_library(TileCodeGen
   Verify/OrderCheck.cpp
 
   LINK_LIBS
+  TileAsmParser
   TileDesc
   TileLegalize
   )

@@ -8,6 +8,7 @@
 #include "MCTargetDesc/TileTargetStreamer.h"
 #include "Schedule/MemoryAccess.h"
 #include "Tile.h"
+#include "TileInlineAsm.h"
 #include "TileTargetMachine.h"
 #include "tile/Support/Check.h"
 #include "tile/Support/Mark.h"
@@ -204,7 +205,16 @@ void TileAsmPrinter::emitBlock(const MachineBasicBlock &MBB) {
 
   unsigned DelaySlots = getMachine().getGeneration().DelaySlots;
   SmallVector<Bundle, 0> Bundles;
+  auto Flush = [&] {
+    for (const Bundle &Operations : std::exchange(Bundles, {}))
+      getStreamer().emitBundle(Operations);
+  };
   for (const MachineInstr &MI : MBB.instrs()) {
+    if (MI.isInlineAsm()) {
+      Flush();
+      Tile::emitInlineAssembly(MI, *this);
+      continue;
+    }
     if (MI.isTerminator() || MI.isCall()) {
       TILE_CHECK(Bundles.size() > DelaySlots, "the code is not bundled");
       Bundles.end()[-1 - int(DelaySlots)].push_back(lower(MI));
@@ -215,8 +225,7 @@ void TileAsmPrinter::emitBlock(const MachineBasicBlock &MBB) {
     if (MI.getOpcode() != Tile::NOP)
       Bundles.back().push_back(lower(MI));
   }
-  for (const Bundle &Operations : Bundles)
-    getStreamer().emitBundle(Operations);
+  Flush();
 }
 
 static std::string describeParameter(const Argument &Parameter) {
@@ -238,6 +247,7 @@ bool TileAsmPrinter::runOnMachineFunction(MachineFunction &MF) {
   // After an error, the code may hold what cannot be printed.
   if (F.getContext().getDiagHandlerPtr()->HasErrors)
     return false;
+  this->MF = &MF;
   emitHeader(*F.getParent());
 
   std::optional<std::vector<std::string>> Parameters;

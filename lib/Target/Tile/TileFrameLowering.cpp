@@ -105,14 +105,15 @@ static bool containsOpcode(const MachineFunction &MF, unsigned Opcode) {
 }
 
 void TileFrameLowering::processFunctionBeforeFrameFinalized(
-    MachineFunction &MF, RegScavenger *RS) const {
+    MachineFunction &MF, RegScavenger *) const {
   MachineFrameInfo &MFI = MF.getFrameInfo();
+  auto &Emergency = MF.getInfo<TileMachineFunctionInfo>()->EmergencySlots;
   if (containsOpcode(MF, Tile::SPILL_MASK))
-    RS->addScavengingFrameIndex(
+    Emergency.push_back(
         MFI.CreateSpillStackObject(tile::RegisterBytes, Align(tile::RowBytes)));
   if (containsOpcode(MF, Tile::SPILL_PREDICATE))
-    RS->addScavengingFrameIndex(MFI.CreateStackObject(
-        4, Align(4), /*isSpillSlot=*/true, nullptr, Tile::SmemStack));
+    Emergency.push_back(MFI.CreateStackObject(4, Align(4), /*isSpillSlot=*/true,
+                                              nullptr, Tile::SmemStack));
 
   // Fixed objects, which are incoming arguments, come first.
   int64_t Size = 0;
@@ -130,6 +131,13 @@ void TileFrameLowering::processFunctionBeforeFrameFinalized(
   }
   MF.getInfo<TileMachineFunctionInfo>()->SmemFrameSize =
       static_cast<int64_t>(alignTo(Size, SmemStackAlign));
+}
+
+/// Any earlier, the generic layout would put the slots of both stacks in VMEM.
+void TileFrameLowering::processFunctionBeforeFrameIndicesReplaced(
+    MachineFunction &MF, RegScavenger *RS) const {
+  for (int FI : MF.getInfo<TileMachineFunctionInfo>()->EmergencySlots)
+    RS->addScavengingFrameIndex(FI);
 }
 
 StackOffset

@@ -46,6 +46,11 @@ public:
                       const SmallVectorImpl<SDValue> &Values, const SDLoc &DL,
                       SelectionDAG &DAG) const override;
 
+  ConstraintType getConstraintType(StringRef Constraint) const override;
+  std::pair<unsigned, const TargetRegisterClass *>
+  getRegForInlineAsmConstraint(const TargetRegisterInfo *TRI,
+                               StringRef Constraint, MVT VT) const override;
+
   EVT getSetCCResultType(const DataLayout &, LLVMContext &,
                          EVT VT) const override {
     return VT.isVector() ? MVT::v1024i1 : MVT::i1;

@@ -27,6 +27,8 @@ struct TileMachineFunctionInfo : MachineFunctionInfo {
   DenseMap<const MachineBasicBlock *, Tile::LoopBound> LoopBounds;
   /// Known once the frame is laid out.
   int64_t SmemFrameSize = 0;
+  /// Where a register can go to make room for spilling a mask or a predicate.
+  SmallVector<int, 2> EmergencySlots;
 };
 
 } // namespace llvm

@@ -49,7 +49,6 @@ public:
   }
 
   bool useAA() const override { return true; }
-  bool enableIndirectBrExpand() const override { return true; }
 
 #define GET_SUBTARGETINFO_MACRO(ATTRIBUTE, DEFAULT, GETTER)                    \
   bool GETTER() const { return ATTRIBUTE; }

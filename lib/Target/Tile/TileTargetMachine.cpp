@@ -110,7 +110,6 @@ public:
 
   void addLegalization() { addPass(createTileLegalizePass()); }
   void addIRPasses() override;
-  void addCodeGenPrepare() override;
   bool addPreISel() override;
   bool addInstSelector() override;
   void addPreRegAlloc() override;
@@ -149,11 +148,6 @@ void TilePassConfig::addIRPasses() {
     addPass(createDeadCodeEliminationPass());
   }
   TargetPassConfig::addIRPasses();
-}
-
-void TilePassConfig::addCodeGenPrepare() {
-  addPass(createIndirectBrExpandPass());
-  TargetPassConfig::addCodeGenPrepare();
 }
 
 bool TilePassConfig::addPreISel() {

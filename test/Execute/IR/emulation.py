@@ -74,6 +74,8 @@ native, emulated = (
     batch.run(["-mattr=" + ",".join(sign + name for name in FEATURES), *flags])
     for sign, flags in [("+", ["-native-only"]), ("-", [])]
 )
-for expected, actual, (*_, body, _) in zip(native, emulated, batch.checks):
+for expected, actual, (*_, body, _) in zip(
+    native, emulated, batch.checks, strict=False
+):
     arrays = [np.frombuffer(x.encode(), np.uint32) for x in (actual, expected)]
     harness.assert_close(*arrays, name=body)

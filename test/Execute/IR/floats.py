@@ -48,7 +48,9 @@ def test_arithmetic():
             "ceil": np.ceil,
             "trunc": np.trunc,
             "rint": np.rint,
-            "round": lambda x: np.where(abs(x) % 1 == 0.5, x + x % 1 * np.sign(x), np.rint(x)),
+            "round": lambda x: np.where(
+                abs(x) % 1 == 0.5, x + x % 1 * np.sign(x), np.rint(x)
+            ),
         }.items():
             expected = Value(a.type, function(wide(a)))
             batch.add(f"%r = call $T @llvm.{name}($T %a)", expected, a)
@@ -84,7 +86,7 @@ def test_fma():
         c = Value(c.type, np.where(rng.random(count) < 0.3, -product, wide(c)))
         c = Value(c.type, np.where(abs(wide(c)) < 1e-37, 0, wide(c)))
         expected = product + wide(c)
-        for at, (x, y, z) in enumerate(zip(wide(a), wide(b), wide(c))):
+        for at, (x, y, z) in enumerate(zip(wide(a), wide(b), wide(c), strict=False)):
             if np.isfinite([x, y]).all() and x and y:
                 expected[at] = z
                 if np.isfinite(z):
@@ -104,7 +106,9 @@ def test_exponents():
         body = f"%r = call $T @llvm.ldexp($T %a, {n.type} %b)"
         batch.add(body, Value(a.type, np.ldexp(wide(a), powers)), a, n)
         fraction, exponent = np.frexp(wide(a))
-        for field, expected in enumerate([Value(a.type, fraction), Value(n.type, exponent)]):
+        for field, expected in enumerate(
+            [Value(a.type, fraction), Value(n.type, exponent)]
+        ):
             body = f"""%p = call {{$T, {n.type}}} @llvm.frexp($T %a)
                        %r = extractvalue {{$T, {n.type}}} %p, {field}"""
             batch.add(body, expected, a)

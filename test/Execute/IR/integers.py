@@ -1,4 +1,6 @@
 # RUN: %python %s
+# The answers are computed within the loops that define them.
+# ruff: noqa: B023
 """Integer operations of every width, on scalars and on vectors."""
 
 import functools
@@ -41,7 +43,9 @@ def test_arithmetic():
         add(batch, "%r = shl $T %a, %b", operator.lshift, a, shifts)
         add(batch, "%r = lshr $T %a, %b", operator.rshift, a, shifts)
         if bits > 1:
-            add(batch, "%r = ashr $T %a, %b", operator.rshift, a, shifts, is_signed=True)
+            add(
+                batch, "%r = ashr $T %a, %b", operator.rshift, a, shifts, is_signed=True
+            )
         for name, function in [("ult", operator.lt), ("sge", operator.ge)]:
             body = f"%r = icmp {name} $T %a, %b"
             mask = vector("i1", count)
@@ -74,13 +78,25 @@ def test_bits():
         add(batch, call("ctpop", 1), int.bit_count, a)
         zeros = "%r = call $T @llvm.ct{}z($T %a, i1 false)"
         add(batch, zeros.format("l"), lambda x: bits - x.bit_length(), a)
-        add(batch, zeros.format("t"), lambda x: min(bits, ((x & -x) - 1).bit_length()) if x else bits, a)
+        add(
+            batch,
+            zeros.format("t"),
+            lambda x: min(bits, ((x & -x) - 1).bit_length()) if x else bits,
+            a,
+        )
         add(batch, call("bitreverse", 1), lambda x: int(f"{x:0{bits}b}"[::-1], 2), a)
         if bits % 16 == 0:
             swap = lambda x: int.from_bytes(x.to_bytes(bits // 8, "big"), "little")  # noqa: E731
             add(batch, call("bswap", 1), swap, a)
         if bits <= 48:
-            add(batch, call("fshr", 3), lambda x, y, n: (x << bits | y) >> n % bits, a, b, c)
+            add(
+                batch,
+                call("fshr", 3),
+                lambda x, y, n: (x << bits | y) >> n % bits,
+                a,
+                b,
+                c,
+            )
         left = lambda x, y, n: (x << bits | y) << n % bits >> bits  # noqa: E731
         add(batch, call("fshl", 3), left, a, b, c)
     batch.check()

@@ -64,9 +64,31 @@ def test_binary():
     power = Value(a.type, rng.uniform(-125, 127, COUNT) / np.log2(base.elements))
     add(batch, "%r = call $T @llvm.pow($T %a, $T %b)", np.power, base, power)
     for n in [0, 5, -9]:
-        body = f"%r = call $T @llvm.powi($T %a, i32 %b)"
+        body = "%r = call $T @llvm.powi($T %a, i32 %b)"
         expected = Value(a.type, base.elements.astype(np.float64) ** n)
         batch.add(body, expected, base, Value("i32", [n]), tolerance=TOLERANCE)
+    batch.check()
+
+
+def test_doubles():
+    batch = Batch()
+    edges = [0, -0.0, 1, -1, np.inf, -np.inf, np.nan, 1e-310, 1e300, 709.7, np.pi]
+    spread = rng.normal(size=37) * 2.0 ** rng.integers(-8, 8, 37)
+    x = Value("<48 x double>", [*edges, *spread])
+    for name, function in UNARY.items():
+        if "tile" not in name:
+            add(
+                batch,
+                f"%r = call $T @llvm.{name}($T %a)",
+                function,
+                x,
+                tolerance=2**-50,
+            )
+    pairs = np.meshgrid(*[[0, -0.0, -1, -3, 0.7, 640.5, np.inf, -np.inf, np.nan]] * 2)
+    a, b = (Value("<81 x double>", numbers.ravel()) for numbers in pairs)
+    for name, function in [("pow", np.power), ("atan2", np.arctan2)]:
+        body = f"%r = call $T @llvm.{name}($T %a, $T %b)"
+        add(batch, body, function, a, b, tolerance=2**-50)
     batch.check()
 
 
@@ -81,7 +103,14 @@ def test_quick_division_and_square_root():
 
     whole = rng.integers(1, 4096, COUNT)
     divisor = Value(a.type, rng.integers(-4095, 4096, COUNT) | 1)
-    add(batch, divide, np.divide, Value(a.type, whole * divisor.elements), divisor, tolerance=0)
+    add(
+        batch,
+        divide,
+        np.divide,
+        Value(a.type, whole * divisor.elements),
+        divisor,
+        tolerance=0,
+    )
     add(batch, root, np.sqrt, Value(a.type, whole**2), tolerance=0)
     body = "%r = fdiv afn $T %a, splat (float 41.0)"
     add(batch, body, lambda x: x / 41, Value(a.type, whole * 41), tolerance=0)

@@ -28,7 +28,7 @@ def check_copy(body, size, alignment, *extra):
     )
     ending = -size % 512
     offsets = [n for n in [*OFFSETS, ending] if n % alignment == 0]
-    for i, j in zip(offsets, rng.permutation(offsets)):
+    for i, j in zip(offsets, rng.permutation(offsets), strict=False):
         x, y = random_bytes(i + size + 1), random_bytes(j + size + 1)
         x = x[:-1] if size else x
         run = program.run(x, y, np.int32(i), np.int32(j), *extra)
@@ -55,7 +55,9 @@ def test_loads_and_stores():
 
 
 def test_memcpy():
-    body = "call void @llvm.memcpy(ptr align {0} %to, ptr align {0} %from, i32 {1}, i1 0)"
+    body = (
+        "call void @llvm.memcpy(ptr align {0} %to, ptr align {0} %from, i32 {1}, i1 0)"
+    )
     check_copy(body.format(4, 9000), 9000, 4)
     for size in [0, 5, 4096, 10001]:
         check_copy(body.format(1, "%n"), size, 1, np.int32(size))

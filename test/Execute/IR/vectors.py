@@ -1,4 +1,6 @@
 # RUN: %python %s
+# The answers are computed within the loops that define them.
+# ruff: noqa: B023
 """Vectors of any type in shuffles, casts, constants, phis, calls and aggregates."""
 
 import harness
@@ -55,7 +57,9 @@ def test_constants():
             [int(i < count // 2) for i in range(count)],
         ]:
             constant = Value(a.type, numbers)
-            expected = [x + y for x, y in zip(a.elements, constant.elements)]
+            expected = [
+                x + y for x, y in zip(a.elements, constant.elements, strict=False)
+            ]
             batch.add(f"%r = add $T %a, {spell(constant)}", Value(a.type, expected), a)
     batch.check()
 
@@ -73,7 +77,9 @@ def test_bitcasts():
         # The arithmetic keeps the casts from folding into the loads and stores.
         body = "%n = sub $T zeroinitializer, %a\n%m = bitcast $T %n to $R\n"
         cast = b.decode(Value(a.type, [-n for n in a.elements]).encode())
-        expected = Value(b.type, [x + y for x, y in zip(cast.elements, b.elements)])
+        expected = Value(
+            b.type, [x + y for x, y in zip(cast.elements, b.elements, strict=False)]
+        )
         batch.add(body + "%r = add $R %m, %b", expected, a, b)
     batch.check()
 
@@ -123,7 +129,7 @@ def test_calls_and_aggregates():
                    %x = extractvalue {pair} %p, 1, 0
                    %y = extractvalue {pair} %p, 1, 1
                    %r = xor $T %x, %y"""
-        expected = [(x + y) ^ x for x, y in zip(a.elements, b.elements)]
+        expected = [(x + y) ^ x for x, y in zip(a.elements, b.elements, strict=False)]
         batch.add(body, Value(a.type, expected), a, b)
     batch.check(["-O0"])
 

@@ -10,7 +10,6 @@
 #include "llvm/ADT/APFloat.h"
 #include "llvm/MC/MCExpr.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/TargetRegistry.h"
 
 using namespace llvm;
 using namespace llvm::Tile;
@@ -300,15 +299,4 @@ void TileAsmParser::onEndOfFile() {
   check(BundleLoc.isValid(), BundleLoc, "the bundle has no closing brace");
   check(NumLocationsUsed > Directives.getStreamer().getInfo().Locations.size(),
         LastLocationUse, "the location is not defined");
-}
-
-void llvm::initializeTileAsmParser() {
-  TargetRegistry::RegisterMCAsmParser(
-      getTheTileTarget(),
-      [](const MCSubtargetInfo &STI, MCAsmParser &Parser, const MCInstrInfo &,
-         const MCTargetOptions &Options) -> MCTargetAsmParser * {
-        return new TileAsmParser(
-            cantFail(tile::Machine::get(STI.getCPU(), STI.getFeatureString())),
-            Parser, Options);
-      });
 }

@@ -65,9 +65,6 @@ private:
   SMLoc LastLocationUse;
 };
 
-/// Registers the parser with the target, for inline assembly.
-void initializeTileAsmParser();
-
 } // namespace llvm
 
 #endif // TILE_LIB_TARGET_TILE_ASMPARSER_TILEASMPARSER_H

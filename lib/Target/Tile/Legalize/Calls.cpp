@@ -33,35 +33,26 @@ static uint64_t countRegisters(Type *Ty, bool Vectors, const DataLayout &DL) {
   return Count;
 }
 
-/// Returns the type that takes a last parameter to store the result at, or null
-/// if the result fits in registers.
-static FunctionType *demote(FunctionType *Ty, const DataLayout &DL) {
-  Type *Result = getInterfaceType(Ty->getReturnType(), DL);
-  if (countRegisters(Result, false, DL) <= ScalarResults &&
-      countRegisters(Result, true, DL) <= VectorResults)
-    return nullptr;
-  SmallVector<Type *> Parameters(Ty->params());
-  Parameters.push_back(PointerType::get(Ty->getContext(), VMEM));
-  return FunctionType::get(Type::getVoidTy(Ty->getContext()), Parameters,
-                           false);
-}
-
-static AllocaInst *createLocal(Function &F, Type *Ty, Align Alignment) {
-  return new AllocaInst(Ty, VMEM, nullptr, Alignment, "",
-                        F.getEntryBlock().begin());
+static bool fitsInRegisters(Type *Result, const DataLayout &DL) {
+  Type *Interface = getInterfaceType(Result, DL);
+  return countRegisters(Interface, false, DL) <= ScalarResults &&
+         countRegisters(Interface, true, DL) <= VectorResults;
 }
 
 static void adaptCall(CallInst &Call) {
+  // No call is a jump, and the callee may now read the caller's locals.
+  Call.setTailCallKind(CallInst::TCK_None);
   for (unsigned Number = 0; Number < Call.arg_size(); ++Number)
     Call.removeParamAttr(Number, Attribute::ByVal);
-  FunctionType *Demoted = demote(Call.getFunctionType(), Call.getDataLayout());
-  if (!Demoted || Call.getIntrinsicID())
+  if (Call.getIntrinsicID() || Call.isInlineAsm() ||
+      fitsInRegisters(Call.getType(), Call.getDataLayout()))
     return;
   Align Row(RowBytes);
   SmallVector<Value *> Arguments(Call.args());
   Arguments.push_back(createLocal(*Call.getFunction(), Call.getType(), Row));
   IRBuilder<> B(&Call);
-  B.CreateCall(Demoted, Call.getCalledOperand(), Arguments);
+  B.CreateCall(appendPointer(Call.getFunctionType(), B.getVoidTy()),
+               Call.getCalledOperand(), Arguments);
   Call.replaceAllUsesWith(
       B.CreateAlignedLoad(Call.getType(), Arguments.back(), Row));
   Call.eraseFromParent();
@@ -81,23 +72,16 @@ static void copyArgument(Function &F, Argument &Pointer) {
                  F.getDataLayout().getTypeAllocSize(Ty));
 }
 
-static void storeResults(Function &F, FunctionType *Demoted) {
-  Function &New = moveBody(F, Demoted);
-  New.setAttributes(AttributeList::get(
-      F.getContext(), AttributeList::FunctionIndex,
-      AttrBuilder(F.getContext(), F.getAttributes().getFnAttrs())));
-  New.setMemoryEffects(MemoryEffects::unknown());
-  for (auto [From, To] : zip(F.args(), New.args()))
-    From.replaceAllUsesWith(&To);
+static void storeResults(Function &F) {
+  Function &New = appendPointer(F, Type::getVoidTy(F.getContext()));
   for (BasicBlock &Block : New)
     if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator())) {
       IRBuilder<> B(Return);
-      B.CreateAlignedStore(Return->getReturnValue(), New.getArg(F.arg_size()),
-                           Align(RowBytes));
+      B.CreateAlignedStore(Return->getReturnValue(),
+                           New.getArg(New.arg_size() - 1), Align(RowBytes));
       B.CreateRetVoid();
       Return->eraseFromParent();
     }
-  F.eraseFromParent();
 }
 
 void passThroughMemory(Function &F) {
@@ -107,8 +91,8 @@ void passThroughMemory(Function &F) {
   for (Argument &Parameter : F.args())
     if (Parameter.hasByValAttr())
       copyArgument(F, Parameter);
-  if (FunctionType *Demoted = demote(F.getFunctionType(), F.getDataLayout()))
-    storeResults(F, Demoted);
+  if (!fitsInRegisters(F.getReturnType(), F.getDataLayout()))
+    storeResults(F);
 }
 
 } // namespace tile::legalize

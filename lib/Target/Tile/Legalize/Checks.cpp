@@ -5,8 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Checks.h"
 #include "Expansions.h"
 #include "Stages.h"
+#include "tile/Support/Limits.h"
 #include "tile/Support/Mark.h"
 #include "tile/Target/Operations.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
@@ -23,15 +25,7 @@ using namespace llvm;
 
 namespace tile::legalize {
 
-/// Why something cannot be compiled, if it cannot.
-using Problem = std::optional<std::string>;
-
-// Code grows with these, since a value's registers are written out.
-static constexpr uint64_t MaxValueWords = 1 << 20;
-static constexpr unsigned MaxIntegerBits = 1 << 16;
-static constexpr unsigned MaxElementBits = 1024;
-
-static std::string spell(const Type *Ty) {
+std::string spell(const Type *Ty) {
   std::string Text;
   raw_string_ostream Stream(Text);
   Ty->print(Stream, /*IsForDebug=*/false, /*NoDetails=*/true);
@@ -63,8 +57,8 @@ static Problem checkType(const Type *Ty) {
     if (Problem Found = checkType(Member))
       return Found;
   if (Ty->getScalarSizeInBits() >
-          (Ty->isVectorTy() ? MaxElementBits : MaxIntegerBits) ||
-      countWords(Ty) > MaxValueWords + 1)
+          (Ty->isVectorTy() ? limits::ElementBits : limits::IntegerBits) ||
+      countWords(Ty) > limits::ValueWords + 1)
     return formatv("a value of type {0} is too large", spell(Ty));
   return std::nullopt;
 }
@@ -83,10 +77,14 @@ static Problem checkAccess(const Instruction &I) {
   bool IsMasked = ID && Intrinsic::getBaseName(ID).starts_with("llvm.masked.");
   if (const Value *Pointer = getLoadStorePointerOperand(&I))
     return checkPointer(Pointer);
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
-    return checkPointer(I.getOperand(0));
-  if (isa<AllocaInst>(I))
+  if (const auto *Local = dyn_cast<AllocaInst>(&I)) {
+    if (Local->getAllocatedType()->isScalableTy())
+      return "scalable vectors are not supported";
+    if (Local->getAddressSpace() == SMEM && !Local->isStaticAlloca())
+      return "an alloca in SMEM must have a constant size and be in the entry "
+             "block";
     return checkPointer(&I);
+  }
   if (!IsMasked && !isa<MemIntrinsic>(I))
     return std::nullopt;
 
@@ -106,9 +104,17 @@ static Problem checkAccess(const Instruction &I) {
   return std::nullopt;
 }
 
+static bool isString(const Value &Pointer) {
+  const auto *Text = dyn_cast<GlobalVariable>(Pointer.stripPointerCasts());
+  return Text && Text->isConstant() && Text->hasInitializer();
+}
+
 static Problem checkImmediates(const CallInst &Call, const OperationInfo &Op,
                                const Generation &Gen) {
   for (auto [Number, Letter] : enumerate(Op.getArgumentLetters())) {
+    if (Letter == 't' && !isString(*Call.getArgOperand(Number)))
+      return formatv("argument {0} of {1}{2} must be a constant string",
+                     Number + 1, OperationPrefix, Op.Name);
     if (Letter != 'k' && Letter != 'u')
       continue;
     unsigned Least = Letter == 'k' ? Op.ConstantMin : 0, Most = Op.ConstantMax;
@@ -153,12 +159,10 @@ static Problem checkOperation(const CallInst &Call, StringRef Name,
 }
 
 static Problem checkCall(const CallInst &Call, const Machine &Target) {
-  if (Call.getFunctionType()->isVarArg() && !isa<IntrinsicInst>(Call))
-    return "variable arguments are not supported";
-  if (const auto *Assembly = dyn_cast<InlineAsm>(Call.getCalledOperand());
-      Assembly &&
-      (!Assembly->getAsmString().empty() || !Call.getType()->isVoidTy()))
-    return "inline assembly is not supported; call llvm.tile.* operations";
+  if (Call.isMustTailCall() && Call.getFunctionType()->isVarArg())
+    return "variable arguments cannot be forwarded";
+  if (Call.isInlineAsm())
+    return checkAssembly(Call, Target.getGeneration());
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
   if (Callee && Callee->getName().starts_with(OperationPrefix))
     return checkOperation(Call, Callee->getName(), Target);
@@ -167,29 +171,70 @@ static Problem checkCall(const CallInst &Call, const Machine &Target) {
   return std::nullopt;
 }
 
-static Problem checkInstruction(const Instruction &I, const Machine &Target) {
+static std::string describeCast(const AddrSpaceCastOperator &Cast) {
+  auto Name = [](unsigned Space) -> std::string {
+    return Space > Semaphores ? "address space " + utostr(Space)
+                              : getMemoryName(AddressSpace(Space)).str();
+  };
+  return formatv("a pointer to {0} cannot be cast to one to {1}",
+                 Name(Cast.getSrcAddressSpace()),
+                 Name(Cast.getDestAddressSpace()));
+}
+
+static Problem checkSymbol(const GlobalValue &Symbol) {
+  if (Symbol.isThreadLocal())
+    return formatv("the thread-local variable '{0}' is not supported",
+                   Symbol.getName());
+  if (isa<GlobalIFunc>(Symbol))
+    return formatv("the ifunc '{0}' is not supported", Symbol.getName());
+  // Attributes describe a buffer that the host fills.
+  const auto *Variable = dyn_cast<GlobalVariable>(&Symbol);
+  if (Symbol.isDeclaration() && !(Variable && Variable->hasAttributes()))
+    return formatv("the {0} '{1}' is not defined",
+                   Variable ? "variable" : "function", Symbol.getName());
+  return std::nullopt;
+}
+
+using ConstantSet = SmallPtrSet<const Constant *, 16>;
+
+/// Checks all that \p Root refers to, through initialisers too.
+static Problem checkConstant(const Value *Root, ConstantSet &Seen) {
+  SmallVector<const Value *> Pending = {Root};
+  while (!Pending.empty()) {
+    const auto *C = dyn_cast<Constant>(Pending.pop_back_val());
+    if (!C || isa<ConstantData>(C) || !Seen.insert(C).second)
+      continue;
+    if (const auto *Cast = dyn_cast<AddrSpaceCastOperator>(C))
+      return describeCast(*Cast);
+    if (const auto *Symbol = dyn_cast<GlobalValue>(C))
+      if (Problem Found = checkSymbol(*Symbol))
+        return Found;
+    if (!isa<Function>(C))
+      append_range(Pending, C->operand_values());
+  }
+  return std::nullopt;
+}
+
+static Problem checkInstruction(const Instruction &I, const Machine &Target,
+                                ConstantSet &Seen) {
   if (I.isEHPad() || isa<InvokeInst, ResumeInst>(I))
     return "exceptions are not supported";
-  if (isa<VAArgInst, CallBrInst>(I))
-    return formatv("{0} is not supported", I.getOpcodeName());
+  if (isa<CallBrInst>(I))
+    return "inline assembly cannot branch to a block";
   if (Problem Found = checkType(I.getType()))
     return Found;
-  if (const auto *Alloca = dyn_cast<AllocaInst>(&I);
-      Alloca && Alloca->getAllocatedType()->isScalableTy())
-    return "scalable vectors are not supported";
-  for (const Value *Operand : I.operand_values()) {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  for (const Use &Operand : I.operands()) {
+    if (Call && Call->isCallee(&Operand) && isa<Function>(Operand))
+      continue;
     if (Problem Found = checkType(Operand->getType()))
       return Found;
-    const auto *Global = dyn_cast<GlobalValue>(Operand->stripInBoundsOffsets());
-    if (Global && Global->isThreadLocal())
-      return formatv("the thread-local variable '{0}' is not supported",
-                     Global->getName());
+    if (Problem Found = checkConstant(Operand, Seen))
+      return Found;
   }
-  if (const auto *Cast = dyn_cast<AddrSpaceCastInst>(&I))
-    return formatv("a pointer to {0} cannot be cast to one to {1}",
-                   getMemoryName(AddressSpace(Cast->getSrcAddressSpace())),
-                   getMemoryName(AddressSpace(Cast->getDestAddressSpace())));
-  if (const auto *Call = dyn_cast<CallInst>(&I))
+  if (const auto *Cast = dyn_cast<AddrSpaceCastOperator>(&I))
+    return describeCast(*Cast);
+  if (Call)
     if (Problem Found = checkCall(*Call, Target))
       return Found;
   return checkAccess(I);
@@ -224,17 +269,18 @@ static bool refuse(const Instruction &I, const Twine &Reason) {
   return false;
 }
 
-bool checkSource(Function &F, const Machine &Target) {
+static bool checkFunction(Function &F, const Machine &Target,
+                          ConstantSet &Seen) {
   const Instruction &First = F.front().front();
   for (const Type *Ty : F.getFunctionType()->subtypes())
     if (Problem Found = checkType(Ty))
       return refuse(First, *Found);
-  if (F.isVarArg())
-    return refuse(First, "variable arguments are not supported");
+  if (F.hasGC())
+    return refuse(First, "garbage collection is not supported");
 
   OptimizationRemarkEmitter Remarks(&F);
   for (Instruction &I : instructions(F)) {
-    if (Problem Found = checkInstruction(I, Target))
+    if (Problem Found = checkInstruction(I, Target, Seen))
       return refuse(I, *Found);
     std::optional<std::string> Emulation = findEmulation(I, Target);
     if (!Emulation)
@@ -247,6 +293,33 @@ bool checkSource(Function &F, const Machine &Target) {
           Position->cloneWithDiscriminator(getDiscriminator(Mark::Emulated)));
   }
   return true;
+}
+
+static Problem checkVariable(const GlobalVariable &Variable,
+                             ConstantSet &Seen) {
+  StringRef Name = Variable.getName();
+  if (!Variable.hasInitializer() || Variable.getInitializer()->isNullValue())
+    return std::nullopt;
+  if (Name == "llvm.global_ctors" || Name == "llvm.global_dtors")
+    return formatv("{0} is not supported: only the entry function runs", Name);
+  if (Name.starts_with("llvm."))
+    return std::nullopt;
+  if (Problem Found = checkConstant(Variable.getInitializer(), Seen))
+    return formatv("in the initialiser of '{0}': {1}", Name, *Found);
+  return std::nullopt;
+}
+
+bool checkSource(Module &M, const Machine &Target) {
+  ConstantSet Seen;
+  bool Valid = true;
+  for (Function &F : M)
+    Valid &= F.isDeclaration() || checkFunction(F, Target, Seen);
+  for (const GlobalVariable &Variable : M.globals())
+    if (Problem Found = checkVariable(Variable, Seen)) {
+      M.getContext().emitError(*Found);
+      return false;
+    }
+  return Valid;
 }
 
 /// Whether an intrinsic that is left after expansion is one that instruction
@@ -271,10 +344,6 @@ static bool isSupported(const IntrinsicInst &Call) {
   case Intrinsic::ubsantrap:
   case Intrinsic::stacksave:
   case Intrinsic::stackrestore:
-  case Intrinsic::donothing:
-  case Intrinsic::prefetch:
-  case Intrinsic::launder_invariant_group:
-  case Intrinsic::strip_invariant_group:
     return true;
   default:
     return Call.isAssumeLikeIntrinsic();

@@ -256,8 +256,9 @@ Exprs Emitter::repeat(const Operand &Count, ArrayRef<Expr> Initial,
     return State;
   }
 
-  BasicBlock *Before = GetInsertBlock();
-  BasicBlock *After = Before->splitBasicBlock(GetInsertPoint(), "done");
+  // Expansion works forwards, so moving the block's start keeps it linear.
+  BasicBlock *After = GetInsertBlock();
+  BasicBlock *Before = After->splitBasicBlockBefore(GetInsertPoint());
   Before->getTerminator()->eraseFromParent();
   auto *Loop = BasicBlock::Create(Context, "loop", Before->getParent(), After);
   SetInsertPoint(Before);

@@ -187,6 +187,20 @@ static Replacement expandRearrangement(Emitter &E, IntrinsicInst &Call) {
   auto SizeOf = [&](unsigned Number) -> int {
     return countElements(Argument(Number).type());
   };
+  if (unsigned Factor = getInterleaveIntrinsicFactor(Call.getIntrinsicID()))
+    return E.CreateShuffleVector(
+        concatenateVectors(E, SmallVector<Value *>(Call.args())),
+        createInterleaveMask(SizeOf(0), Factor));
+  if (unsigned Factor = getDeinterleaveIntrinsicFactor(Call.getIntrinsicID())) {
+    Value *Parts = PoisonValue::get(Call.getType());
+    for (unsigned Part = 0; Part < Factor; ++Part)
+      Parts = E.CreateInsertValue(
+          Parts,
+          E.CreateShuffleVector(
+              Argument(0), createStrideMask(Part, Factor, SizeOf(0) / Factor)),
+          Part);
+    return Parts;
+  }
   switch (Call.getIntrinsicID()) {
   case Intrinsic::vector_reverse:
     return E.CreateVectorReverse(Argument(0));
@@ -201,15 +215,13 @@ static Replacement expandRearrangement(Emitter &E, IntrinsicInst &Call) {
                   return I >= First && I < First + Count ? Size + I - First : I;
                 });
   }
-  case Intrinsic::vector_interleave2:
-    return E.CreateShuffleVector(Argument(0), Argument(1),
-                                 createInterleaveMask(SizeOf(0), 2));
-  case Intrinsic::vector_deinterleave2: {
-    auto Half = [&](int First) {
-      return pick(Argument(0), Argument(0), SizeOf(0) / 2,
-                  [&](int I) { return First + 2 * I; });
-    };
-    return makePair(Call, Half(0), Half(1));
+  case Intrinsic::vector_splice_left:
+  case Intrinsic::vector_splice_right: {
+    int Offset = *Argument(2).known();
+    if (Call.getIntrinsicID() == Intrinsic::vector_splice_right)
+      Offset = SizeOf(0) - Offset;
+    return pick(Argument(0), Argument(1), SizeOf(0),
+                [&](int I) { return Offset + I; });
   }
   case Intrinsic::stepvector:
     return E.CreateStepVector(Call.getType());
@@ -217,6 +229,65 @@ static Replacement expandRearrangement(Emitter &E, IntrinsicInst &Call) {
     Expr Left = apply(Intrinsic::usub_sat, Argument(1), Argument(0));
     Left = splatLike(Left.resize(std::max(32U, Left.width())), Call.getType());
     return ult(E(E.CreateStepVector(Left.type())), Left);
+  }
+  default:
+    return std::nullopt;
+  }
+}
+
+/// The number of each element of \p Mask that is set, and \p Otherwise
+/// elsewhere.
+static Expr numberSetElements(Expr Mask, int64_t Otherwise) {
+  Emitter &E = Mask.emitter();
+  return choose(Mask,
+                E(E.CreateStepVector(Mask.type()->getWithNewBitWidth(32))),
+                Otherwise);
+}
+
+static Expr compress(Expr X, Expr Mask, Expr Rest) {
+  Emitter &E = X.emitter();
+  auto Step = [&](Expr Index, ArrayRef<Expr> State) -> Exprs {
+    Expr Result = State[0], Done = State[1];
+    Expr Enabled = E(E.CreateExtractElement(Mask, Index));
+    Value *With =
+        E.CreateInsertElement(Result, E.CreateExtractElement(X, Index), Done);
+    return {choose(Enabled, E(With), Result), Done + Enabled.resize(32)};
+  };
+  return E.repeat(countElements(X.type()), {Rest, E.scalar(0)}, Step)[0];
+}
+
+/// The intrinsics with which the loop vectoriser searches and accumulates.
+static Replacement expandSearch(Emitter &E, IntrinsicInst &Call) {
+  auto Argument = [&](unsigned Number) { return E.operand(Call, Number); };
+  auto SizeOf = [&](unsigned Number) {
+    return countElements(Argument(Number).type());
+  };
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::experimental_cttz_elts:
+    return E(E.CreateIntMinReduce(
+                 numberSetElements(Argument(0) != 0, SizeOf(0)), true))
+        .resize(E(&Call).width());
+  case Intrinsic::experimental_vector_extract_last_active: {
+    Expr Last =
+        E(E.CreateIntMaxReduce(numberSetElements(Argument(1), -1), true));
+    return choose(Last < 0, Argument(2),
+                  E(E.CreateExtractElement(Argument(0), greater(Last, 0))));
+  }
+  case Intrinsic::experimental_vector_compress:
+    return compress(Argument(0), Argument(1), Argument(2));
+  case Intrinsic::experimental_vector_match: {
+    auto Step = [&](Expr Index, ArrayRef<Expr> Found) -> Exprs {
+      Expr Needle = E(E.CreateExtractElement(Argument(1), Index));
+      return {Found[0] | (Argument(0) == splatLike(Needle, Call.getType()))};
+    };
+    return E.repeat(SizeOf(1), Argument(2).like(0), Step)[0] & Argument(2);
+  }
+  case Intrinsic::vector_partial_reduce_add:
+  case Intrinsic::vector_partial_reduce_fadd: {
+    Expr Sum = Argument(0);
+    for (unsigned First = 0; First < SizeOf(1); First += SizeOf(0))
+      Sum = Sum + slice(Argument(1), First, SizeOf(0));
+    return Sum;
   }
   default:
     return std::nullopt;
@@ -232,6 +303,8 @@ Replacement expandAcrossElements(Emitter &E, Instruction &I) {
   if (!Call)
     return std::nullopt;
   if (Replacement Result = expandReduction(E, *Call))
+    return Result;
+  if (Replacement Result = expandSearch(E, *Call))
     return Result;
   return expandRearrangement(E, *Call);
 }

@@ -188,6 +188,58 @@ static Value *expandChecked(Emitter &E, const BinaryOpIntrinsic &Call) {
                 Result);
 }
 
+/// Multiplies or divides numbers with \p Scale bits after the point.
+static Expr computeFixedPoint(Instruction::BinaryOps Opcode, bool Signed,
+                              bool Saturates, ArrayRef<Expr> Args) {
+  unsigned Bits = Args[0].width();
+  int64_t Scale = *Args[2].known();
+  Expr A = Args[0].resize(2 * Bits, Signed),
+       B = Args[1].resize(2 * Bits, Signed);
+  Expr Result = Opcode != Instruction::Mul ? binary(Opcode, A << Scale, B)
+                : Signed                   ? sar(A * B, Scale)
+                                           : A * B >> Scale;
+  if (Saturates && Signed)
+    Result = clamp(Result, APInt::getSignedMinValue(Bits).sext(2 * Bits),
+                   APInt::getSignedMaxValue(Bits).sext(2 * Bits));
+  else if (Saturates)
+    Result =
+        apply(Intrinsic::umin, Result, APInt::getLowBitsSet(2 * Bits, Bits));
+  return Result.resize(Bits);
+}
+
+static Replacement expandFixedPoint(Emitter &E, IntrinsicInst &Call) {
+  Intrinsic::ID ID = Call.getIntrinsicID();
+  auto Compute = [&](Instruction::BinaryOps Opcode, bool Signed,
+                     Intrinsic::ID Saturating) {
+    return computeFixedPoint(Opcode, Signed, ID == Saturating,
+                             getOperands(E, Call));
+  };
+  switch (ID) {
+  case Intrinsic::smul_fix:
+  case Intrinsic::smul_fix_sat:
+    return Compute(Instruction::Mul, true, Intrinsic::smul_fix_sat);
+  case Intrinsic::umul_fix:
+  case Intrinsic::umul_fix_sat:
+    return Compute(Instruction::Mul, false, Intrinsic::umul_fix_sat);
+  case Intrinsic::sdiv_fix:
+  case Intrinsic::sdiv_fix_sat:
+    return Compute(Instruction::SDiv, true, Intrinsic::sdiv_fix_sat);
+  case Intrinsic::udiv_fix:
+  case Intrinsic::udiv_fix_sat:
+    return Compute(Instruction::UDiv, false, Intrinsic::udiv_fix_sat);
+  default:
+    return std::nullopt;
+  }
+}
+
+static Expr multiplyWithoutCarries(Expr A, Expr B) {
+  auto Step = [](Expr, ArrayRef<Expr> State) -> Exprs {
+    Expr Product = State[0], X = State[1], Y = State[2];
+    return {Product ^ (X & -(Y & 1)), X + X, Y >> (Y.width() > 1 ? 1 : 0)};
+  };
+  return A.emitter().repeat(A.width(), {A.like(0), A, B}, Step)[0];
+}
+
 /// The vector ALU has these operations for 32 bits only.
 static Replacement expandOtherWidth(Emitter &E, IntrinsicInst &Call) {
   Expr X = E.operand(Call, 0);
@@ -222,6 +274,8 @@ static Replacement expandIntrinsic(Emitter &E, IntrinsicInst &Call) {
                        Call.getType()->getScalarType());
   case Intrinsic::cttz:
     return apply(Intrinsic::ctpop, ~Argument(0) & (Argument(0) - 1));
+  case Intrinsic::clmul:
+    return multiplyWithoutCarries(Argument(0), Argument(1));
   case Intrinsic::bswap:
     return reverseGroups(Argument(0), 8);
   case Intrinsic::bitreverse:
@@ -254,7 +308,7 @@ static Replacement expandIntrinsic(Emitter &E, IntrinsicInst &Call) {
   case Intrinsic::ctpop:
     return expandOtherWidth(E, Call);
   default:
-    return std::nullopt;
+    return expandFixedPoint(E, Call);
   }
 }
 

@@ -101,4 +101,34 @@ Function &moveBody(Function &F, FunctionType *Ty) {
   return *New;
 }
 
+FunctionType *appendPointer(FunctionType *Ty, Type *Result) {
+  SmallVector<Type *> Parameters(Ty->params());
+  Parameters.push_back(PointerType::get(Ty->getContext(), VMEM));
+  return FunctionType::get(Result, Parameters, /*isVarArg=*/false);
+}
+
+Function &appendPointer(Function &F, Type *Result) {
+  Function &New = moveBody(F, appendPointer(F.getFunctionType(), Result));
+  New.setAttributes(adaptAttributes(F.getAttributes(), F.getFunctionType(),
+                                    New.getFunctionType()));
+  New.setMemoryEffects(MemoryEffects::unknown());
+  for (auto [From, To] : zip(F.args(), New.args())) {
+    From.replaceAllUsesWith(&To);
+    To.removeAttr(Attribute::Returned);
+  }
+  F.eraseFromParent();
+  return New;
+}
+
+AllocaInst *createLocal(Function &F, Type *Ty, Align Alignment) {
+  return new AllocaInst(Ty, VMEM, nullptr, Alignment, "",
+                        F.getEntryBlock().begin());
+}
+
+Value *alignPointer(IRBuilderBase &B, Value *Pointer, Align Alignment) {
+  Value *Address = B.CreatePtrToInt(Pointer, B.getInt32Ty());
+  return B.CreatePtrAdd(
+      Pointer, B.CreateAnd(B.CreateNeg(Address), Alignment.value() - 1));
+}
+
 } // namespace tile::legalize

@@ -33,6 +33,18 @@ llvm::AttributeList adaptAttributes(llvm::AttributeList Attributes,
 /// \p F. The body still refers to the arguments of \p F.
 llvm::Function &moveBody(llvm::Function &F, llvm::FunctionType *Ty);
 
+/// Returns \p Ty with another result, a last parameter that points to VMEM, and
+/// no variable arguments.
+llvm::FunctionType *appendPointer(llvm::FunctionType *Ty, llvm::Type *Result);
+/// Replaces \p F with a function of such a type.
+llvm::Function &appendPointer(llvm::Function &F, llvm::Type *Result);
+
+llvm::AllocaInst *createLocal(llvm::Function &F, llvm::Type *Ty,
+                              llvm::Align Alignment);
+/// Rounds \p Pointer up.
+llvm::Value *alignPointer(llvm::IRBuilderBase &B, llvm::Value *Pointer,
+                          llvm::Align Alignment);
+
 } // namespace tile::legalize
 
 #endif // TILE_LIB_TARGET_TILE_LEGALIZE_INTERFACE_H

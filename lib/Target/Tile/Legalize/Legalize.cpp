@@ -9,18 +9,13 @@
 #include "Stages.h"
 #include "TileTargetMachine.h"
 #include "tile/Target/Operations.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/Pass.h"
-#include "llvm/Transforms/Scalar/LowerConstantIntrinsics.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/LowerAtomic.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -46,31 +41,6 @@ char TileLegalize::ID = 0;
 INITIALIZE_PASS(TileLegalize, PassName, "Tile IR legalisation", false, false)
 
 ModulePass *llvm::createTileLegalizePass() { return new TileLegalize; }
-
-/// There is one core, so an atomic access is an ordinary one, and hints to the
-/// optimiser have done their work.
-static void dropDistinctions(Instruction &I) {
-  if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(&I))
-    lowerAtomicCmpXchgInst(Exchange);
-  else if (auto *Update = dyn_cast<AtomicRMWInst>(&I))
-    lowerAtomicRMWInst(Update);
-  else if (auto *Load = dyn_cast<LoadInst>(&I))
-    Load->setAtomic(AtomicOrdering::NotAtomic);
-  else if (auto *Store = dyn_cast<StoreInst>(&I))
-    Store->setAtomic(AtomicOrdering::NotAtomic);
-  else if (auto *Hint = dyn_cast<IntrinsicInst>(&I);
-           Hint &&
-           (Hint->getIntrinsicID() == Intrinsic::expect ||
-            Hint->getIntrinsicID() == Intrinsic::expect_with_probability)) {
-    Hint->replaceAllUsesWith(Hint->getArgOperand(0));
-    Hint->eraseFromParent();
-  } else if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isInlineAsm()) {
-    // Only the empty statement that serves as a barrier gets this far.
-    IRBuilder<>(Call).CreateFence(AtomicOrdering::SequentiallyConsistent,
-                                  SyncScope::SingleThread);
-    Call->eraseFromParent();
-  }
-}
 
 /// Keeps in registers the locals that can be, even without optimisation, and
 /// gathers the others where splitting the entry block leaves them static.
@@ -101,13 +71,6 @@ static void removeDeadCode(Function &F) {
   RecursivelyDeleteTriviallyDeadInstructions(Dead);
 }
 
-static void simplify(Function &F, const TargetLibraryInfo &Library) {
-  lowerConstantIntrinsics(F, Library, nullptr);
-  for (Instruction &I : make_early_inc_range(instructions(F)))
-    dropDistinctions(I);
-  promoteLocals(F);
-}
-
 /// Returns the function, which may be a new one, or null after an error.
 static Function *legalizeFunction(Emitter &E, Function &Source) {
   expandOperations(E, Source);
@@ -129,18 +92,12 @@ static SmallVector<Function *> listDefinitions(Module &M) {
 /// Returns false after an error.
 static bool legalizeModule(Module &M, const Machine &Target) {
   annotateOperations(M);
-  replaceLibraryCalls(M);
-  bool Valid = true;
-  for (Function *F : listDefinitions(M))
-    Valid &= checkSource(*F, Target);
-  if (!Valid)
+  normalize(M);
+  if (!checkSource(M, Target))
     return false;
-
-  TargetLibraryInfoImpl NoLibrary(M.getTargetTriple());
   for (Function *F : listDefinitions(M)) {
-    simplify(*F, TargetLibraryInfo(NoLibrary));
-    EliminateUnreachableBlocks(*F);
-    passThroughMemory(*F);
+    promoteLocals(*F);
+    passThroughMemory(lowerVariableArguments(*F));
   }
   placeVariables(M, Target);
 
@@ -170,8 +127,13 @@ bool TileLegalize::runOnModule(Module &M) {
   // The pass is added before the configuration is, so it cannot require it.
   auto &TM =
       getAnalysisIfAvailable<TargetPassConfig>()->getTM<TileTargetMachine>();
-  if (!legalizeModule(M, TM.getMachine()))
-    for (Function &F : M)
-      F.deleteBody();
+  if (legalizeModule(M, TM.getMachine()))
+    return true;
+  for (Function &F : M)
+    F.deleteBody();
+  for (GlobalVariable &Global : make_early_inc_range(M.globals())) {
+    Global.replaceAllUsesWith(PoisonValue::get(Global.getType()));
+    Global.eraseFromParent();
+  }
   return true;
 }

@@ -25,7 +25,7 @@ namespace llvm {
 class ModulePass;
 class PassRegistry;
 
-/// After an error diagnostic the pass deletes every function's body, so that
+/// After an error diagnostic the pass empties the module, so that
 /// the passes after it can still run.
 ModulePass *createTileLegalizePass();
 void initializeTileLegalizePass(PassRegistry &Registry);

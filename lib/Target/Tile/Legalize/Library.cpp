@@ -8,11 +8,11 @@
 #include "Expansions.h"
 #include "Stages.h"
 #include "tile/Target/Operations.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/MemoryBufferRef.h"
-#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
 
@@ -20,43 +20,50 @@ namespace tile::legalize {
 
 static constexpr StringLiteral RoutinePrefix = "__tile_f64_";
 
-/// Runtime/Double.cpp, compiled.
-alignas(4) static constexpr unsigned char RuntimeBitcode[] = {
-#include "Runtime.inc"
+// The files of Runtime/, compiled.
+alignas(4) static constexpr unsigned char Arithmetic[] = {
+#include "Double.inc"
 };
+alignas(4) static constexpr unsigned char Functions[] = {
+#include "DoubleMath.inc"
+};
+static constexpr ArrayRef<unsigned char> RuntimeParts[] = {Arithmetic,
+                                                           Functions};
 
-static std::unique_ptr<Module> openRuntime(LLVMContext &Context) {
+static std::unique_ptr<Module> openRuntime(ArrayRef<unsigned char> Bitcode,
+                                           LLVMContext &Context) {
   return cantFail(getLazyBitcodeModule(
-      MemoryBufferRef(toStringRef(ArrayRef(RuntimeBitcode)), "runtime"),
-      Context));
+      MemoryBufferRef(toStringRef(Bitcode), "runtime"), Context));
+}
+
+static Function *declareRoutine(Module &M, StringRef Symbol) {
+  if (Function *Known = M.getFunction(Symbol))
+    return Known;
+  for (ArrayRef<unsigned char> Part : RuntimeParts) {
+    std::unique_ptr<Module> Runtime = openRuntime(Part, M.getContext());
+    if (const Function *Definition = Runtime->getFunction(Symbol))
+      return Function::Create(Definition->getFunctionType(),
+                              GlobalValue::ExternalLinkage, Symbol, M);
+  }
+  return nullptr;
 }
 
 Replacement callRuntime(StringRef Name, ArrayRef<Expr> Operands) {
   Emitter &E = Operands.front().emitter();
-  std::string Symbol = (RoutinePrefix + Name).str();
-  Function *Routine = E.getModule().getFunction(Symbol);
-  if (!Routine) {
-    std::unique_ptr<Module> Runtime = openRuntime(E.getContext());
-    const Function *Definition = Runtime->getFunction(Symbol);
-    if (!Definition)
-      return std::nullopt;
-    Routine =
-        Function::Create(Definition->getFunctionType(),
-                         GlobalValue::ExternalLinkage, Symbol, E.getModule());
-  }
+  Function *Routine =
+      declareRoutine(E.getModule(), (RoutinePrefix + Name).str());
+  if (!Routine)
+    return std::nullopt;
   return E.CreateCall(Routine,
                       SmallVector<Value *>(Operands.begin(), Operands.end()));
 }
 
-bool linkRuntime(Module &M) {
-  if (none_of(M, [](const Function &F) {
-        return F.isDeclaration() && F.getName().starts_with(RoutinePrefix);
-      }))
-    return false;
-
+/// Adds the names of what it links to \p Linked.
+static void linkPart(Module &M, ArrayRef<unsigned char> Part,
+                     StringSet<> &Linked) {
   // It was compiled for another target with the same sizes of types.
-  std::unique_ptr<Module> Runtime = openRuntime(M.getContext());
-  cantFail(Runtime->materializeAll());
+  std::unique_ptr<Module> Runtime = openRuntime(Part, M.getContext());
+  cantFail(Runtime->materializeMetadata());
   Runtime->setTargetTriple(M.getTargetTriple());
   Runtime->setDataLayout(M.getDataLayout());
   for (NamedMDNode &Node : make_early_inc_range(Runtime->named_metadata()))
@@ -65,16 +72,23 @@ bool linkRuntime(Module &M) {
     F.removeFnAttr("target-cpu");
     F.removeFnAttr("target-features");
   }
-
-  bool Linked = false;
   Linker::linkModules(M, std::move(Runtime), Linker::LinkOnlyNeeded,
-                      [&](Module &Into, const StringSet<> &Names) {
-                        Linked = !Names.empty();
-                        internalizeModule(Into, [&](const GlobalValue &V) {
-                          return !Names.contains(V.getName());
-                        });
+                      [&](Module &, const StringSet<> &Names) {
+                        Linked.insert_range(Names.keys());
                       });
-  return Linked;
+}
+
+bool linkRuntime(Module &M) {
+  StringSet<> Linked;
+  for (ArrayRef<unsigned char> Part : RuntimeParts)
+    if (any_of(M, [](const Function &F) {
+          return F.isDeclaration() && F.getName().starts_with(RoutinePrefix);
+        }))
+      linkPart(M, Part, Linked);
+  for (StringRef Name : Linked.keys())
+    if (GlobalValue *Symbol = M.getNamedValue(Name))
+      Symbol->setLinkage(GlobalValue::InternalLinkage);
+  return !Linked.empty();
 }
 
 /// Matches a call by name and type. Returns null if it is none of these.

@@ -80,22 +80,28 @@ static Expr reciprocalOfSignificand(Expr X) {
   return Short + Estimate * ((1 - High * Short) - (X - High) * Short);
 }
 
+/// Makes an estimate of A / B exact if that is a small integer.
+static Expr snapToInteger(Expr Estimate, Expr A, Expr B) {
+  Expr Whole = apply(Intrinsic::roundeven, Estimate);
+  return choose(Whole * B == A, Whole, Estimate);
+}
+
 Expr divideQuickly(Expr A, Expr B) {
+  if (PatternMatch::match(A.value(), PatternMatch::m_FPOne()))
+    return snapToInteger(A.emitter().transcendental("rcp", B), A, B);
+
   // All but the last six operations depend on the divisor alone, so they are
   // shared by its dividends and leave a loop in which it does not change.
   Expr Scale = ((B.bits() & ExponentMask) ^ ExponentMask).asFloat();
   Scale = choose(isNaN(B), B, Scale);
   Expr Reciprocal = reciprocalOfSignificand(withExponent(B, 128));
-  if (PatternMatch::match(A.value(), PatternMatch::m_FPOne()))
-    return Reciprocal * Scale;
 
   // The reciprocal of a huge divisor is subnormal, so part of the scale waits.
   Expr Quotient = A * (Reciprocal * greater(Scale, 0x1p-124));
   Expr LateScale = lesser(Scale * 0x1p124, 1);
   if (!PatternMatch::match(LateScale.value(), PatternMatch::m_FPOne()))
     Quotient = Quotient * LateScale;
-  Expr Whole = apply(Intrinsic::roundeven, Quotient);
-  return choose(Whole * B == A, Whole, Quotient);
+  return snapToInteger(Quotient, A, B);
 }
 
 Expr sqrt(Expr X) {

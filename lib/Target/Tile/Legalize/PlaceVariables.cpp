@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Interface.h"
 #include "Stages.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -98,22 +99,50 @@ static bool mayRecurse(const Function &F) {
          });
 }
 
+static Align getStackAlignment(unsigned Space) {
+  return Align(Space == SMEM ? 8 : RegisterBytes);
+}
+
+/// Finds an aligned place for \p Local in a larger one.
+static void realign(AllocaInst &Local) {
+  IRBuilder<> B(&Local);
+  uint64_t Stride =
+      Local.getDataLayout().getTypeAllocSize(Local.getAllocatedType());
+  Value *Count = B.CreateZExtOrTrunc(Local.getArraySize(), B.getInt32Ty());
+  Value *Size = B.CreateAdd(B.CreateMul(Count, B.getInt32(Stride)),
+                            B.getInt32(Local.getAlign().value()));
+  AllocaInst *Room =
+      B.CreateAlloca(B.getInt8Ty(), Local.getAddressSpace(), Size);
+  Room->setAlignment(getStackAlignment(Local.getAddressSpace()));
+  for (User *By : make_early_inc_range(Local.users()))
+    if (auto *Marker = dyn_cast<LifetimeIntrinsic>(By))
+      Marker->eraseFromParent();
+  if (Local.isStaticAlloca())
+    B.SetInsertPointPastAllocas(Local.getFunction());
+  Local.replaceAllUsesWith(alignPointer(B, Room, Local.getAlign()));
+  Local.eraseFromParent();
+}
+
 static void placeLocals(Function &F, uint64_t &Budget) {
   bool MayMove = !mayRecurse(F);
   SmallVector<AllocaInst *> Locals;
   for (Instruction &I : instructions(F))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && Local->getAddressSpace() == VMEM &&
-        !Local->getAllocatedType()->isScalableTy())
+    if (auto *Local = dyn_cast<AllocaInst>(&I))
       Locals.push_back(Local);
 
   for (AllocaInst *Local : Locals) {
-    if (MayMove && Local->isStaticAlloca() && hasOnlyScalarUses(*Local) &&
+    bool InVMEM = Local->getAddressSpace() == VMEM;
+    if (InVMEM && MayMove && Local->isStaticAlloca() &&
+        hasOnlyScalarUses(*Local) &&
         takeBytes(Budget, *Local->getAllocationSize(F.getDataLayout()),
                   Local->getAlign())) {
       Local->mutateType(PointerType::get(F.getContext(), SMEM));
+      Local->setAlignment(std::min(Local->getAlign(), getStackAlignment(SMEM)));
       redirect(*Local, *Local);
-    } else {
+    } else if (Local->getAlign() >
+               getStackAlignment(Local->getAddressSpace())) {
+      realign(*Local);
+    } else if (InVMEM) {
       Local->setAlignment(std::max(Local->getAlign(), Align(RowBytes)));
     }
   }

@@ -91,12 +91,22 @@ static Expr loadConstant(Emitter &E, ArrayRef<KnownWord> Known) {
   std::vector<uint32_t> Words(NumWords);
   for (const KnownWord &Word : Known)
     Words[Word.Sublane * NumLanes + Word.Lane] = Word.Value;
-  auto *Data = cast<ConstantDataSequential>(
-      ConstantDataVector::get(E.getContext(), Words));
+  // Assembly spells the zeros at the end in one line.
+  ArrayRef<uint32_t> Start = Words;
+  while (!Start.empty() && Start.back() == 0)
+    Start.consume_back();
+  Constant *Data =
+      ConstantStruct::getAnon({ConstantDataArray::get(E.getContext(), Start),
+                               Constant::getNullValue(ArrayType::get(
+                                   E.getInt32Ty(), NumWords - Start.size()))});
 
   // Naming a constant after its contents lets equal ones share a global.
   std::string Name =
-      "constant." + utohexstr(xxh3_64bits(Data->getRawDataValues()), true);
+      "constant." +
+      utohexstr(
+          xxh3_64bits(ArrayRef(reinterpret_cast<const uint8_t *>(Words.data()),
+                               RegisterBytes)),
+          true);
   GlobalVariable *Global = E.getModule().getNamedGlobal(Name);
   if (!Global || !Global->isConstant() || !Global->hasInitializer() ||
       Global->getInitializer() != Data) {
@@ -104,8 +114,8 @@ static Expr loadConstant(Emitter &E, ArrayRef<KnownWord> Known) {
                                 GlobalValue::PrivateLinkage, Data, Name);
     Global->setAlignment(Align(RowBytes));
   }
-  LoadInst *Load =
-      E.CreateAlignedLoad(Data->getType(), Global, Align(RowBytes));
+  LoadInst *Load = E.CreateAlignedLoad(E.getRegisterType(E.getInt32Ty()),
+                                       Global, Align(RowBytes));
   Load->setMetadata(LLVMContext::MD_invariant_load,
                     MDNode::get(E.getContext(), {}));
   return E(Load);

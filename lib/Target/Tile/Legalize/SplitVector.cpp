@@ -276,6 +276,41 @@ static Exprs listLimb(const SplitVector &Vector, unsigned Limb) {
   return Registers;
 }
 
+/// Builds the image of elements that divide a word. Those of one position are
+/// joined, then those of neighbouring lanes, and the full words move once.
+static Exprs foldIntoWords(const SplitVector &Vector) {
+  const Spread &Layout = Vector.Layout;
+  Emitter &E = Vector.Parts[0][0].emitter();
+  unsigned PerWord = 32 / Layout.Bits, Lanes = PerWord / Layout.Packing;
+  Exprs Folded;
+  for (unsigned First = 0; First < Vector.Parts.size();
+       First += Layout.Packing) {
+    Expr Words = E.words(0);
+    for (unsigned Number = 0; Number < Layout.Packing; ++Number) {
+      Expr Part = Vector.Parts[First + Number][0];
+      Part = Layout.Bits == 1 ? Part.resize(32)
+                              : extractField(Part, 0, Layout.Bits, false);
+      Words = Words | Part << Number * Layout.Bits;
+    }
+    for (unsigned Distance = 1;
+         Distance < Lanes && Distance * Layout.Packing < Layout.Elements;
+         Distance *= 2)
+      Words = Words | E.rotateLanes(Words, -int(Distance))
+                          << Distance * Layout.Packing * Layout.Bits;
+    Folded.push_back(Words);
+  }
+
+  Exprs Image;
+  for (unsigned Register = 0; Register < Layout.countImageRegisters();
+       ++Register)
+    Image.push_back(shuffleWords(Folded, [&](unsigned Position) {
+      unsigned Number = Register * NumWords + Position;
+      return Number * PerWord < Layout.Elements ? Word(Number * Lanes)
+                                                : std::nullopt;
+    }));
+  return Image;
+}
+
 Exprs SplitVector::getImage() const {
   if (!Image.empty())
     return Image;
@@ -285,6 +320,8 @@ Exprs SplitVector::getImage() const {
       Result.push_back(pack(ArrayRef(Parts).slice(First, Layout.Packing)));
     return Result;
   }
+  if (32 % (Layout.Bits * Layout.Packing) == 0)
+    return foldIntoWords(*this);
   Exprs All;
   for (unsigned Limb = 0; Limb < Layout.countLimbs(); ++Limb)
     All.append(listLimb(*this, Limb));

@@ -255,9 +255,18 @@ Exprs Splitter::getCarried(Value *V, const PHINode &Phi) {
 }
 
 void Splitter::visitPHINode(PHINode &I) {
-  Exprs Carried = getCarried(PoisonValue::get(I.getType()), I);
-  for (Expr &Part : Carried)
-    Part = E(E.CreatePHI(Part.type(), I.getNumIncomingValues(), I.getName()));
+  Type *Ty = getInterfaceType(I.getType(), DL);
+  unsigned Count = 1;
+  if (I.getType()->isVectorTy()) {
+    Spread Layout = getLayout(I);
+    Ty = E.getRegisterType(E.getIntNTy(Layout.Bits == 1 ? 1 : 32));
+    Count = Layout.isPacked() ? Layout.countImageRegisters()
+                              : Layout.countRegisters() * Layout.countLimbs();
+  }
+  Exprs Carried;
+  while (Carried.size() < Count)
+    Carried.push_back(
+        E(E.CreatePHI(Ty, I.getNumIncomingValues(), I.getName())));
   Phis.emplace_back(&I, Carried);
   if (I.getType()->isAggregateType())
     return defineFromInterface(I, Carried[0]);

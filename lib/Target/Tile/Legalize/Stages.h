@@ -17,6 +17,13 @@ constexpr const char *PassName = "tile-legalize";
 /// Replaces calls to the C library that LLVM or Tile has an operation for.
 void replaceLibraryCalls(llvm::Module &M);
 
+/// Rewrites atomics, hints, library calls and predicated or constrained
+/// intrinsics as plain operations.
+void normalize(llvm::Module &M);
+
+/// Returns the function, which is a new one if it was variadic.
+llvm::Function &lowerVariableArguments(llvm::Function &F);
+
 /// Passes through memory the arguments marked byval, and results that do not
 /// fit in registers. This may replace \p F.
 void passThroughMemory(llvm::Function &F);
@@ -27,7 +34,7 @@ void placeVariables(llvm::Module &M, const Machine &Target);
 
 /// Reports what in the source will be emulated. Returns false after reporting
 /// something that cannot be compiled.
-bool checkSource(llvm::Function &F, const Machine &Target);
+bool checkSource(llvm::Module &M, const Machine &Target);
 
 /// Rewrites operations in terms of those that have an instruction. One on a
 /// vector that is not a register may wait until the vector has been split.
