@@ -208,6 +208,11 @@ class Example:
         slack = self.tolerance * (np.abs(expected) + np.sqrt(np.mean(expected**2)))
         return bool(np.all(np.abs(result.astype(np.float32) - expected) <= slack))
 
+    def load_result(self, path: str | pathlib.Path) -> HostArray:
+        """Reads a result; .npy has no name for types such as bfloat16."""
+        dtype = jax.eval_shape(self.function, *self.inputs).dtype
+        return np.asarray(np.load(path).view(dtype))
+
     def lower(self, mcpu: str) -> str:
         """The text that llc-tile reads. JAX needs no TPU to produce it."""
         device = jax.sharding.AbstractDevice(DEVICE_KINDS[mcpu], 1, platform="tpu")
