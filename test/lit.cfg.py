@@ -1,5 +1,6 @@
 import os
 import shlex
+import shutil
 
 import lit.formats
 
@@ -29,6 +30,8 @@ for name, features in GENERATIONS.items():
     config.available_features.update(features)
     if name == mcpu:
         break
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
 
 tools = [os.path.join(config.tile_binary_dir, "bin"), config.llvm_tools_dir]
 config.environment.update(

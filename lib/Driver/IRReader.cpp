@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "IRReader.h"
+#include "tile/Support/Nesting.h"
 #include "tile/Target/Machine.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/AsmParser/LLParser.h"
@@ -51,6 +52,15 @@ static void attachPositions(Module &M, const AsmParserContext &Positions) {
                     DEBUG_METADATA_VERSION);
 }
 
+static void reportAt(LLVMContext &Context, StringRef File,
+                     tile::TextPosition At, const Twine &Message) {
+  SourceMgr NoSources;
+  SMDiagnostic Error(NoSources, SMLoc(), File, static_cast<int>(At.Line),
+                     static_cast<int>(At.Column - 1), SourceMgr::DK_Error,
+                     Message.str(), "", {});
+  Context.diagnose(DiagnosticInfoSrcMgr(Error, "", false));
+}
+
 static void reportInvalid(const Module &M, const AsmParserContext &Positions,
                           StringRef Problems) {
   auto Broken = find_if(M, [](const Function &F) {
@@ -59,16 +69,17 @@ static void reportInvalid(const Module &M, const AsmParserContext &Positions,
   FileLoc At(0, 0);
   if (Broken != M.end())
     At = Positions.getFunctionLocation(&*Broken).value_or(FileLocRange()).Start;
-  SourceMgr NoSources;
-  SMDiagnostic Error(NoSources, SMLoc(), M.getModuleIdentifier(),
-                     static_cast<int>(At.Line + 1), static_cast<int>(At.Col),
-                     SourceMgr::DK_Error,
-                     ("invalid IR: " + Problems.rtrim()).str(), "", {});
-  M.getContext().diagnose(DiagnosticInfoSrcMgr(Error, "", false));
+  reportAt(M.getContext(), M.getModuleIdentifier(), {At.Line + 1, At.Col + 1},
+           "invalid IR: " + Problems.rtrim());
 }
 
 static std::unique_ptr<Module> readText(MemoryBufferRef Source,
                                         LLVMContext &Context) {
+  if (auto Excess = tile::findExcessNesting(Source.getBuffer(), ";")) {
+    reportAt(Context, Source.getBufferIdentifier(), *Excess,
+             tile::describeExcessNesting());
+    return nullptr;
+  }
   SourceMgr Sources;
   Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(Source), SMLoc());
   auto M = std::make_unique<Module>(Source.getBufferIdentifier(), Context);

@@ -13,4 +13,4 @@ add_tile_library(TileReaders
   MLIRText.cpp
 
   USES_MLIR
-  LINK_LIBS TileStableHLODialect)
+  LINK_LIBS TileStableHLODialect TileSupport)

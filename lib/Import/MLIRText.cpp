@@ -8,6 +8,7 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "tile/Import/Readers.h"
+#include "tile/Support/Nesting.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -58,10 +59,16 @@ tile::normalizeMLIR(std::unique_ptr<llvm::MemoryBuffer> Input) {
 
 OwningOpRef<ModuleOp> tile::readMLIR(llvm::SourceMgr &Sources,
                                      MLIRContext *Context) {
+  llvm::MemoryBufferRef Text =
+      *Sources.getMemoryBuffer(Sources.getMainFileID());
+  if (auto Excess = findExcessNesting(Text.getBuffer())) {
+    emitError(FileLineColLoc::get(Context, Text.getBufferIdentifier(),
+                                  Excess->Line, Excess->Column),
+              describeExcessNesting());
+    return nullptr;
+  }
   llvm::SourceMgr Normalized;
   Normalized.AddNewSourceBuffer(
-      normalizeMLIR(llvm::MemoryBuffer::getMemBuffer(
-          *Sources.getMemoryBuffer(Sources.getMainFileID()))),
-      SMLoc());
+      normalizeMLIR(llvm::MemoryBuffer::getMemBuffer(Text)), SMLoc());
   return parseSourceFile<ModuleOp>(Normalized, Context);
 }

@@ -101,8 +101,8 @@ void report::printJSON(ArrayRef<Report> Reports, raw_ostream &OS) {
 Expected<Report> tile::parseReport(MemoryBufferRef JSON) {
   StringRef Name = JSON.getBufferIdentifier(), Text = JSON.getBuffer();
   Text.consume_front("\xef\xbb\xbf");
-  if (Error Failure = checkNesting(Text, Name))
-    return Failure;
+  if (findExcessNesting(Text))
+    return makeLocatedError(Name, describeExcessNesting());
   Expected<json::Value> Root = json::parse(Text);
   if (!Root)
     return makeLocatedError(Name,

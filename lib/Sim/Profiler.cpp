@@ -78,16 +78,16 @@ static void merge(Profile::Interval &Into, const Profile::Interval &Next) {
 
 size_t Profiler::reach(uint64_t Cycle) {
   std::vector<Profile::Interval> &Timeline = Result.Timeline;
+  if (LLVM_LIKELY(Cycle >> IntervalBits < Timeline.size()))
+    return Cycle >> IntervalBits;
   for (; Cycle >> IntervalBits >= Profile::MaxIntervals; ++IntervalBits) {
     std::vector<Profile::Interval> Coarser(divideCeil(Timeline.size(), 2));
     for (auto [Index, Part] : enumerate(Timeline))
       merge(Coarser[Index / 2], Part);
     Timeline = std::move(Coarser);
   }
-  size_t Index = Cycle >> IntervalBits;
-  if (Index >= Timeline.size())
-    Timeline.resize(Index + 1);
-  return Index;
+  Timeline.resize((Cycle >> IntervalBits) + 1);
+  return Timeline.size() - 1;
 }
 
 void Profiler::spread(double Begin, double End, auto Add) {
@@ -103,13 +103,16 @@ void Profiler::spread(double Begin, double End, auto Add) {
 void Profiler::countOperation(const Op &O, uint64_t Cycle) {
   ++OperationCounts[O.Index].Executed;
   const TileOperation &Operation = getOperation(O);
-  size_t Index = reach(Cycle);
-  sample(Result.Timeline[Index], Operation.Location);
-  for (const Demand &D : Demands[Operation.Inst.getOpcode()])
-    spread(Cycle, Cycle + D.Cycles,
-           [&](Profile::Interval &Part, double Cycles) {
-             Part.Busy[unsigned(D.Kind)] += Cycles * D.Share;
-           });
+  sample(Result.Timeline[reach(Cycle)], Operation.Location);
+  for (const Demand &D : Demands[Operation.Inst.getOpcode()]) {
+    auto Add = [&](Profile::Interval &Part, double Cycles) {
+      Part.Busy[unsigned(D.Kind)] += Cycles * D.Share;
+    };
+    if (D.Cycles == 1)
+      Add(Result.Timeline[Cycle >> IntervalBits], 1);
+    else
+      spread(Cycle, Cycle + D.Cycles, Add);
+  }
 }
 
 void Profiler::countStall(const Op &O, StallCause Cause, uint64_t Begin,

@@ -7,17 +7,20 @@
 
 #include "tile/Support/Nesting.h"
 #include "tile/Support/Limits.h"
-#include "tile/Support/LocatedError.h"
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
+using namespace tile;
 
-std::string tile::getPlaceInText(StringRef Text, StringRef FileName,
-                                 size_t Offset) {
+TextPosition tile::getTextPosition(StringRef Text, size_t Offset) {
   StringRef Before = Text.take_front(Offset);
-  return formatv("{0}:{1}:{2}", FileName, Before.count('\n') + 1,
-                 Offset - Before.rfind('\n'));
+  return {unsigned(Before.count('\n') + 1),
+          unsigned(Offset - Before.rfind('\n'))};
+}
+
+std::string tile::describeExcessNesting() {
+  return "brackets may nest at most " + std::to_string(limits::Nesting) +
+         " deep";
 }
 
 /// Returns the position of the quote that closes the one at \p Start, or of the
@@ -29,8 +32,8 @@ static size_t skipString(StringRef Text, size_t Start) {
   return At;
 }
 
-Error tile::checkNesting(StringRef Text, StringRef FileName,
-                         StringRef Comment) {
+std::optional<TextPosition> tile::findExcessNesting(StringRef Text,
+                                                    StringRef Comment) {
   constexpr StringLiteral Openers = "([{<", Closers = ")]}>";
   // A closer counts only if it matches, since "->" and ">=" close nothing.
   SmallString<64> Awaited;
@@ -44,13 +47,11 @@ Error tile::checkNesting(StringRef Text, StringRef FileName,
                (C == '<' && !Text.substr(At).starts_with("<="))) {
       Awaited.push_back(Closers[Openers.find(C)]);
       if (Awaited.size() > limits::Nesting)
-        return makeLocatedError(
-            getPlaceInText(Text, FileName, At),
-            formatv("brackets may nest at most {0} deep", limits::Nesting));
+        return getTextPosition(Text, At);
     } else if (!Awaited.empty() && C == Awaited.back() &&
                !(C == '>' && Text[At - 1] == '-')) {
       Awaited.pop_back();
     }
   }
-  return Error::success();
+  return std::nullopt;
 }

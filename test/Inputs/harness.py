@@ -40,7 +40,7 @@ class ToolError(Exception):
     """A tool refused its input with exit status 1. A crash is a RuntimeError."""
 
 
-def _run_tool(command, folder):
+def run_tool(command, folder=None):
     done = subprocess.run(
         command, cwd=folder, capture_output=True, text=True, check=False
     )
@@ -95,7 +95,7 @@ class Program:
             command += ["-i", f"in{number}.npy"]
         for number in range(len(results)):
             command += ["-o", f"out{number}.npy"]
-        printed = _run_tool(command, folder).stdout
+        printed = run_tool(command, folder).stdout
         outputs = []
         for number, like in enumerate(results):
             output = np.load(folder / f"out{number}.npy")
@@ -103,6 +103,11 @@ class Program:
                 output = output.view(like if isinstance(like, type) else like.dtype)
             outputs.append(output)
         return Run(outputs, json.loads((folder / "stats.json").read_text()), printed)
+
+    def report(self, *inputs):
+        """Simulates the program, and returns the report that it saves as JSON."""
+        self.run(*inputs, results=0, flags=["--report=report.json"])
+        return json.loads(self.path.with_name("report.json").read_text())
 
 
 def from_assembly(text, mcpu=MCPU, features=""):
@@ -113,11 +118,11 @@ def compile_text(text, suffix, mcpu=MCPU, flags=()):
     """Compiles a program; `suffix` is ".ll", ".mlir" or ".hlo"."""
     source = _write(text, f"program{suffix}")
     command = ["llc-tile", f"-mcpu={mcpu}", *flags, source.name, "-o", "program.s"]
-    messages = _run_tool(command, source.parent).stderr
+    messages = run_tool(command, source.parent).stderr
     return Program(source.with_suffix(".s"), messages)
 
 
-def lower_jax(function, *inputs, mcpu=MCPU, dialect="stablehlo"):
+def lower_jax(function, *inputs, mcpu=MCPU, dialect="stablehlo", debug_info=False):
     """The text that JAX produces for a TPU, with none attached."""
     import jax  # Takes seconds, and many tests do without it.
 
@@ -126,7 +131,8 @@ def lower_jax(function, *inputs, mcpu=MCPU, dialect="stablehlo"):
     shapes = [jax.ShapeDtypeStruct(array.shape, array.dtype) for array in inputs]
     with jax.sharding.use_abstract_mesh(mesh):
         traced = jax.jit(function, keep_unused=True).trace(*shapes)
-        return traced.lower(lowering_platforms=("tpu",)).as_text(dialect)
+        lowered = traced.lower(lowering_platforms=("tpu",))
+        return lowered.as_text(dialect, debug_info=debug_info)
 
 
 def compile_jax(function, *inputs, mcpu=MCPU, flags=(), dialect="stablehlo"):

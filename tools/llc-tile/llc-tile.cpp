@@ -7,6 +7,7 @@
 
 #include "tile/Driver/Compile.h"
 #include "tile/Driver/MLIRFrontEnd.h"
+#include "tile/Support/Files.h"
 #include "tile/Target/CodeGen.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
@@ -154,10 +155,9 @@ int main(int Argc, char **Argv) {
   }
 
   tile::CompileOptions Options = ExitOnFailure(getOptions());
-  ErrorOr<std::unique_ptr<MemoryBuffer>> Source =
-      MemoryBuffer::getFileOrSTDIN(InputPath);
-  if (!Source)
-    ExitOnFailure(createFileError(InputPath, Source.getError()));
+  ExitOnError ExitOnFileError;
+  std::unique_ptr<MemoryBuffer> Source =
+      ExitOnFileError(tile::readProgramFile(InputPath));
 
   LLVMContext Context;
   LLVMRemarkFileHandle Remarks = ExitOnFailure(setupLLVMOptimizationRemarks(
@@ -165,13 +165,12 @@ int main(int Argc, char **Argv) {
       /*RemarksWithHotness=*/false));
   SmallString<0> Program;
   raw_svector_ostream ProgramStream(Program);
-  if (!tile::compile(**Source, Options, Context, ProgramStream, errs()))
+  if (!tile::compile(*Source, Options, Context, ProgramStream, errs()))
     return 1;
 
-  ExitOnFailure(writeToOutput(getOutputPath(), [&](raw_ostream &OS) {
-    OS << Program;
-    return Error::success();
-  }));
+  tile::OutputFiles Files;
+  ExitOnFileError(Files.open(getOutputPath())) << Program;
+  ExitOnFileError(Files.commit());
   if (Remarks)
     Remarks->keep();
   return 0;

@@ -20,7 +20,7 @@ namespace tile::limits {
 
 /// Of a program in any form: MLIR, HLO, LLVM IR, assembly or an object.
 constexpr uint64_t ProgramBytes = 512 << 20;
-/// Of brackets in a program's text, and of regions and attributes in bytecode.
+/// Of brackets in a program's text, and the tokens of an assembly operand.
 constexpr unsigned Nesting = 256;
 
 /// Of a tensor in StableHLO or HLO. Indices have 32 bits, and need room for

@@ -9,19 +9,25 @@
 #define TILE_SUPPORT_NESTING_H
 
 #include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
+#include <optional>
+#include <string>
 
 namespace tile {
 
-/// Refuses text whose brackets nest deeper than limits::Nesting, before a
-/// recursive parser overflows the stack on it. Quoted strings do not count, nor
-/// does the rest of a line after \p Comment. The message is ready to print.
-llvm::Error checkNesting(llvm::StringRef Text, llvm::StringRef FileName,
-                         llvm::StringRef Comment = "//");
+/// Both count from 1.
+struct TextPosition {
+  unsigned Line = 0;
+  unsigned Column = 0;
+};
 
-/// Returns "FILE:LINE:COLUMN" for the character at \p Offset.
-std::string getPlaceInText(llvm::StringRef Text, llvm::StringRef FileName,
-                           size_t Offset);
+TextPosition getTextPosition(llvm::StringRef Text, size_t Offset);
+
+/// Finds a bracket that is nested deeper than limits::Nesting, on which a
+/// recursive parser could overflow the stack. Quoted strings do not count, nor
+/// does the rest of a line after \p Comment.
+std::optional<TextPosition> findExcessNesting(llvm::StringRef Text,
+                                              llvm::StringRef Comment = "//");
+std::string describeExcessNesting();
 
 } // namespace tile
 

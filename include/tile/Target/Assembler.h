@@ -14,6 +14,7 @@
 #ifndef TILE_TARGET_ASSEMBLER_H
 #define TILE_TARGET_ASSEMBLER_H
 
+#include "tile/Support/Nesting.h"
 #include "tile/Target/Machine.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -24,11 +25,6 @@
 namespace tile {
 
 enum class ProgramForm : uint8_t { Assembly, Object };
-
-struct TextPosition {
-  unsigned Line = 0;
-  unsigned Column = 0;
-};
 
 /// Writes the program of the assembly \p Source in \p Form, and returns where
 /// each of its operations stands. \p Default applies unless it has a .cpu.

@@ -103,7 +103,7 @@ static LogicalResult checkOperation(Operation *Op) {
   return success();
 }
 
-/// Wraps the location of each operation in the name of its scope: outer/inner.
+/// Wraps the location of each operation in a name: outer/inner/operation.
 static void nameScopes(func::FuncOp Function) {
   SmallVector<StringRef> Open;
   Function.walk<WalkOrder::PreOrder>([&](Operation *Op) {
@@ -112,9 +112,10 @@ static void nameScopes(func::FuncOp Function) {
     else if (isa<tpu::TraceStopOp>(Op) && !Open.empty())
       Open.pop_back();
     else if (!Open.empty())
-      Op->setLoc(
-          NameLoc::get(StringAttr::get(Op->getContext(), llvm::join(Open, "/")),
-                       Op->getLoc()));
+      Op->setLoc(NameLoc::get(
+          StringAttr::get(Op->getContext(), llvm::join(Open, "/") + "/" +
+                                                Op->getName().stripDialect()),
+          Op->getLoc()));
   });
 }
 

@@ -61,9 +61,10 @@ public:
     if (!Position.Innermost)
       return Result = Loc;
     LLVM::DIFileAttr File = getFile(Position.Innermost);
-    LLVM::DISubprogramAttr &Function = Scopes[{File, Position.Scope}];
+    StringRef Name = getScope(Loc);
+    LLVM::DISubprogramAttr &Function = Scopes[{File, Name}];
     if (!Function)
-      Function = createFunction(File, Position.Scope);
+      Function = createFunction(File, Name);
     LLVM::DIScopeAttr Scope = Function;
     if (Position.Reason != Mark::None)
       Scope = LLVM::DILexicalBlockFileAttr::get(

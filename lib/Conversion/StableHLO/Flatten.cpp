@@ -12,8 +12,12 @@
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Support/Limits.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace tile {
 #define GEN_PASS_DEF_FLATTENPROGRAMPASS
@@ -24,9 +28,6 @@ using namespace mlir;
 using namespace tile::stablehlo;
 
 namespace {
-
-constexpr unsigned MaxOperations = 500000;
-constexpr unsigned MaxCallDepth = 200;
 
 class Flattener : public Expander {
 public:
@@ -45,6 +46,8 @@ private:
 
   SymbolTable Symbols;
   llvm::SetVector<Operation *> Active;
+  /// The location of the call being inlined, if JAX gave it one.
+  LocationAttr Caller;
   unsigned NumOperations = 0;
 };
 
@@ -70,10 +73,13 @@ LogicalResult Flattener::inlineCall(Operation *Call, StringRef Name) {
       !llvm::equal(Callee.getResultTypes(), Call->getResultTypes()))
     return Call->emitError("the types here do not match those of '")
            << Name << "'";
-  if (!Active.insert(Callee) || Active.size() > MaxCallDepth)
+  if (!Active.insert(Callee) || Active.size() > tile::limits::CallDepth)
     return Call->emitError("the call of '")
-           << Name << "' is recursive, or nested more than " << MaxCallDepth
-           << " deep";
+           << Name << "' is recursive, or nested more than "
+           << tile::limits::CallDepth << " deep";
+  bool IsFromJAX = Caller || isa<NameLoc>(Call->getLoc());
+  llvm::SaveAndRestore Inlining(Caller, IsFromJAX ? LocationAttr(Call->getLoc())
+                                                  : Caller);
   setParts(Callee.getArguments(), getParts(Call->getOperands()));
   if (failed(expandBody(Callee.front())))
     return failure();
@@ -83,9 +89,14 @@ LogicalResult Flattener::inlineCall(Operation *Call, StringRef Name) {
 }
 
 LogicalResult Flattener::expand(Operation *Op) {
-  if (++NumOperations > MaxOperations)
+  // JAX gives a callee's operations only their part of the lines and scopes.
+  llvm::scope_exit Restore([Op, Own = Op->getLoc()] { Op->setLoc(Own); });
+  if (Caller)
+    Op->setLoc(CallSiteLoc::get(Op->getLoc(), Caller));
+  if (++NumOperations > tile::limits::Operations)
     return Op->emitError("the program exceeds ")
-           << MaxOperations << " operations once its calls are inlined";
+           << tile::limits::Operations
+           << " operations once its calls are inlined";
   if (failed(checkSupported(Op)))
     return failure();
   if (auto Call = dyn_cast<func::CallOp>(Op))

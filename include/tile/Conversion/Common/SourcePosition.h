@@ -6,9 +6,10 @@
 //===----------------------------------------------------------------------===//
 //
 // An operation from a kernel has the location
-//   "scope"(callsite(Python line at line of the input))
-// in which the name of the scope and the Python line are optional. A mark
-// is the metadata of a fused location around it.
+//   "scope/operation"(callsite(Python line at line of the input))
+// in which the name and the Python line are optional. JAX names the locations
+// of StableHLO in the same way. A mark is the metadata of a fused location
+// around it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,9 +29,11 @@ struct SourcePosition {
   /// null for an unknown location.
   mlir::FileLineColRange Innermost;
   mlir::FileLineColRange Outermost;
-  llvm::StringRef Scope;
   Mark Reason = Mark::None;
 };
+
+/// The jax.named_scope blocks around \p Loc, as "outer/inner".
+mlir::StringAttr getScope(mlir::Location Loc);
 
 /// Returns \p Loc with the mark \p Reason in place of any other.
 mlir::Location withMark(mlir::Location Loc, Mark Reason);

@@ -11,6 +11,7 @@
 #include "tile/Support/LocatedError.h"
 #include "tile/Support/Nesting.h"
 #include "tile/Target/Assembler.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -58,13 +59,17 @@ static Error checkExpressions(const MemoryBuffer &Source,
   AsmLexer Lexer(Syntax);
   Lexer.setBuffer(Source.getBuffer());
   for (unsigned Length = 0; Lexer.Lex().isNot(AsmToken::Eof);) {
-    if (Lexer.is(AsmToken::Comma) || Lexer.is(AsmToken::EndOfStatement))
-      Length = 0;
-    else if (++Length > limits::Nesting)
-      return makeLocatedError(
-          getPlaceInText(Source.getBuffer(), Source.getBufferIdentifier(),
-                         Lexer.getLoc().getPointer() - Source.getBufferStart()),
-          "an operand may have at most " + Twine(limits::Nesting) + " tokens");
+    bool IsEnd =
+        Lexer.is(AsmToken::Comma) || Lexer.is(AsmToken::EndOfStatement);
+    Length = IsEnd ? 0 : Length + 1;
+    if (Length <= limits::Nesting)
+      continue;
+    auto [Line, Column] = getTextPosition(Source.getBuffer(),
+                                          Lexer.getTok().getLoc().getPointer() -
+                                              Source.getBufferStart());
+    return makeLocatedError(
+        formatv("{0}:{1}:{2}", Source.getBufferIdentifier(), Line, Column),
+        formatv("an operand may have at most {0} tokens", limits::Nesting));
   }
   return Error::success();
 }

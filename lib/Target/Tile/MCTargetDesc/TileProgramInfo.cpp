@@ -123,7 +123,7 @@ std::string tile::toJSON(const ProgramInfo &Info) {
 }
 
 Expected<ProgramInfo> tile::parseProgramInfo(StringRef JSON) {
-  if (errorToBool(checkNesting(JSON, "")))
+  if (findExcessNesting(JSON))
     return createStringError("the program's tables nest too deeply");
   return json::parse<ProgramInfo>(JSON, "tables");
 }

@@ -1,0 +1,64 @@
+# RUN: %python %s
+"""Input past a limit gets a located error, and no crash."""
+
+import harness
+import numpy as np
+
+DEEP = 100_000
+
+
+def refuse(pattern, text, suffix):
+    if suffix == ".s":
+        harness.assert_error(pattern, harness.from_assembly(text).run)
+    else:
+        harness.assert_error(pattern, harness.compile_text, text, suffix)
+
+
+def test_nesting():
+    message = r"^program\.\w+:2:\d+: error: .*(nest|tokens)"
+    refuse(message, "\nmodule attributes {a = " + "[" * DEEP, ".mlir")
+    refuse(message, "\nfunc.func private @f(" + "tuple<(i1) -> " * DEEP, ".mlir")
+    refuse(message, "\n" + "module {" * DEEP, ".mlir")
+    refuse(message, "\n@g = global " + "[1 x " * DEEP, ".ll")
+    refuse(message, "HloModule m\nENTRY e { ROOT r = " + "(" * DEEP, ".hlo")
+    for start in ("(", "-", "1+", "~"):
+        refuse(message, "smov s0, " + start * DEEP + "1", ".s")
+
+
+def test_brackets_in_comments_and_strings_do_not_nest():
+    text = f'; {"(" * DEEP}\ndefine void @f() "a"="{"[" * DEEP}" {{ ret void }}'
+    assert "ret" in harness.compile_text(text, ".ll").assembly
+
+
+def test_repetition():
+    message = "repetitions of a program may come to at most"
+    refuse(message, ".rept 60000\n" + "nop\n" * 60000 + ".endr", ".s")
+    refuse(message, ".rept 1000\n" * 3 + ".endr\n" * 3, ".s")
+    refuse("expected absolute expression", ".set a, b + b", ".s")
+
+
+def test_file_size():
+    built = harness.from_assembly("")
+    with open(built.path, "r+b") as file:
+        file.truncate(1 << 40)
+    for tool in ("llc-tile", "tile-mc", "tile-report", "tile-sim"):
+        message = "program.s: error: a program may have at most 512 MiB"
+        harness.assert_error(message, harness.run_tool, [tool, built.path])
+
+
+def test_arrays():
+    built = harness.from_assembly(".entry main(vmem)\nret")
+    for shape, message in [
+        ((1,) * 65, "more than 64 dimensions"),
+        ((1 << 62, 4), "is too large"),
+        ((1 << 40,), "takes 4398046511104 bytes, but the file holds 0"),
+    ]:
+        path = built.path.with_name("x.npy")
+        with open(path, "wb") as file:
+            header = {"descr": "<f4", "fortran_order": True, "shape": shape}
+            np.lib.format.write_array_header_1_0(file, header)
+        command = ["tile-sim", built.path, "-i", path]
+        harness.assert_error(f"x.npy: error: .*{message}", harness.run_tool, command)
+
+
+harness.run_tests(globals())
