@@ -15,8 +15,12 @@
 #include <vector>
 
 /// Loops over lanes must be compiled into their callers, each of which is built
-/// for one kind of host.
+/// for one kind of host. With sanitizers, that would take minutes a file.
+#if LLVM_ADDRESS_SANITIZER_BUILD
+#define TILE_INLINE inline
+#else
 #define TILE_INLINE LLVM_ATTRIBUTE_ALWAYS_INLINE
+#endif
 
 namespace tile::sim {
 
