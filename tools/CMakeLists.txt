@@ -1,5 +1,6 @@
 add_subdirectory(fuzzers)
 add_subdirectory(llc-tile)
+add_subdirectory(tile-diff)
 add_subdirectory(tile-mc)
 add_subdirectory(tile-opt)
 add_subdirectory(tile-report)

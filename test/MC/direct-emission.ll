@@ -2,6 +2,7 @@
 ; RUN: llc-tile -mcpu=%mcpu %s -filetype=obj -o %t.o
 ; RUN: llc-tile -mcpu=%mcpu %s -o - | tile-mc -filetype=obj | cmp - %t.o
 ; RUN: tile-mc -disassemble %t.o | FileCheck %s
+; RUN: tile-mc -disassemble %t.o | tile-diff - %t.o
 
 ; CHECK: print "\"}\n//\303\251"
 

@@ -1,0 +1,13 @@
+add_tile_library(TileDiff
+  Diff.cpp
+  MachineCode.cpp
+  Meanings.cpp
+  Modules.cpp
+  ModuleSource.cpp
+
+  USES_MLIR
+  LINK_LIBS
+  TileAsmParser
+  TileDisassembler
+  TileMLIRDriver
+  )
