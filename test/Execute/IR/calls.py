@@ -138,6 +138,35 @@ def test_alignment_past_that_of_the_stacks():
     assert addresses.all() and not np.any(addresses % [64, 65536, 32768]), addresses
 
 
+def test_spills_with_no_register_to_spare():
+    """Masks and predicates spill through a register, of which none is free."""
+    kinds = {"v": "<1024 x i32>", "s": "i32"}
+    text = "define void @main(ptr %x, i32 %s0) {\n%v0 = load <1024 x i32>, ptr %x\n"
+    for i in range(70):
+        for k, t in kinds.items():
+            text += f"%{k}{i + 1} = add {t} %{k}{i}, %{k}0\n"
+    for i in range(20):
+        text += f"%vc{i} = icmp slt <1024 x i32> %v{i}, splat (i32 900)\n"
+        text += f"%sc{i} = icmp slt i32 %s{i}, 30\n"
+    for k, t in kinds.items():
+        text += f"%{k}t0 = freeze {t} %{k}70\n"
+        for i in range(70):
+            text += f"%{k}u{i} = add {t} %{k}t{i}, %{k}{i}\n"
+            condition = f"{t.replace('i32', 'i1')} %{k}c{i % 20}"
+            text += f"%{k}t{i + 1} = select {condition}, {t} %{k}u{i}, {t} %{k}t{i}\n"
+    text += """%r = insertelement <1024 x i32> %vt70, i32 %st70, i32 0
+               store <1024 x i32> %r, ptr %x
+               ret void }"""
+
+    def total(x, bound):
+        return 71 * x + sum((i + 1) * x * ((i % 20 + 1) * x < bound) for i in range(70))
+
+    x = np.arange(1024, dtype=np.int32)
+    expected = total(x, 900)
+    expected[0] = total(3, 30)
+    check(text, [x, np.int32(3)], expected)
+
+
 def test_inline_assembly():
     text = r"""
     define void @main(ptr %x, i32 %n) {

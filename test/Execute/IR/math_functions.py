@@ -112,8 +112,9 @@ def test_quick_division_and_square_root():
         tolerance=0,
     )
     add(batch, root, np.sqrt, Value(a.type, whole**2), tolerance=0)
-    body = "%r = fdiv afn $T %a, splat (float 41.0)"
-    add(batch, body, lambda x: x / 41, Value(a.type, whole * 41), tolerance=0)
+    for n in [3, 10, 41, 127]:
+        body = f"%r = fdiv afn $T %a, splat (float {n}.0)"
+        batch.add(body, Value(a.type, whole), Value(a.type, whole * n))
     batch.check()
 
 

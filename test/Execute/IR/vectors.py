@@ -113,6 +113,18 @@ def test_phis_and_selects():
     batch.check()
 
 
+def test_phi_of_part_of_a_word():
+    batch = Batch()
+    a, b = integers(16, 3), integers(16, 3)
+    body = """br i1 %c, label %other, label %done
+            other:
+              br label %done
+            done:
+              %r = phi $T [%a, %start], [%b, %other]"""
+    batch.add(body, b, a, b, Value("i1", [1]))
+    batch.check()
+
+
 def test_calls_and_aggregates():
     batch = Batch()
     for number, (bits, count) in enumerate([*SHAPES, (32, 30 * 1024)]):

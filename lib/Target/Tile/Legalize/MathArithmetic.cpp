@@ -13,6 +13,7 @@
 
 #include "Math.h"
 #include "llvm/IR/PatternMatch.h"
+#include <cmath>
 
 using namespace llvm;
 
@@ -73,8 +74,6 @@ Expr divide(Expr A, Expr B) {
 /// 1 / X for 2 <= |X| < 4, a hair from correctly rounded.
 static Expr reciprocalOfSignificand(Expr X) {
   Emitter &E = X.emitter();
-  if (isa<Constant>(X.value()))
-    return E(E.CreateFDiv(X.like(1), X));
   Expr Estimate = E.transcendental("rcp", X);
   Expr Short = upperHalf(Estimate), High = upperHalf(X);
   return Short + Estimate * ((1 - High * Short) - (X - High) * Short);
@@ -86,7 +85,23 @@ static Expr snapToInteger(Expr Estimate, Expr A, Expr B) {
   return choose(Whole * B == A, Whole, Estimate);
 }
 
+/// Returns nothing unless \p B is a constant with a normal reciprocal.
+static std::optional<Expr> divideByConstant(Expr A, Expr B) {
+  const APFloat *Known = nullptr;
+  if (!PatternMatch::match(B.value(), PatternMatch::m_APFloat(Known)))
+    return std::nullopt;
+  float Divisor = Known->convertToFloat(), Reciprocal = 1 / Divisor;
+  if (!std::isnormal(Divisor) || !std::isnormal(Reciprocal))
+    return std::nullopt;
+  // A reciprocal this close leaves every exact quotient the nearest float.
+  if (std::abs(double(Divisor) * Reciprocal - 1) <= 0x1p-25)
+    return A * Reciprocal;
+  return snapToInteger(A * Reciprocal, A, B);
+}
+
 Expr divideQuickly(Expr A, Expr B) {
+  if (std::optional<Expr> Quotient = divideByConstant(A, B))
+    return *Quotient;
   if (PatternMatch::match(A.value(), PatternMatch::m_FPOne()))
     return snapToInteger(A.emitter().transcendental("rcp", B), A, B);
 
@@ -98,10 +113,7 @@ Expr divideQuickly(Expr A, Expr B) {
 
   // The reciprocal of a huge divisor is subnormal, so part of the scale waits.
   Expr Quotient = A * (Reciprocal * greater(Scale, 0x1p-124));
-  Expr LateScale = lesser(Scale * 0x1p124, 1);
-  if (!PatternMatch::match(LateScale.value(), PatternMatch::m_FPOne()))
-    Quotient = Quotient * LateScale;
-  return snapToInteger(Quotient, A, B);
+  return snapToInteger(Quotient * lesser(Scale * 0x1p124, 1), A, B);
 }
 
 Expr sqrt(Expr X) {
