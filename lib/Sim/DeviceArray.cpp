@@ -126,7 +126,12 @@ bool DeviceArray::accepts(const HostType &Type) const {
 std::string DeviceArray::describeType() const {
   if (IsDynamic.none())
     return Buffer->Type;
-  return Buffer->Type + " with a shape of at most " + Buffer->Bounds;
+  std::string Text = Buffer->Type;
+  ListSeparator And(" and");
+  for (unsigned Axis : IsDynamic.set_bits())
+    Text += formatv("{0} with dimension {1} at most {2}", StringRef(And), Axis,
+                    Largest.Shape[Axis]);
+  return Text;
 }
 
 MutableArrayRef<uint8_t>

@@ -43,7 +43,7 @@ public:
                                             const Generation &Gen);
 
   bool accepts(const HostType &Type) const;
-  /// Such as "?x200xf32 with a shape of at most 64x200".
+  /// Such as "?x200xf32 with dimension 0 at most 64".
   std::string describeType() const;
   void write(const HostArray &Array,
              llvm::MutableArrayRef<Memory> Memories) const;

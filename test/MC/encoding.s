@@ -2,6 +2,11 @@
 // RUN: tile-mc -filetype=obj %s -o %t.o
 // RUN: llvm-readelf -h -s -x .text -x .tile.annotations -x .tile.functions %t.o \
 // RUN:   | FileCheck %s
+// RUN: tile-mc -show-encoding %s | FileCheck %s --check-prefix=SHOW
+// RUN: tile-mc -show-encoding -disassemble %t.o | FileCheck %s --check-prefix=SHOW
+
+// SHOW: { sadd s1, s2, 7 // encoding: [0x04,0x3c,0x51,0x52,0x7f,0x00,0x00,0x00,0x07,0x00,0x00,0x00]
+// SHOW: { br .L{{.*}} } // encoding: [0x60,0xbc,0x7f,0x00,0x00,0x00,0x00,0x00,A,A,A,A]
 
 // CHECK: Machine: 7117
 // CHECK: Flags: 0x1

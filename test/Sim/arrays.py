@@ -73,7 +73,7 @@ def test_bounded_shapes():
     x = rng.standard_normal((17, 200), np.float32)
     assert_close(built.run(x[:9, :130], results=1).outputs[0], x[:8, :130])
     assert_close(built.run(x[:16], results=1).outputs[0], x[:15])
-    assert_error("at most 16x200, but the array is 17x200xf32", built.run, x)
+    assert_error("0 at most 16 and .* 200, but the array is 17x200xf32", built.run, x)
     assert_error("gave a result of type", built.run, x[:0])
 
 

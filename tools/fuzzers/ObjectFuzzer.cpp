@@ -15,7 +15,7 @@ using namespace tile;
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   MemoryBufferRef Object(toStringRef(ArrayRef(Data, Size)), "input");
   raw_null_ostream Nowhere;
-  if (!errorToBool(disassemble(Object, Nowhere)))
+  if (!errorToBool(disassemble(Object, ProgramForm::Assembly, Nowhere)))
     runBriefly(Object);
   return 0;
 }

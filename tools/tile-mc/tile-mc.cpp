@@ -35,6 +35,10 @@ static cl::opt<ProgramForm>
 static cl::opt<bool> Disassemble("disassemble",
                                  cl::desc("Turn an object into assembly"),
                                  cl::cat(Category));
+static cl::opt<bool>
+    ShowEncoding("show-encoding",
+                 cl::desc("Add each operation's bytes to assembly"),
+                 cl::cat(Category));
 
 static Error run() {
   Expected<Machine> Default = Machine::get(CPU, Features);
@@ -46,9 +50,15 @@ static Error run() {
 
   SmallString<0> Output;
   raw_svector_ostream OS(Output);
-  if (Error Failure = Disassemble
-                          ? disassemble(**Input, OS)
-                          : assemble(**Input, *Default, Form, OS).takeError())
+  ProgramForm Text =
+      ShowEncoding ? ProgramForm::AssemblyWithEncodings : ProgramForm::Assembly;
+  if (Error Failure =
+          Disassemble
+              ? disassemble(**Input, Text, OS)
+              : assemble(**Input, *Default,
+                         Form == ProgramForm::Object ? Form.getValue() : Text,
+                         OS)
+                    .takeError())
     return Failure;
   OutputFiles Files;
   Expected<raw_ostream &> File = Files.open(OutputPath);

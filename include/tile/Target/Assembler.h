@@ -24,7 +24,7 @@
 
 namespace tile {
 
-enum class ProgramForm : uint8_t { Assembly, Object };
+enum class ProgramForm : uint8_t { Assembly, AssemblyWithEncodings, Object };
 
 /// Writes the program of the assembly \p Source in \p Form, and returns where
 /// each of its operations stands. \p Default applies unless it has a .cpu.
@@ -33,8 +33,8 @@ llvm::Expected<std::vector<TextPosition>> assemble(llvm::MemoryBufferRef Source,
                                                    ProgramForm Form,
                                                    llvm::raw_pwrite_stream &OS);
 
-/// Writes assembly for the same program as \p Object.
-llvm::Error disassemble(llvm::MemoryBufferRef Object,
+/// Writes the same program as \p Object in \p Form, a form of assembly.
+llvm::Error disassemble(llvm::MemoryBufferRef Object, ProgramForm Form,
                         llvm::raw_pwrite_stream &OS);
 
 } // namespace tile

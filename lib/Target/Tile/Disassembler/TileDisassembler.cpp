@@ -59,13 +59,13 @@ static void emitCode(TileProgram &Program, TileTargetStreamer &Out) {
   }
 }
 
-Error tile::disassemble(MemoryBufferRef Object, raw_pwrite_stream &OS) {
+Error tile::disassemble(MemoryBufferRef Object, ProgramForm Form,
+                        raw_pwrite_stream &OS) {
   Expected<TileProgram> Program = readTileObject(Object);
   if (!Program)
     return makeLocatedError(Object.getBufferIdentifier(), Program.takeError());
   TileMCEnvironment Environment(Program->Machine);
-  std::unique_ptr<MCStreamer> Streamer =
-      Environment.createStreamer(ProgramForm::Assembly, OS);
+  std::unique_ptr<MCStreamer> Streamer = Environment.createStreamer(Form, OS);
   Streamer->switchSection(
       Environment.getContext().getObjectFileInfo()->getTextSection());
   TileTargetStreamer &Out = TileTargetStreamer::get(*Streamer);

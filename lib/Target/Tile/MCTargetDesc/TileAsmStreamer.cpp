@@ -5,14 +5,19 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MCTargetDesc/TileEncoding.h"
 #include "MCTargetDesc/TileInstPrinter.h"
+#include "MCTargetDesc/TileObjectEmission.h"
 #include "MCTargetDesc/TileTargetStreamer.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCFixup.h"
 #include "llvm/MC/MCSymbol.h"
+#include "llvm/Support/Format.h"
 
 using namespace llvm;
 using namespace tile;
@@ -37,6 +42,7 @@ public:
 private:
   void emitOperations(ArrayRef<TileOperation> Bundle) override;
   void printOperation(const TileOperation &Op);
+  void printEncoding(MCInst Inst, bool EndsBundle);
   std::string makeLabel(StringRef Name);
   void endLine() {
     Streamer.emitRawText(Line);
@@ -155,12 +161,36 @@ void TileAsmStreamer::printOperation(const TileOperation &Op) {
     OS << (Target == NoIndex ? " @? @" : " @") << BufferLabels[Source];
 }
 
+/// As in llvm-mc, an A stands for a byte of an address that is not known yet.
+void TileAsmStreamer::printEncoding(MCInst Inst, bool EndsBundle) {
+  Inst.setFlags(EndsBundle ? Tile::EndOfBundleFlag : 0);
+  SmallString<32> Bytes;
+  SmallVector<MCFixup> Fixups;
+  std::unique_ptr<MCCodeEmitter>(createTileMCCodeEmitter())
+      ->encodeInstruction(Inst, Bytes, Fixups,
+                          getMachine()->getSubtargetInfo());
+  OS << " // encoding: [";
+  ListSeparator Comma(",");
+  for (size_t Offset : seq(Bytes.size())) {
+    OS << Comma;
+    if (any_of(Fixups, [&](const MCFixup &Fixup) {
+          return Offset - Fixup.getOffset() < sizeof(uint32_t);
+        }))
+      OS << 'A';
+    else
+      OS << format_hex(uint8_t(Bytes[Offset]), 4);
+  }
+  OS << ']';
+}
+
 void TileAsmStreamer::emitOperations(ArrayRef<TileOperation> Bundle) {
   for (const TileOperation &Op : Bundle) {
     OS << (&Op == &Bundle.front() ? "  { " : "    ");
     printOperation(Op);
     if (&Op == &Bundle.back())
       OS << " }";
+    if (getContext().getTargetOptions()->ShowMCEncoding)
+      printEncoding(Op.Inst, &Op == &Bundle.back());
     endLine();
   }
 }

@@ -37,7 +37,8 @@ TileMCEnvironment::TileMCEnvironment(const tile::Machine &Machine,
 std::unique_ptr<MCStreamer>
 TileMCEnvironment::createStreamer(tile::ProgramForm Form,
                                   raw_pwrite_stream &OS) {
-  if (Form == tile::ProgramForm::Assembly) {
+  if (Form != tile::ProgramForm::Object) {
+    Options.ShowMCEncoding = Form == tile::ProgramForm::AssemblyWithEncodings;
     Context.setUseNamesOnTempLabels(true);
     return std::unique_ptr<MCStreamer>(TheTarget.createAsmStreamer(
         Context, std::make_unique<formatted_raw_ostream>(OS),
