@@ -33,6 +33,7 @@ add_tile_library(TileCodeGen
   TileISelOperations.cpp
   TileInlineAsm.cpp
   TileInstrInfo.cpp
+  TileJoinBlocks.cpp
   TileLayoutBlocks.cpp
   TilePlaceBuffers.cpp
   TilePrepare.cpp

@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // An operand can be an immediate, and a vector operand can be a scalar register
-// too. This pass runs on whole functions, so it also sees the constants and
-// splats that selection left in other blocks.
+// too. This pass runs on whole functions, so it also sees the constants,
+// offsets and splats that selection left in other blocks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +42,7 @@ public:
 private:
   const MachineOperand *getMovedValue(const MachineOperand &Use,
                                       unsigned MoveOpcode) const;
+  void foldOffset(MachineInstr &Access);
   void foldSplat(MachineOperand &Use);
   void foldImmediate(MachineOperand &Use, bool PreferRegister);
 
@@ -73,12 +74,32 @@ TileFoldOperands::getMovedValue(const MachineOperand &Use,
   return Def && Def->getOpcode() == MoveOpcode ? &Def->getOperand(1) : nullptr;
 }
 
+/// Moves into the offset a constant that another block added to the base.
+void TileFoldOperands::foldOffset(MachineInstr &Access) {
+  std::optional<unsigned> Index = Tile::findOperand(Access, Tile::OPERAND_BASE);
+  if (!Index || !Access.getOperand(*Index).isReg())
+    return;
+  MachineOperand &Base = Access.getOperand(*Index);
+  const MachineInstr *Sum = MRI->getVRegDef(Base.getReg());
+  bool IsAddition =
+      Sum &&
+      (Sum->getOpcode() == Tile::SADD ||
+       (Sum->getOpcode() == Tile::SOR && Sum->getFlag(MachineInstr::Disjoint)));
+  if (!IsAddition || !Sum->getOperand(1).isReg() || !Sum->getOperand(2).isImm())
+    return;
+  int64_t Constant = Sum->getOperand(2).getImm();
+  if (Tile::findOperand(Access, Tile::OPERAND_ROW_OFFSET) &&
+      Constant % tile::RowBytes != 0)
+    return;
+  MachineOperand &Offset = Access.getOperand(*Index + 1);
+  Offset.setImm(SignExtend64<32>(Offset.getImm() + Constant));
+  Base.setReg(Sum->getOperand(1).getReg());
+}
+
 void TileFoldOperands::foldSplat(MachineOperand &Use) {
   const MachineOperand *Scalar = getMovedValue(Use, Tile::VMOV);
-  if (Scalar && Scalar->isReg()) {
+  if (Scalar && Scalar->isReg())
     Use.setReg(Scalar->getReg());
-    MRI->clearKillFlags(Scalar->getReg());
-  }
 }
 
 void TileFoldOperands::foldImmediate(MachineOperand &Use, bool PreferRegister) {
@@ -107,10 +128,13 @@ bool TileFoldOperands::runOnMachineFunction(MachineFunction &MF) {
     // are better kept in scalar registers, which vector code has to spare.
     bool InLoop = Loops.getLoopFor(&MBB) != nullptr;
     for (MachineInstr &MI : MBB) {
+      // Folding makes registers live for longer.
+      MI.clearKillInfo();
       if (MI.getOpcode() == Tile::VMOV) {
         Splats.push_back(&MI);
         continue;
       }
+      foldOffset(MI);
       for (auto [Use, Info] : zip(MI.operands(), MI.getDesc().operands())) {
         bool IsVector = Tile::acceptsVectorRegister(Info.OperandType);
         if (IsVector)

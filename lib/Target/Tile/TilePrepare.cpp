@@ -7,8 +7,10 @@
 //
 // SelectionDAG spells a constant vector as a node with 1024 operands, which
 // makes it several times slower. This pass replaces splat constants with calls
-// to llvm.tile.splat. It also leaves the pipeliner the trip counts of loops,
-// and drops variable locations, which programs do not record.
+// to llvm.tile.splat. It cuts long blocks, on which SelectionDAG can take
+// quadratic time; TileJoinBlocks undoes that. It also leaves the pipeliner the
+// trip counts of loops, and drops variable locations, which programs do not
+// record.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,7 +34,6 @@ struct TilePrepare : FunctionPass {
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.addRequired<LoopInfoWrapperPass>();
     AU.addRequired<ScalarEvolutionWrapperPass>();
-    AU.setPreservesCFG();
   }
   bool runOnFunction(Function &F) override;
 };
@@ -58,9 +59,28 @@ static void recordTripCounts(const LoopInfo &Loops, ScalarEvolution &SE) {
       addStringMetadataToLoop(L, Tile::TripCountProperty, Count);
 }
 
+static void cutLongBlock(BasicBlock &BB) {
+  // A loop that is short enough to be pipelined stays one block.
+  constexpr size_t MaxLength = 4096, PieceLength = 512;
+  if (BB.size() <= MaxLength)
+    return;
+  // From the end, so that each instruction moves once. An alloca would stop
+  // being static if it left the entry block.
+  size_t Length = 0;
+  for (Instruction *I = BB.getTerminator();
+       I && !isa<PHINode, AllocaInst>(I);) {
+    Instruction *Previous = I->getPrevNode();
+    if (++Length % PieceLength == 0 && Previous)
+      BB.splitBasicBlock(I);
+    I = Previous;
+  }
+}
+
 bool TilePrepare::runOnFunction(Function &F) {
   recordTripCounts(getAnalysis<LoopInfoWrapperPass>().getLoopInfo(),
                    getAnalysis<ScalarEvolutionWrapperPass>().getSE());
+  for (BasicBlock &BB : F)
+    cutLongBlock(BB);
   for (BasicBlock &BB : F) {
     DenseMap<Value *, Value *> Splats;
     for (Instruction &I : BB) {

@@ -50,6 +50,7 @@ static void registerCodeGen() {
   initializeTilePreparePass(Registry);
   initializeTilePlaceBuffersPass(Registry);
   initializeTileISelPass(Registry);
+  initializeTileJoinBlocksPass(Registry);
   initializeTileFoldOperandsPass(Registry);
   initializeTileSchedulePass(Registry);
   initializeTileRebaseAccessesPass(Registry);
@@ -157,6 +158,7 @@ bool TilePassConfig::addPreISel() {
 
 bool TilePassConfig::addInstSelector() {
   addPass(createTileISelPass(getTM<TileTargetMachine>()));
+  addPass(createTileJoinBlocksPass());
   addPass(createTileFoldOperandsPass());
   return false;
 }

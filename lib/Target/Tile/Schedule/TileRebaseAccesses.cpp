@@ -158,7 +158,6 @@ void TileRebaseAccesses::rebase(
   MachineOperand &Offset = Access.getOperand(*Index + 1);
   Access.getOperand(*Index).setReg(Base);
   Offset.setImm(SignExtend64<32>(Offset.getImm() + Change));
-  MRI->clearKillFlags(Base);
 }
 
 bool TileRebaseAccesses::runOnMachineFunction(MachineFunction &MF) {
@@ -176,6 +175,7 @@ bool TileRebaseAccesses::runOnMachineFunction(MachineFunction &MF) {
       if (MI.getOpcode() == SADD)
         Additions.insert(&MI);
       rebase(MI, Additions);
+      MI.clearKillInfo();
     }
   }
   return true;
