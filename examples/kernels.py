@@ -220,7 +220,7 @@ class Example:
         shapes = [jax.ShapeDtypeStruct(a.shape, a.dtype) for a in self.inputs]
         with jax.sharding.use_abstract_mesh(mesh):
             traced = jax.jit(self.function).trace(*shapes)
-            return traced.lower(lowering_platforms=("tpu",)).as_text()
+            return str(traced.lower(lowering_platforms=("tpu",)).as_text())
 
 
 def _normal(dtype: Any, *shapes: tuple[int, ...]) -> list[HostArray]:

@@ -44,6 +44,9 @@ config.environment.update(
 )
 config.substitutions += [
     ("%bin", shlex.quote(tools[0])),
+    ("%build", shlex.quote(config.tile_binary_dir)),
+    ("%cmake", shlex.quote(config.cmake)),
+    ("%cxx", shlex.quote(config.cxx)),
     ("%llvm_root", shlex.quote(os.path.dirname(config.llvm_tools_dir))),
     ("%mcpu", mcpu),
     ("%python", shlex.quote(config.tile_python)),

@@ -27,9 +27,10 @@ endfunction()
 function(add_tile_library name)
   add_library(${name} STATIC)
   tile_configure_target(${name} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY TILE_LIBRARIES ${name})
 endfunction()
 
-function(add_tile_tool name)
+function(add_tile_executable name)
   add_executable(${name})
   tile_configure_target(${name} ${ARGN})
   if(TILE_SANITIZE)
@@ -38,9 +39,14 @@ function(add_tile_tool name)
   set_property(GLOBAL APPEND PROPERTY TILE_TEST_DEPENDS ${name})
 endfunction()
 
+function(add_tile_tool name)
+  add_tile_executable(${name} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY TILE_TOOLS ${name})
+endfunction()
+
 # lit finds the executables whose names end in "Tests".
 function(add_tile_unittest name)
-  add_tile_tool(${name} ${ARGN})
+  add_tile_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unittests)

@@ -21,5 +21,7 @@ add_tile_library(TileDesc
   TileCommonTableGen
   TileFeaturesIncGen
   )
-target_include_directories(TileDesc PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_include_directories(TileDesc SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/..)
+target_include_directories(TileDesc PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/..>)
+target_include_directories(TileDesc SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/..>)

@@ -1,0 +1,43 @@
+"""Run JAX programs and Pallas TPU kernels on a simulated TPU."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from tile_tpu._chips import Chip, chips, get_chip
+from tile_tpu._errors import CompileError, SimulationError, TileError
+from tile_tpu._report import Comparison, Report
+
+if TYPE_CHECKING:
+    from tile_tpu._program import Program, compare, compile
+    from tile_tpu._simulate import Run, simulate
+
+__all__ = [
+    "Chip",
+    "Comparison",
+    "CompileError",
+    "Program",
+    "Report",
+    "Run",
+    "SimulationError",
+    "TileError",
+    "chips",
+    "compare",
+    "compile",
+    "get_chip",
+    "simulate",
+]
+
+# The command-line tools and the pytest plugin must not pay for importing JAX.
+_NEEDS_JAX = {
+    "Program": "_program",
+    "compare": "_program",
+    "compile": "_program",
+    "Run": "_simulate",
+    "simulate": "_simulate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEEDS_JAX:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tile_tpu.{_NEEDS_JAX[name]}"), name)

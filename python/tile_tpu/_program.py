@@ -1,0 +1,126 @@
+"""Whole JAX functions, compiled into one program for the core."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from tile_tpu import _chips
+from tile_tpu._chips import Chip
+from tile_tpu._executable import Executable
+from tile_tpu._report import Comparison, Report
+
+
+def _is_key(value: Any) -> bool:
+    return jnp.issubdtype(value.dtype, jax.dtypes.prng_key)
+
+
+def _describe(value: Any) -> jax.ShapeDtypeStruct:
+    """The shape and type that `jax.jit` would give an argument."""
+    described: jax.ShapeDtypeStruct = jax.eval_shape(lambda leaf: leaf, value)
+    return jax.ShapeDtypeStruct(
+        described.shape, described.dtype, weak_type=described.weak_type
+    )
+
+
+def _to_host(value: Any, like: jax.ShapeDtypeStruct) -> Any:
+    if isinstance(value, jax.ShapeDtypeStruct):
+        raise TypeError("a program needs arrays to run, not only their shapes")
+    return (
+        jax.random.key_data(value) if _is_key(like) else np.asarray(value, like.dtype)
+    )
+
+
+class Program:
+    """A compiled function. Calling it runs it on the simulator."""
+
+    def __init__(self, function: Callable[..., Any], examples: Any, chip: Chip) -> None:
+        self.chip = chip
+        self._examples = examples
+        self._argument_tree: Any
+        self._result_tree: Any
+        leaves, self._argument_tree = jax.tree.flatten(examples)
+        self._arguments = [_describe(leaf) for leaf in leaves]
+        self._report: Report | None = None
+
+        def flat_function(*arrays: jax.Array) -> list[jax.Array]:
+            args, kwargs = jax.tree.unflatten(self._argument_tree, arrays)
+            results, self._result_tree = jax.tree.flatten(function(*args, **kwargs))
+            results = [jnp.asarray(result) for result in results]
+            self._key_kinds = [_is_key(r) and jax.random.key_impl(r) for r in results]
+            return [jax.random.key_data(r) if _is_key(r) else r for r in results]
+
+        name = getattr(function, "__name__", "program")
+        self._executable = Executable.build(flat_function, self._arguments, chip, name)
+
+    @property
+    def assembly(self) -> str:
+        return self._executable.assembly
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        arrays, self._report = self._executable.run(self._flatten((args, kwargs)))
+        return self._result_tree.unflatten(
+            jax.random.wrap_key_data(array, impl=kind) if kind else array
+            for array, kind in zip(
+                map(jnp.asarray, arrays), self._key_kinds, strict=True
+            )
+        )
+
+    def report(self) -> Report:
+        """The report of the last call, or else of a run on the example arguments."""
+        if self._report is None:
+            _, self._report = self._executable.run(self._flatten_examples())
+        return self._report
+
+    def _flatten_examples(self) -> list[Any]:
+        def fill(leaf: Any) -> Any:
+            is_abstract = isinstance(leaf, jax.ShapeDtypeStruct)
+            return jnp.zeros(leaf.shape, leaf.dtype) if is_abstract else leaf
+
+        return self._flatten(jax.tree.map(fill, self._examples))
+
+    def _flatten(self, arguments: Any) -> list[Any]:
+        named, tree = jax.tree.flatten_with_path(arguments)
+        if tree != self._argument_tree:
+            raise TypeError(
+                f"the program was compiled for the (args, kwargs) {self._argument_tree},"
+                f" but was called with {tree}"
+            )
+        for (path, leaf), wanted in zip(named, self._arguments, strict=True):
+            given = _describe(leaf)
+            if (given.shape, given.dtype) != (wanted.shape, wanted.dtype):
+                name = ("args", "kwargs")[path[0].idx] + jax.tree_util.keystr(path[1:])
+                raise TypeError(
+                    f"{name} is {given.dtype}{list(given.shape)}, but the program was "
+                    f"compiled for {wanted.dtype}{list(wanted.shape)}"
+                )
+        return [
+            _to_host(leaf, like)
+            for (_, leaf), like in zip(named, self._arguments, strict=True)
+        ]
+
+
+def compile(
+    function: Callable[..., Any], /, *args: Any, chip: str | Chip = "v5e", **kwargs: Any
+) -> Program:
+    """Compiles all of `function` for arguments like these.
+
+    They are pytrees of arrays, Python scalars or `jax.ShapeDtypeStruct`s.
+    """
+    return Program(function, (args, kwargs), _chips.get_chip(chip))
+
+
+def compare(
+    function: Callable[..., Any],
+    /,
+    *args: Any,
+    chips: Iterable[str | Chip] | None = None,
+    **kwargs: Any,
+) -> Comparison:
+    """Runs `function` on each of `chips`, by default every generation."""
+    chosen: Sequence[str | Chip] = _chips.chips() if chips is None else list(chips)
+    return Comparison(
+        [compile(function, *args, chip=chip, **kwargs).report() for chip in chosen]
+    )

@@ -1,0 +1,96 @@
+"""Where the cycles and the memory of a run went."""
+
+import html
+import json
+import os
+import pathlib
+import tempfile
+from collections.abc import Sequence
+from typing import Any
+
+from tile_tpu import _tools
+
+_FORMATS = {".htm": "html", ".html": "html", ".json": "json"}
+_NOTEBOOK_HEIGHT = 720
+
+
+def _render(reports: Sequence["Report"], form: str) -> str:
+    with tempfile.TemporaryDirectory(prefix="tile-") as name:
+        folder = pathlib.Path(name)
+        files = [f"{number}.json" for number in range(len(reports))]
+        for file, report in zip(files, reports, strict=True):
+            (folder / file).write_text(json.dumps(report.data), "utf-8")
+        return _tools.run("tile-report", *files, f"--format={form}", folder=folder)
+
+
+class _Document:
+    def _render(self, form: str) -> str:
+        raise NotImplementedError
+
+    def to_html(self) -> str:
+        """One page that needs no other file."""
+        return self._render("html")
+
+    def to_json(self) -> str:
+        return self._render("json")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes HTML, JSON or text, as the name's extension says."""
+        file = pathlib.Path(path)
+        text = self._render(_FORMATS.get(file.suffix.lower(), "text"))
+        file.write_text(text, "utf-8")
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles apart from the notebook's.
+        return (
+            f'<iframe srcdoc="{html.escape(self.to_html())}" sandbox="allow-scripts" '
+            f'style="width: 100%; height: {_NOTEBOOK_HEIGHT}px; border: 0"></iframe>'
+        )
+
+
+class Report(_Document):
+    """One run on the simulator. All its figures are a model's estimates."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        """Every figure, as in the JSON form."""
+        self.name: str = data["title"]
+        self.chip: str = data["cpu"].removeprefix("tpu-")
+        self.cycles: int = data["cycles"]
+        self.bundles: int = data["bundles"]
+        self.seconds: float = data["seconds"]
+        self.floor_cycles: float = data["floor_cycles"]
+        """The least that the matrix unit and HBM allow."""
+        self.bound: str = data["bound"]
+        """One sentence on what holds the run back."""
+
+    def save_trace(self, path: str | os.PathLike[str]) -> None:
+        """Writes a timeline that Perfetto opens."""
+        pathlib.Path(path).write_text(self._render("trace"), "utf-8")
+
+    def _render(self, form: str) -> str:
+        return _render([self], form)
+
+    def __str__(self) -> str:
+        return self._render("text").rstrip()
+
+    def __repr__(self) -> str:
+        return f"<Report of {self.name} on {self.chip}: {self.cycles} cycles>"
+
+
+class Comparison(_Document):
+    """Reports side by side. It prints as one table."""
+
+    def __init__(self, reports: Sequence[Report]) -> None:
+        if not reports:
+            raise ValueError("a comparison needs at least one report")
+        self.reports = list(reports)
+
+    def _render(self, form: str) -> str:
+        return _render(self.reports, form)
+
+    def __str__(self) -> str:
+        return self._render("comparison").rstrip()
+
+    def __repr__(self) -> str:
+        return f"Comparison({self.reports})"
