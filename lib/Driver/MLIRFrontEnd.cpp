@@ -42,6 +42,8 @@ public:
 
   void report(Diagnostic &Diag);
   void forwardRemarks(llvm::Function &Main) const;
+  size_t getNumRemarks() const { return Remarks.size(); }
+  void truncateRemarks(size_t Count) { Remarks.resize(Count); }
 
   /// The command-line name of the running pass, which is a string literal.
   const char *PassName = "tile-import";
@@ -128,6 +130,44 @@ static bool isBelowStableHLO(ModuleOp Module) {
          });
 }
 
+static LogicalResult runPasses(ModuleOp Module, Reporter &Messages,
+                               function_ref<void(OpPassManager &)> Build) {
+  PassManager Passes(Module.getContext());
+  // This fails only where the options are not registered.
+  (void)applyPassManagerCLOptions(Passes);
+  applyDefaultTimingPassManagerCLOptions(Passes);
+  Passes.addInstrumentation(std::make_unique<PassTracker>(Messages));
+  Build(Passes);
+  return Passes.run(Module);
+}
+
+/// Spends spare VMEM on speed, and starts again without that if memory runs
+/// short, so that whatever fits compiles and errors list only what is needed.
+static std::optional<SpillArea> lowerKernels(OwningOpRef<ModuleOp> &Module,
+                                             Reporter &Messages) {
+  constexpr int64_t AmpleSpillBytes = 1 << 20;
+  auto Lower = [&](ModuleOp Program, bool Frugal) -> std::optional<SpillArea> {
+    if (failed(runPasses(Program, Messages, [&](OpPassManager &Passes) {
+          buildLoweringPipeline(Passes, Frugal);
+        })))
+      return std::nullopt;
+    return SpillArea::takeFrom(Program);
+  };
+  OwningOpRef<ModuleOp> Original = Module->clone();
+  size_t NumRemarks = Messages.getNumRemarks();
+  {
+    ScopedDiagnosticHandler Quiet(Module->getContext(), [](Diagnostic &Diag) {
+      return success(Diag.getSeverity() == DiagnosticSeverity::Error);
+    });
+    std::optional<SpillArea> Spills = Lower(*Module, /*Frugal=*/false);
+    if (Spills && Spills->Room >= AmpleSpillBytes)
+      return Spills;
+  }
+  Messages.truncateRemarks(NumRemarks);
+  Module = std::move(Original);
+  return Lower(*Module, /*Frugal=*/true);
+}
+
 LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
                                   ProgramSyntax Syntax, const Machine &Target,
                                   llvm::LLVMContext &Context,
@@ -146,21 +186,15 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
       &Dialects, [&](Diagnostic &Diag) { Messages.report(Diag); });
 
   OwningOpRef<ModuleOp> Module = read(Source, Syntax, Start);
-  if (!Module)
+  if (!Module || (!isBelowStableHLO(*Module) &&
+                  failed(runPasses(*Module, Messages, buildStableHLOPipeline))))
     return {};
-  PassManager Passes(&Dialects);
-  // This fails only where the options are not registered.
-  (void)applyPassManagerCLOptions(Passes);
-  applyDefaultTimingPassManagerCLOptions(Passes);
-  Passes.addInstrumentation(std::make_unique<PassTracker>(Messages));
-  if (!isBelowStableHLO(*Module))
-    buildStableHLOPipeline(Passes);
-  buildLoweringPipeline(Passes);
-  if (failed(Passes.run(*Module)))
+  std::optional<SpillArea> Spills = lowerKernels(Module, Messages);
+  if (!Spills)
     return {};
 
   LoweredProgram Program;
-  Program.Spills = SpillArea::takeFrom(*Module);
+  Program.Spills = *Spills;
   (*Module)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
                      StringAttr::get(&Dialects, DataLayoutString));
   (*Module)->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),

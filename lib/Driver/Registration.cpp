@@ -50,14 +50,17 @@ void tile::registerPasses() {
   registerReferenceToAddressPasses();
   PassPipelineRegistration<>("tile-lower",
                              "Lower a program to the LLVM dialect",
-                             buildLoweringPipeline);
+                             [](OpPassManager &Passes) {
+                               buildLoweringPipeline(Passes, /*Frugal=*/false);
+                             });
 }
 
-void tile::buildLoweringPipeline(OpPassManager &Passes) {
+void tile::buildLoweringPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createWrapBareKernelPass());
   Passes.addPass(createPrepareKernelsPass());
+  Passes.addPass(createExpandOperationsPass());
   Passes.addPass(createCSEPass());
-  Passes.addPass(createGridToLoopsPass());
+  Passes.addPass(createGridToLoopsPass({Frugal}));
   Passes.addPass(createSimplifyIndicesPass());
   Passes.addPass(createCSEPass());
   Passes.addPass(createCheckBoundsPass());

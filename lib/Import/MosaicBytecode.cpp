@@ -18,6 +18,7 @@
 #include "mlir/IR/Verifier.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Import/Mosaic.h"
+#include "tile/Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
@@ -51,12 +52,7 @@ static LogicalResult readSmallFloatType(DialectBytecodeReader &Reader,
 /// Newer MLIR stores a byte for each boolean, where this one stores a bit. The
 /// stock reader also trusts the length of the data.
 static LogicalResult readDenseElements(DialectBytecodeReader &Reader,
-                                       StringRef Dialect, Attribute &Result) {
-  constexpr uint64_t DenseElementsCode = 18;
-  uint64_t Code;
-  if (Dialect != "builtin" || failed(Reader.readVarInt(Code)) ||
-      Code != DenseElementsCode)
-    return success();
+                                       Attribute &Result) {
   ShapedType Type;
   ArrayRef<char> Data;
   if (failed(Reader.readType(Type)) || failed(Reader.readBlob(Data)))
@@ -75,6 +71,33 @@ static LogicalResult readDenseElements(DialectBytecodeReader &Reader,
     return Reader.emitError("wrong amount of data for ") << Type;
   Result = DenseElementsAttr::getFromRawBuffer(Type, Data);
   return success();
+}
+
+/// Newer MLIR encodes affine maps, which this one writes as text. A kernel has
+/// only the identity maps of its memref types.
+static LogicalResult readIdentityMap(DialectBytecodeReader &Reader,
+                                     Attribute &Result) {
+  constexpr uint64_t KindBits = 2, IdentityKind = 0;
+  uint64_t Header;
+  if (failed(Reader.readVarInt(Header)))
+    return failure();
+  uint64_t Rank = Header >> KindBits;
+  if (Header % (1 << KindBits) != IdentityKind || Rank > limits::TensorRank)
+    return Reader.emitError("unsupported affine map");
+  Result = AffineMapAttr::get(
+      AffineMap::getMultiDimIdentityMap(Rank, Reader.getContext()));
+  return success();
+}
+
+static LogicalResult readNewerAttribute(DialectBytecodeReader &Reader,
+                                        StringRef Dialect, Attribute &Result) {
+  constexpr uint64_t DenseElementsCode = 18, AffineMapCode = 23;
+  uint64_t Code;
+  if (Dialect != "builtin" || failed(Reader.readVarInt(Code)))
+    return success();
+  if (Code == DenseElementsCode)
+    return readDenseElements(Reader, Result);
+  return Code == AffineMapCode ? readIdentityMap(Reader, Result) : success();
 }
 
 /// Brings an operation of \p Version to the newest form. Attributes that later
@@ -160,7 +183,7 @@ OwningOpRef<ModuleOp> tile::readBytecode(llvm::MemoryBufferRef Bytecode,
   Context->allowUnregisteredDialects();
   ParserConfig Config(Context, /*verifyAfterParse=*/false);
   Config.getBytecodeReaderConfig().attachTypeCallback(&readSmallFloatType);
-  Config.getBytecodeReaderConfig().attachAttributeCallback(&readDenseElements);
+  Config.getBytecodeReaderConfig().attachAttributeCallback(&readNewerAttribute);
 
   Block Top;
   if (failed(reportAt(Origin, "malformed MLIR bytecode", [&] {

@@ -30,7 +30,9 @@ def like(array):
 
 def check(function, inputs, expected, **options):
     """Runs `function` on the simulator and compares it with one array or several."""
-    return harness.check_jax(function, *inputs, reference=lambda *_: expected, **options)
+    return harness.check_jax(
+        function, *inputs, reference=lambda *_: expected, **options
+    )
 
 
 def check_kernel(body, inputs, expected, **options):

@@ -1,7 +1,6 @@
 # RUN: %python %s
 """Lines, scopes and marks reach the report from Python."""
 
-
 import harness
 import jax
 import jax.numpy as jnp

@@ -22,8 +22,8 @@ void registerDialects(mlir::DialectRegistry &Registry);
 void registerPasses();
 
 /// Adds the passes that take a program of kernels, or a lone kernel, to the
-/// LLVM dialect.
-void buildLoweringPipeline(mlir::OpPassManager &Passes);
+/// LLVM dialect. \p Frugal gives up the speed that spare VMEM can buy.
+void buildLoweringPipeline(mlir::OpPassManager &Passes, bool Frugal);
 
 } // namespace tile
 

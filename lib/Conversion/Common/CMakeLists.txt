@@ -4,6 +4,7 @@ add_tile_library(TileConversionCommon
   CopyCost.cpp
   Indices.cpp
   SourcePosition.cpp
+  Synchronize.cpp
   Target.cpp
 
   USES_MLIR

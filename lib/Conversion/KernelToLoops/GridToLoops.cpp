@@ -6,23 +6,27 @@
 //===----------------------------------------------------------------------===//
 //
 // The grid becomes one loop that carries the grid indices, so that it needs no
-// division. Each step starts the copies that the next one needs, waits for its
+// division. Each step starts the copies that a later one needs, waits for its
 // own, runs the kernel, and starts to write back the blocks that it leaves.
 //
 // The loop also carries the amount that each semaphore is owed, which is 0 if
 // nothing was started, so that waiting needs no branch.
 //
+// Neighbouring launches overlap: the second fetches what the first does not
+// write before that ends, and waits for its results only if it uses them.
+//
 //===----------------------------------------------------------------------===//
 
+#include "Buffering.h"
+#include "SemaphoreOperands.h"
 #include "WindowBuffer.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 namespace tile {
 #define GEN_PASS_DEF_GRIDTOLOOPSPASS
@@ -32,139 +36,146 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 using Direction = WindowBuffer::Direction;
-
-/// Whether the kernel stores to all of \p Block before it does anything else
-/// with it.
-static bool isOverwrittenFirst(BlockArgument Block) {
-  Operation *First = nullptr;
-  for (Operation *User : Block.getUsers()) {
-    Operation *Top = Block.getOwner()->findAncestorOpInBlock(*User);
-    if (!First || Top->isBeforeInBlock(First))
-      First = Top;
-  }
-  std::optional<MemoryAccess> Access =
-      First ? MemoryAccess::get(First) : std::nullopt;
-  return Access && Access->Stored && !Access->Mask && !Access->Accumulates &&
-         Access->Sizes == cast<MemRefType>(Block.getType()).getShape();
-}
+using GridPoint = SmallVector<Value>;
 
 namespace {
+
 /// An operand of a kernel, and the state of its copies.
-struct Operand {
+struct Operand : Buffering {
   tpu::Window Seen;
+  Value Array;
   /// Absent if the kernel uses the array in place.
   std::optional<WindowBuffer> Buffer;
   /// What the kernel is given in the current step.
   Value Block;
-  bool Reads = false;
-  bool Writes = false;
-  /// Whether the block index changes at all, and whether at every step.
-  bool Moves = false;
-  bool AlwaysMoves = false;
-  bool HasTwoSlots = false;
   /// One for each slot of an operand that moves.
   Value Semaphores;
-
   Value Slot;
-  /// What the semaphores of this slot and of the other one are owed.
-  Value Owed;
-  Value OwedByOther;
+  /// The slot that was last fetched into.
+  Value NewestSlot;
+  /// With a lookahead, what this step and each later one must wait for; it is 0
+  /// for a step that keeps its block. Otherwise, what this slot and the other
+  /// one are owed.
+  SmallVector<Value, 3> Owed;
+  bool HasStarted = false;
 };
 
-/// The block indices of an operand in this step and the next.
-struct Transition {
-  SmallVector<Value> Index;
-  SmallVector<Value> NextIndex;
-  /// Whether a next step exists and needs another block.
-  Value Advances;
-  /// Whether this is the last step in a row on this block.
-  Value Leaves;
+/// The end of an expanded launch, which the next one may overlap.
+struct Tail {
+  /// HBM has time to spare from here on. Null if nothing may overlap.
+  Operation *Lull = nullptr;
+  /// For its write-backs. The last is its last operation.
+  SmallVector<Operation *> Waits;
+  /// The buffers that it may write between the lull and the waits.
+  SmallVector<Value> Written;
+  /// The VMEM that it holds until then.
+  int64_t Bytes = 0;
 };
 
 class LaunchExpander {
 public:
-  LaunchExpander(tpu::LaunchOp Launch, const tpu::Kernel &Kernel)
-      : Launch(Launch), Kernel(Kernel), Builder(Launch) {}
+  LaunchExpander(tpu::LaunchOp Launch, const tpu::Kernel &Kernel, bool Frugal)
+      : Launch(Launch), Kernel(Kernel), Plan(Launch, Kernel, Frugal),
+        Builder(Launch), Passed(Builder, Launch) {
+    Builder.setLoc(this->Kernel.Function.getLoc());
+  }
 
-  LogicalResult expand();
+  Tail expand(Tail Before);
 
 private:
-  void planOperand(unsigned Position);
+  bool isOverlappable() const;
+  bool approach(const Tail &Before);
+  void takeOver(const Tail &Before);
+
+  void emitBounds();
+  void allocateOperand(unsigned Position);
   void allocate();
+  void startFirstFetches(function_ref<bool(const Operand &)> IsChosen);
   void emitPrologue();
-  void emitLoop(Value NumSteps);
-  void emitStep(Value HasNext);
+  void emitLoop();
+  void emitStep(AffineExpr Step);
+  void fetchAhead(Operand &Of, AffineExpr Step, unsigned Distance);
+  void leaveStep(Operand &Of, AffineExpr Step);
   void emitKernel();
   void emitEpilogue();
 
-  SmallVector<Value> getNextGridIndices();
-  Transition getTransition(Operand &Of, ValueRange Next, Value HasNext);
-  SmallVector<Value> getBlockIndex(Operand &Of, ValueRange GridIndices);
+  GridPoint getSuccessor(const GridPoint &Point);
+  Value exists(AffineExpr Step);
+  Value differs(Operand &Of, ValueRange Index, ValueRange Other);
+  SmallVector<Value> getBlockIndex(Operand &Of, const GridPoint &Point);
   SmallVector<Value> inlineFunction(func::FuncOp Function,
                                     ValueRange Arguments);
   Value startCopy(Operand &Of, Direction Way, ValueRange Index, Value Slot,
                   Value Condition);
-  Value startFixedCopies(MutableArrayRef<Operand> Group, Direction Way);
   Value getSemaphore(Operand &Of, Value Slot);
-  void wait(Operand &Of, Value Slot, Value Amount);
-  Value getOtherSlot(Operand &Of);
+  Operation *wait(Operand &Of, Value Slot, Value Amount);
+  Operation *waitForFixedCopies();
+  Value getNextSlot(Operand &Of, Value Slot);
+  Value advanceSlot(Operand &Of, Value Slot, Value Owed);
   Value select(Value Condition, Value Then, Value Else) {
     return Builder.createOrFold<arith::SelectOp>(Condition, Then, Else);
   }
 
   tpu::LaunchOp Launch;
   tpu::Kernel Kernel;
+  LaunchPlan Plan;
   IndexBuilder Builder;
+  SemaphoreOperands Passed;
   Value Zero, True;
   SmallVector<Value> Bounds;
-  SmallVector<Value> Grid;
+  AffineExpr NumSteps;
+  /// The current step and those that are being fetched.
+  SmallVector<GridPoint, 3> Points;
   SmallVector<Operand, 0> Operands;
   SmallVector<Value> Scratch;
   /// Serves all the operands that do not move.
-  Value SharedSemaphore;
+  Value SharedSemaphore, SharedOwed;
+  Tail End;
 };
+
 } // namespace
 
-void LaunchExpander::planOperand(unsigned Position) {
-  Value Array = Launch.getArrays()[Position];
-  size_t NumInputs = Launch.getInputs().size();
+void LaunchExpander::emitBounds() {
+  Zero = SharedOwed = Builder.emit(0);
+  True = Builder.emitBool(true);
+  NumSteps = Builder.getExpr(1);
+  auto Dynamic = Launch.getGrid().begin();
+  for (int64_t Bound : Kernel.Grid) {
+    Bounds.push_back(ShapedType::isDynamic(Bound) ? *Dynamic++
+                                                  : Builder.emit(Bound));
+    NumSteps =
+        Builder.multiply(NumSteps, Builder.max(Builder.getExpr(Bounds.back()),
+                                               Builder.getExpr(0)));
+  }
+  Points = {GridPoint(Bounds.size(), Zero)};
+}
+
+void LaunchExpander::allocateOperand(unsigned Position) {
   Operand &Of = Operands.emplace_back();
+  static_cast<Buffering &>(Of) = Plan.Operands[Position];
   Of.Seen = Kernel.Windows[Position];
-  Of.Slot = Of.Owed = Of.OwedByOther = Zero;
+  Of.Array = Launch.getArrays()[Position];
   MemRefType Block = Of.Seen.getType();
-  if (!Of.Seen.Transform &&
-      tpu::getMemorySpace(Block) ==
-          tpu::getMemorySpace(cast<MemRefType>(Array.getType()))) {
-    Of.Block = viewLikeBlock(Builder, Array, Block);
+  if (Of.NumSlots == 0) {
+    Of.Block = tpu::getMemorySpace(Block) == tpu::MemorySpace::Semaphore
+                   ? Passed.get(Of.Array, Block)
+                   : viewLikeBlock(Builder, Of.Array, Block);
     return;
   }
 
-  Of.Writes = Position >= NumInputs;
-  bool KeepsContents =
-      Of.Seen.RevisitedLater || llvm::is_contained(Launch.getInputs(), Array);
-  Of.Reads =
-      Of.Writes ? KeepsContents && !isOverwrittenFirst(Of.Seen.Block)
-                : !Of.Seen.Block.use_empty() || Position < Kernel.NumPrefetched;
-  for (auto [Dim, Bound] : llvm::enumerate(Kernel.Grid)) {
-    if (Bound == 1 || !Of.Seen.Transform || (!Of.Reads && !Of.Writes))
-      continue;
-    Value Index = Of.Seen.Transform.getArgument(Dim);
-    Of.Moves |= !Index.use_empty();
-    // The last dimension that passes here changes at every step.
-    Of.AlwaysMoves = ShapedType::isStatic(Bound) &&
-                     llvm::is_contained(
-                         Of.Seen.Transform.front().back().getOperands(), Index);
-  }
-  Of.HasTwoSlots = Of.Moves && !Of.Seen.SingleBuffered && Of.Reads != Of.Writes;
-  unsigned NumSlots = Of.HasTwoSlots ? 2 : 1;
-  Of.Buffer.emplace(Builder, Of.Seen, Array, NumSlots,
-                    Of.Writes ? "output " + std::to_string(Position - NumInputs)
-                              : "input " + std::to_string(Position));
+  Of.Buffer.emplace(
+      Builder, Of.Seen, Of.Array, Of.NumSlots,
+      Of.Writes
+          ? "output " + std::to_string(Position - Launch.getInputs().size())
+          : "input " + std::to_string(Position));
+  Of.Slot = Of.NewestSlot = Zero;
   Of.Block = Of.Buffer->getSlot(Zero);
-  if (Of.Moves)
-    Of.Semaphores = createBuffer(Builder, Builder.getLoc(), NumSlots,
-                                 Builder.getType<tpu::DMASemaphoreType>(),
-                                 tpu::MemorySpace::Semaphore);
+  if (!Of.Moves)
+    return;
+  Of.Owed.assign(Of.Writes ? Of.NumSlots : 1, Zero);
+  Of.Semaphores = createBuffer(Builder, Builder.getLoc(), Of.NumSlots,
+                               Builder.getType<tpu::DMASemaphoreType>(),
+                               tpu::MemorySpace::Semaphore);
 }
 
 void LaunchExpander::allocate() {
@@ -172,7 +183,7 @@ void LaunchExpander::allocate() {
                                  Builder.getType<tpu::DMASemaphoreType>(),
                                  tpu::MemorySpace::Semaphore);
   for (unsigned Position = 0; Position != Kernel.Windows.size(); ++Position)
-    planOperand(Position);
+    allocateOperand(Position);
   for (auto [Position, Argument] : llvm::enumerate(Kernel.Scratch)) {
     auto Type = cast<MemRefType>(Argument.getType());
     Scratch.push_back(createBuffer(Builder, Builder.getLoc(), Type.getShape(),
@@ -201,10 +212,10 @@ SmallVector<Value> LaunchExpander::inlineFunction(func::FuncOp Function,
 }
 
 SmallVector<Value> LaunchExpander::getBlockIndex(Operand &Of,
-                                                 ValueRange GridIndices) {
+                                                 const GridPoint &Point) {
   if (!Of.Seen.Transform)
     return {};
-  SmallVector<Value> Arguments(GridIndices);
+  SmallVector<Value> Arguments = Point;
   for (Operand &Scalars :
        MutableArrayRef(Operands).take_front(Kernel.NumPrefetched))
     Arguments.push_back(Scalars.Block);
@@ -212,72 +223,15 @@ SmallVector<Value> LaunchExpander::getBlockIndex(Operand &Of,
   return inlineFunction(Of.Seen.Transform, Arguments);
 }
 
-Value LaunchExpander::getSemaphore(Operand &Of, Value Slot) {
-  if (!Of.Moves)
-    return SharedSemaphore;
-  Value One = createSlice(Builder, Of.Semaphores,
-                          {{Builder.getExpr(Slot), Builder.getExpr(1)}});
-  return tpu::MemRefSqueezeOp::create(Builder, SharedSemaphore.getType(), One);
-}
-
-Value LaunchExpander::getOtherSlot(Operand &Of) {
-  return Of.HasTwoSlots ? Builder.emit(1 - Builder.getExpr(Of.Slot)) : Zero;
-}
-
-Value LaunchExpander::startCopy(Operand &Of, Direction Way, ValueRange Index,
-                                Value Slot, Value Condition) {
-  return Of.Buffer->startCopy(Way, Index, Slot, getSemaphore(Of, Slot),
-                              Condition);
-}
-
-void LaunchExpander::wait(Operand &Of, Value Slot, Value Amount) {
-  tpu::SemaphoreWaitOp::create(Builder, getSemaphore(Of, Slot), Amount);
-}
-
-/// Starts the copies of those in \p Group that do not move, and returns what
-/// the shared semaphore is owed.
-Value LaunchExpander::startFixedCopies(MutableArrayRef<Operand> Group,
-                                       Direction Way) {
-  Value Owed = Zero;
-  for (Operand &Of : Group)
-    if (!Of.Moves && (Way == Direction::In ? Of.Reads : Of.Writes))
-      Owed = Builder.createOrFold<arith::AddIOp>(
-          startCopy(Of, Way, getBlockIndex(Of, Grid), Zero, True), Owed);
-  return Owed;
-}
-
-void LaunchExpander::emitPrologue() {
-  MutableArrayRef<Operand> All = Operands;
-  Value Owed =
-      startFixedCopies(All.take_front(Kernel.NumPrefetched), Direction::In);
-  bool MapsReadScalars = llvm::any_of(Operands, [&](Operand &Of) {
-    return Of.Reads && Of.Seen.Transform &&
-           !llvm::all_of(
-               Of.Seen.Transform.getArguments().drop_front(Grid.size()),
-               [](Value Scalars) { return Scalars.use_empty(); });
-  });
-  if (MapsReadScalars)
-    tpu::SemaphoreWaitOp::create(Builder, SharedSemaphore,
-                                 std::exchange(Owed, Zero));
-  Owed = Builder.createOrFold<arith::AddIOp>(
-      startFixedCopies(All.drop_front(Kernel.NumPrefetched), Direction::In),
-      Owed);
-  for (Operand &Of : Operands)
-    if (Of.Moves && Of.Reads)
-      Of.Owed =
-          startCopy(Of, Direction::In, getBlockIndex(Of, Grid), Zero, True);
-  tpu::SemaphoreWaitOp::create(Builder, SharedSemaphore, Owed);
-}
-
 /// Counts on in row-major order, and wraps to the first step after the last.
-SmallVector<Value> LaunchExpander::getNextGridIndices() {
-  SmallVector<Value> Next = Grid;
+GridPoint LaunchExpander::getSuccessor(const GridPoint &Point) {
+  GridPoint Next = Point;
   Value Carry = True;
-  for (int Dim = Grid.size() - 1; Dim >= 0; --Dim) {
+  for (int Dim = Point.size() - 1; Dim >= 0; --Dim) {
     if (Kernel.Grid[Dim] == 1)
       continue;
     Value Raised = arith::AddIOp::create(
-        Builder, Grid[Dim],
+        Builder, Point[Dim],
         Builder.createOrFold<arith::ExtUIOp>(Builder.getI32Type(), Carry));
     Carry = arith::CmpIOp::create(Builder, arith::CmpIPredicate::eq, Raised,
                                   Bounds[Dim]);
@@ -288,24 +242,108 @@ SmallVector<Value> LaunchExpander::getNextGridIndices() {
   return Next;
 }
 
-Transition LaunchExpander::getTransition(Operand &Of, ValueRange Next,
-                                         Value HasNext) {
-  Transition Result = {
-      getBlockIndex(Of, Grid), getBlockIndex(Of, Next), {}, {}};
+Value LaunchExpander::exists(AffineExpr Step) {
+  return Builder.emitIsNonNegative(NumSteps - 1 - Step);
+}
+
+/// Takes the block indices of two neighbouring steps.
+Value LaunchExpander::differs(Operand &Of, ValueRange Index, ValueRange Other) {
   Value Differs = Builder.emitBool(Of.AlwaysMoves);
-  for (auto [Now, Then] : llvm::zip(Result.Index, Result.NextIndex))
+  for (auto [First, Second] : llvm::zip(Index, Other))
     Differs = Builder.createOrFold<arith::OrIOp>(
-        Builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ne, Now,
-                                            Then),
+        Builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ne, First,
+                                            Second),
         Differs);
-  Result.Advances = Builder.emitAnd(HasNext, Differs);
-  Result.Leaves = Builder.createOrFold<arith::OrIOp>(
-      arith::XOrIOp::create(Builder, HasNext, True), Differs);
-  return Result;
+  return Differs;
+}
+
+Value LaunchExpander::getSemaphore(Operand &Of, Value Slot) {
+  return Of.Moves
+             ? selectSemaphore(Builder, Of.Semaphores, Builder.getExpr(Slot))
+             : SharedSemaphore;
+}
+
+Value LaunchExpander::getNextSlot(Operand &Of, Value Slot) {
+  if (Of.NumSlots <= 2)
+    return Builder.emit(Of.NumSlots - 1 - Builder.getExpr(Slot));
+  Value IsLast = Builder.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::eq, Slot, Builder.emit(Of.NumSlots - 1));
+  return tpu::AssumeRangeOp::create(
+      Builder, select(IsLast, Zero, Builder.emit(Builder.getExpr(Slot) + 1)), 0,
+      Of.NumSlots - 1);
+}
+
+/// The slot of the step after one in \p Slot, if that waits for \p Owed.
+Value LaunchExpander::advanceSlot(Operand &Of, Value Slot, Value Owed) {
+  Value IsNew = Of.AlwaysMoves ? True
+                               : Builder.createOrFold<arith::CmpIOp>(
+                                     arith::CmpIPredicate::ne, Owed, Zero);
+  return select(IsNew, getNextSlot(Of, Slot), Slot);
+}
+
+Value LaunchExpander::startCopy(Operand &Of, Direction Way, ValueRange Index,
+                                Value Slot, Value Condition) {
+  Value Owed =
+      Of.Buffer->startCopy(Way, Index, Slot, getSemaphore(Of, Slot), Condition);
+  if (!Of.Moves)
+    SharedOwed = Builder.createOrFold<arith::AddIOp>(Owed, SharedOwed);
+  return Owed;
+}
+
+Operation *LaunchExpander::wait(Operand &Of, Value Slot, Value Amount) {
+  return tpu::SemaphoreWaitOp::create(Builder, getSemaphore(Of, Slot), Amount);
+}
+
+Operation *LaunchExpander::waitForFixedCopies() {
+  return tpu::SemaphoreWaitOp::create(Builder, SharedSemaphore,
+                                      std::exchange(SharedOwed, Zero));
+}
+
+/// Fetches the block of the step \p Distance after \p Step, if that is new.
+void LaunchExpander::fetchAhead(Operand &Of, AffineExpr Step,
+                                unsigned Distance) {
+  while (Points.size() <= Distance)
+    Points.push_back(getSuccessor(Points.back()));
+  SmallVector<Value> Index = getBlockIndex(Of, Points[Distance]);
+  Value IsNew = differs(Of, getBlockIndex(Of, Points[Distance - 1]), Index);
+  Value Newest = Distance == 1 ? Of.Slot : Of.NewestSlot;
+  Of.Owed.push_back(startCopy(Of, Direction::In, Index, getNextSlot(Of, Newest),
+                              Builder.emitAnd(exists(Step + Distance), IsNew)));
+  Of.NewestSlot = advanceSlot(Of, Newest, Of.Owed.back());
+}
+
+void LaunchExpander::startFirstFetches(
+    function_ref<bool(const Operand &)> IsChosen) {
+  for (Operand &Of : Operands) {
+    if (!Of.Reads || Of.HasStarted || !IsChosen(Of))
+      continue;
+    Of.HasStarted = true;
+    Value Owed =
+        startCopy(Of, Direction::In, getBlockIndex(Of, Points[0]), Zero, True);
+    if (Of.Moves)
+      Of.Owed[0] = Owed;
+  }
+}
+
+void LaunchExpander::emitPrologue() {
+  Passed.emitEntry();
+  startFirstFetches([&](const Operand &Of) {
+    return &Of < Operands.begin() + Kernel.NumPrefetched ||
+           (Of.Moves && !readsScalars(Kernel, Of.Seen));
+  });
+  if (llvm::any_of(Operands, [&](const Operand &Of) {
+        return Of.Reads && readsScalars(Kernel, Of.Seen);
+      }))
+    waitForFixedCopies();
+  startFirstFetches([](const Operand &) { return true; });
+  for (Operand &Of : Operands)
+    for (unsigned Distance = 1; Distance < Of.getLookahead(); ++Distance)
+      fetchAhead(Of, Builder.getExpr(0), Distance);
+  End.Lull = waitForFixedCopies();
 }
 
 void LaunchExpander::emitKernel() {
-  SmallVector<Value> Arguments = Grid;
+  SmallVector<Value> Arguments = Points[0];
   for (Operand &Of : Operands)
     Arguments.push_back(Of.Block);
   Arguments.append(Scratch);
@@ -313,127 +351,189 @@ void LaunchExpander::emitKernel() {
   inlineFunction(Kernel.Function, Arguments);
 }
 
-void LaunchExpander::emitStep(Value HasNext) {
-  SmallVector<Value> Next = getNextGridIndices();
-  auto Moving = llvm::make_filter_range(
-      Operands, [](const Operand &Of) { return Of.Moves; });
-  for (Operand &Of : Moving) {
-    if (!Of.HasTwoSlots || !Of.Reads)
-      continue;
-    Transition Step = getTransition(Of, Next, HasNext);
-    Of.OwedByOther = startCopy(Of, Direction::In, Step.NextIndex,
-                               getOtherSlot(Of), Step.Advances);
+/// Writes back the block that the step leaves, and turns to the next step's.
+void LaunchExpander::leaveStep(Operand &Of, AffineExpr Step) {
+  if (Of.getLookahead() != 0) {
+    Of.Owed.erase(Of.Owed.begin());
+    Of.Slot = advanceSlot(Of, Of.Slot, Of.Owed[0]);
+    return;
   }
-  for (Operand &Of : Moving) {
-    wait(Of, Of.Slot, std::exchange(Of.Owed, Zero));
-    Of.Block = Of.Buffer->getSlot(Of.Slot);
+  SmallVector<Value> Index = getBlockIndex(Of, Points[0]);
+  SmallVector<Value> NextIndex = getBlockIndex(Of, Points[1]);
+  Value HasNext = exists(Step + 1), Differs = differs(Of, Index, NextIndex);
+  Value Leaves = Builder.createOrFold<arith::OrIOp>(
+      arith::XOrIOp::create(Builder, HasNext, True), Differs);
+  Value Owed =
+      Of.Writes ? startCopy(Of, Direction::Out, Index, Of.Slot, Leaves) : Zero;
+  if (Of.NumSlots == 2) {
+    Of.Slot = select(Leaves, getNextSlot(Of, Of.Slot), Of.Slot);
+    Of.Owed = {select(Leaves, Of.Owed[1], Zero),
+               select(Leaves, Owed, Of.Owed[1])};
+  } else if (Of.Reads) {
+    wait(Of, Zero, Owed);
+    Of.Owed[0] = startCopy(Of, Direction::In, NextIndex, Zero,
+                           Builder.emitAnd(HasNext, Differs));
+  } else {
+    Of.Owed[0] = Owed;
   }
-
-  emitKernel();
-
-  for (Operand &Of : Moving) {
-    Transition Step = getTransition(Of, Next, HasNext);
-    if (Of.Writes)
-      Of.Owed = startCopy(Of, Direction::Out, Step.Index, Of.Slot, Step.Leaves);
-    if (Of.HasTwoSlots) {
-      Value Owed = Of.Owed, OwedByOther = Of.OwedByOther;
-      Of.Slot = select(Step.Leaves, getOtherSlot(Of), Of.Slot);
-      // Only a step that leaves a block has started a copy.
-      Of.Owed = Of.Reads ? OwedByOther : select(Step.Leaves, OwedByOther, Zero);
-      Of.OwedByOther = Of.Reads ? Zero : select(Step.Leaves, Owed, OwedByOther);
-    } else if (Of.Reads) {
-      wait(Of, Zero, Of.Owed);
-      Of.Owed =
-          startCopy(Of, Direction::In, Step.NextIndex, Zero, Step.Advances);
-    }
-  }
-  Grid = Next;
 }
 
-void LaunchExpander::emitLoop(Value NumSteps) {
-  // Each carried value, with the greatest value that it takes if that helps.
-  SmallVector<std::pair<Value *, std::optional<int64_t>>> State;
-  for (auto [Index, Bound, Static] : llvm::zip(Grid, Bounds, Kernel.Grid))
-    if (Static != 1)
-      State.emplace_back(&Index,
-                         Builder.getFacts(Builder.getExpr(Bound)).Max - 1);
-  for (Operand &Of : Operands) {
-    if (Of.Moves)
-      State.emplace_back(&Of.Owed, std::nullopt);
-    if (Of.HasTwoSlots)
-      State.emplace_back(&Of.Slot, 1);
-    if (Of.HasTwoSlots && Of.Writes)
-      State.emplace_back(&Of.OwedByOther, std::nullopt);
+void LaunchExpander::emitStep(AffineExpr Step) {
+  Points.push_back(getSuccessor(Points.back()));
+  auto Moving = llvm::make_filter_range(
+      Operands, [](const Operand &Of) { return Of.Moves; });
+  // What is needed sooner goes first.
+  for (unsigned Distance = 1; Distance != Points.size(); ++Distance)
+    for (Operand &Of : Moving)
+      if (Of.getLookahead() == Distance)
+        fetchAhead(Of, Step, Distance);
+  for (Operand &Of : Moving) {
+    wait(Of, Of.Slot, Of.Owed[0]);
+    Of.Block = Of.Buffer->getSlot(Of.Slot);
   }
+  emitKernel();
+  for (Operand &Of : Moving)
+    leaveStep(Of, Step);
+  Points.erase(Points.begin());
+}
+
+void LaunchExpander::emitLoop() {
+  // Visits each carried value, with the greatest that it takes if that helps.
+  auto ForEachCarried =
+      [&](function_ref<void(Value &, std::optional<int64_t>)> Visit) {
+        for (GridPoint &Point : Points)
+          for (auto [Index, Bound, Static] :
+               llvm::zip(Point, Bounds, Kernel.Grid))
+            if (Static != 1)
+              Visit(Index, Builder.getFacts(Builder.getExpr(Bound)).Max - 1);
+        for (Operand &Of : Operands) {
+          for (Value &Owed : Of.Owed)
+            Visit(Owed, std::nullopt);
+          if (Of.NumSlots > 1)
+            Visit(Of.Slot, Of.NumSlots - 1);
+          if (Of.getLookahead() > 1)
+            Visit(Of.NewestSlot, Of.NumSlots - 1);
+        }
+      };
   auto GetState = [&] {
-    return llvm::map_to_vector(State, [](auto Entry) { return *Entry.first; });
+    SmallVector<Value> State;
+    ForEachCarried([&](Value Carried, auto) { State.push_back(Carried); });
+    return State;
+  };
+  auto SetState = [&](ValueRange State) {
+    ForEachCarried([&](Value &Carried, std::optional<int64_t> Greatest) {
+      Carried = State.front();
+      State = State.drop_front();
+      if (Greatest)
+        Carried = tpu::AssumeRangeOp::create(Builder, Carried, 0,
+                                             std::max<int64_t>(*Greatest, 0));
+    });
   };
 
-  auto Loop =
-      scf::ForOp::create(Builder, Zero, NumSteps, Builder.emit(1), GetState());
+  auto Loop = scf::ForOp::create(Builder, Zero, Builder.emit(NumSteps),
+                                 Builder.emit(1), GetState());
   Builder.setInsertionPointToStart(Loop.getBody());
-  for (auto [Entry, Carried] : llvm::zip(State, Loop.getRegionIterArgs())) {
-    *Entry.first = Carried;
-    if (Entry.second)
-      *Entry.first = tpu::AssumeRangeOp::create(
-          Builder, Carried, 0, std::max<int64_t>(*Entry.second, 0));
-  }
-  emitStep(arith::CmpIOp::create(Builder, arith::CmpIPredicate::ne,
-                                 Loop.getInductionVar(),
-                                 Builder.emit(Builder.getExpr(NumSteps) - 1)));
+  SetState(Loop.getRegionIterArgs());
+  emitStep(Builder.getExpr(Loop.getInductionVar()));
   scf::YieldOp::create(Builder, GetState());
   Builder.setInsertionPointAfter(Loop);
-  for (auto [Entry, Result] : llvm::zip(State, Loop.getResults()))
-    *Entry.first = Result;
+  SetState(Loop.getResults());
 }
 
 void LaunchExpander::emitEpilogue() {
-  Grid.assign(Bounds.size(), Zero);
-  Value Owed = startFixedCopies(Operands, Direction::Out);
-  for (Operand &Of : Operands) {
-    if (Of.Moves && Of.Writes)
-      wait(Of, Of.Slot, Of.Owed);
-    if (Of.HasTwoSlots && Of.Writes)
-      wait(Of, getOtherSlot(Of), Of.OwedByOther);
-  }
-  tpu::SemaphoreWaitOp::create(Builder, SharedSemaphore, Owed);
+  Passed.emitExit();
+  GridPoint First(Bounds.size(), Zero);
+  for (Operand &Of : Operands)
+    if (Of.Writes && !Of.Moves)
+      startCopy(Of, Direction::Out, getBlockIndex(Of, First), Zero, True);
+  for (Operand &Of : Operands)
+    if (Of.Writes && Of.Moves)
+      for (Value Owed : Of.Owed) {
+        End.Waits.push_back(wait(Of, Of.Slot, Owed));
+        Of.Slot = getNextSlot(Of, Of.Slot);
+      }
+  End.Waits.push_back(waitForFixedCopies());
 }
 
-LogicalResult LaunchExpander::expand() {
-  Builder.setLoc(Kernel.Function.getLoc());
-  Zero = Builder.emit(0);
-  True = Builder.emitBool(true);
-  AffineExpr NumSteps = Builder.getExpr(1);
-  int64_t StaticSteps = 1;
-  auto Dynamic = Launch.getGrid().begin();
-  for (int64_t Bound : Kernel.Grid) {
-    if (ShapedType::isStatic(Bound) && (StaticSteps *= Bound) > INT32_MAX)
-      return Launch.emitError("the kernel's grid has more than ")
-             << INT32_MAX << " steps";
-    Bounds.push_back(ShapedType::isDynamic(Bound) ? *Dynamic++
-                                                  : Builder.emit(Bound));
-    NumSteps =
-        Builder.multiply(NumSteps, Builder.max(Builder.getExpr(Bounds.back()),
-                                               Builder.getExpr(0)));
-  }
-  Grid.assign(Bounds.size(), Zero);
+/// A kernel's own VMEM limit counts only the buffers that live within it.
+bool LaunchExpander::isOverlappable() const {
+  return !Kernel.Function->hasAttr(tpu::attr::VMEMLimit) &&
+         llvm::all_of(Kernel.Grid, [](int64_t Bound) { return Bound > 0; });
+}
 
+/// Clears the way for fetching in the lull of the launch before, if possible.
+bool LaunchExpander::approach(const Tail &Before) {
+  if (!Before.Lull || Before.Lull->getBlock() != Launch->getBlock() ||
+      !isOverlappable() ||
+      Before.Bytes + Plan.Bytes > getGenerousBytes(Builder.getContext()))
+    return false;
+  SmallVector<Operation *> Between;
+  for (Operation *Op = Before.Waits.back()->getNextNode(); Op != Launch;
+       Op = Op->getNextNode()) {
+    if (!isPure(Op) && !isa<memref::AllocOp, memref::AllocaOp>(Op))
+      return false;
+    Between.push_back(Op);
+  }
+  for (Operation *Op : Between)
+    Op->moveBefore(Before.Lull);
+  return true;
+}
+
+/// Puts off the waits of the launch before, unless this one needs them.
+void LaunchExpander::takeOver(const Tail &Before) {
+  // Semaphore memory is small.
+  constexpr size_t MaxWaits = 16;
+  if (Before.Waits.size() > MaxWaits ||
+      llvm::any_of(Launch.getArrays(), [&](Value Array) {
+        return llvm::is_contained(Before.Written, getRootBuffer(Array));
+      }))
+    return;
+  for (Operation *Wait : Before.Waits)
+    Wait->moveBefore(End.Waits.back());
+  End.Waits.insert(End.Waits.end() - 1, Before.Waits.begin(),
+                   Before.Waits.end());
+  End.Written.append(Before.Written);
+  End.Bytes += Before.Bytes;
+}
+
+Tail LaunchExpander::expand(Tail Before) {
+  bool Overlaps = approach(Before);
+  if (Overlaps)
+    Builder.setInsertionPoint(Before.Lull);
+  emitBounds();
   auto Limit =
       Kernel.Function->getAttrOfType<IntegerAttr>(tpu::attr::VMEMLimit);
   if (Limit)
     tpu::VMEMLimitOp::create(Builder, Limit);
-  Builder.emitIf(Builder.emitIsNonNegative(NumSteps - 1), [&] {
+  Builder.emitIf(exists(Builder.getExpr(0)), [&] {
     allocate();
+    if (Overlaps) {
+      startFirstFetches([&](const Operand &Of) {
+        return !readsScalars(Kernel, Of.Seen) &&
+               !llvm::is_contained(Before.Written, getRootBuffer(Of.Array));
+      });
+      Builder.setInsertionPoint(Launch);
+    }
     emitPrologue();
-    if (StaticSteps == 1 && Launch.getGrid().empty())
-      emitKernel();
+    bool IsLoop =
+        llvm::any_of(Kernel.Grid, [](int64_t Bound) { return Bound != 1; });
+    if (IsLoop)
+      emitLoop();
     else
-      emitLoop(Builder.emit(NumSteps));
+      emitKernel();
     emitEpilogue();
+    if (IsLoop)
+      End.Lull = End.Waits.front();
   });
   if (Limit)
     tpu::VMEMLimitOp::create(Builder, IntegerAttr());
-  return success();
+  if (!isOverlappable())
+    return {};
+  End.Written = Plan.Written;
+  End.Bytes = Plan.Bytes;
+  if (Overlaps)
+    takeOver(Before);
+  return End;
 }
 
 /// Checks what inlining assumes of a kernel or an index map.
@@ -449,8 +549,8 @@ static LogicalResult checkInlinable(func::FuncOp Function, size_t GridRank) {
   return failure(Result.wasInterrupted());
 }
 
-static LogicalResult expandLaunch(tpu::LaunchOp Launch,
-                                  SymbolTableCollection &Symbols) {
+static FailureOr<tpu::Kernel> getKernel(tpu::LaunchOp Launch,
+                                        SymbolTableCollection &Symbols) {
   FailureOr<tpu::Kernel> Kernel =
       tpu::Kernel::get(Symbols.lookupNearestSymbolFrom<func::FuncOp>(
                            Launch, Launch.getKernelAttr()),
@@ -462,14 +562,39 @@ static LogicalResult expandLaunch(tpu::LaunchOp Launch,
     if (Seen.Transform &&
         failed(checkInlinable(Seen.Transform, Kernel->Grid.size())))
       return failure();
-  if (failed(LaunchExpander(Launch, *Kernel).expand()))
-    return failure();
-  Launch.erase();
-  return success();
+  int64_t Steps = 1;
+  for (int64_t Bound : Kernel->Grid)
+    if (ShapedType::isStatic(Bound) && (Steps *= Bound) > INT32_MAX)
+      return Launch.emitError("the kernel's grid has more than ")
+             << INT32_MAX << " steps";
+  return Kernel;
 }
 
 namespace {
+
 struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
+  using Base::Base;
+
+  LogicalResult expandLaunches(func::FuncOp Main) {
+    SymbolTableCollection Symbols;
+    Tail Last;
+    WalkResult Result = Main.walk([&](Operation *Op) -> WalkResult {
+      if (isa<func::CallOp>(Op))
+        return Op->emitOpError("must be inlined before launches are expanded");
+      auto Launch = dyn_cast<tpu::LaunchOp>(Op);
+      if (!Launch)
+        return success();
+      FailureOr<tpu::Kernel> Kernel = getKernel(Launch, Symbols);
+      if (failed(Kernel))
+        return failure();
+      Last = LaunchExpander(Launch, *Kernel, Frugal)
+                 .expand(Frugal ? Tail() : std::move(Last));
+      Launch.erase();
+      return success();
+    });
+    return failure(Result.wasInterrupted());
+  }
+
   void runOnOperation() override {
     ModuleOp Module = getOperation();
     auto Main = Module.lookupSymbol<func::FuncOp>("main");
@@ -477,14 +602,7 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
       emitError(Module.getLoc(), "the program needs a @main of one block");
       return signalPassFailure();
     }
-    SymbolTableCollection Symbols;
-    WalkResult Result = Main.walk([&](Operation *Op) -> WalkResult {
-      if (isa<func::CallOp>(Op))
-        return Op->emitOpError("must be inlined before launches are expanded");
-      auto Launch = dyn_cast<tpu::LaunchOp>(Op);
-      return Launch ? expandLaunch(Launch, Symbols) : success();
-    });
-    if (Result.wasInterrupted())
+    if (failed(expandLaunches(Main)))
       return signalPassFailure();
     for (auto Function :
          llvm::make_early_inc_range(Module.getOps<func::FuncOp>()))
@@ -492,4 +610,5 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
         Function.erase();
   }
 };
+
 } // namespace

@@ -6,10 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/Common/Indices.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "llvm/ADT/StringExtras.h"
@@ -63,7 +65,8 @@ static LogicalResult checkReference(Value Defined) {
 
   Operation *Op = Defined.getDefiningOp();
   if (Op && isa<tpu::MemRefSliceOp, tpu::MemRefSqueezeOp, tpu::MemRefReshapeOp,
-                tpu::MemRefBitcastOp, tpu::ViewOp>(Op))
+                tpu::MemRefBitcastOp, tpu::MemRefPadOp, tpu::AnnotateOp,
+                memref::MemorySpaceCastOp, tpu::ViewOp>(Op))
     return success();
   if (Op ? !isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
                 tpu::SemaphoreAllocOp, tpu::BarrierSemaphoreOp>(Op)
@@ -131,10 +134,13 @@ static void dissolveScopes(func::FuncOp Function) {
     Rewriter.setInsertionPoint(Op);
     TypeSwitch<Operation *>(Op)
         .Case<tpu::TraceStartOp, tpu::TraceStopOp, tpu::TraceValueOp,
-              tpu::DelayOp, memref::DeallocOp>(
+              tpu::DelayOp, tpu::RequestPStateOp, memref::DeallocOp>(
             [&](auto) { Rewriter.eraseOp(Op); })
         .Case<tpu::DeviceIdOp, tpu::CoreIdOp>([&](auto) {
           Rewriter.replaceOpWithNewOp<arith::ConstantIntOp>(Op, 0, 32);
+        })
+        .Case([&](tpu::AnnotateOp Hint) {
+          Rewriter.replaceOp(Op, Hint.getInput());
         })
         .Case([&](tpu::SemaphoreAllocOp) {
           Rewriter.replaceOp(Op, Allocate(Op));
@@ -151,6 +157,39 @@ static void dissolveScopes(func::FuncOp Function) {
           Rewriter.eraseOp(Yield);
         });
   });
+}
+
+/// An operand in `any` memory stays in HBM. A cast that claims otherwise is
+/// often in a branch that a query rules out, so it fails only if it is reached.
+static LogicalResult resolveMemorySpaces(func::FuncOp Function) {
+  IRRewriter Rewriter(Function.getContext());
+  Function.walk([&](tpu::MemorySpaceIsOp Query) {
+    Rewriter.setInsertionPoint(Query);
+    Rewriter.replaceOpWithNewOp<arith::ConstantOp>(
+        Query,
+        Rewriter.getBoolAttr(tpu::getMemorySpace(Query.getSource().getType()) ==
+                             Query.getMemorySpace().getValue()));
+  });
+  WalkResult Result = Function.walk([&](memref::MemorySpaceCastOp Cast) {
+    auto Type = cast<MemRefType>(Cast.getType());
+    tpu::MemorySpace Actual =
+        tpu::getMemorySpace(cast<MemRefType>(Cast.getSource().getType()));
+    Value Replacement = Cast.getSource();
+    if (Actual != tpu::getMemorySpace(Type)) {
+      std::string Message =
+          ("the reference is in " + stringifyMemorySpace(Actual) + ", not " +
+           stringifyMemorySpace(tpu::getMemorySpace(Type)))
+              .str();
+      if (!Type.hasStaticShape())
+        return WalkResult(Cast.emitError(Message));
+      IndexBuilder Builder(Cast);
+      Builder.emitCheck(Builder.emitBool(false), Message);
+      Replacement = memref::AllocaOp::create(Builder, Type);
+    }
+    Rewriter.replaceOp(Cast, Replacement);
+    return WalkResult::advance();
+  });
+  return failure(Result.wasInterrupted());
 }
 
 /// JAX writes `x != y` as the ordered comparison, but means it to hold for NaN.
@@ -170,6 +209,8 @@ struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
       return signalPassFailure();
     for (auto Function : getOperation().getOps<func::FuncOp>()) {
       nameScopes(Function);
+      if (failed(resolveMemorySpaces(Function)))
+        return signalPassFailure();
       dissolveScopes(Function);
       if (Function->hasAttr(tpu::attr::CoreType))
         correctInequalities(Function);

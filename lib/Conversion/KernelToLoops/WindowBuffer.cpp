@@ -45,6 +45,17 @@ Value tile::createSlice(IndexBuilder &Builder, Value MemRef,
   return Slice;
 }
 
+Value tile::selectSemaphore(IndexBuilder &Builder, Value Semaphores,
+                            ArrayRef<AffineExpr> Indices) {
+  auto Ranges = llvm::map_to_vector(Indices, [&](AffineExpr Index) {
+    return IndexAccess{Index, Builder.getExpr(1)};
+  });
+  return tpu::MemRefSqueezeOp::create(
+      Builder,
+      cast<MemRefType>(Semaphores.getType()).clone(ArrayRef<int64_t>()),
+      createSlice(Builder, Semaphores, Ranges));
+}
+
 WindowBuffer::WindowBuffer(IndexBuilder &Builder, const tpu::Window &Seen,
                            Value Array, unsigned NumSlots, const Twine &Name)
     : Builder(Builder), Seen(Seen),

@@ -13,7 +13,7 @@
 
 namespace tile {
 
-/// Copies blocks between an array and the one or two slots that a kernel sees.
+/// Copies blocks between an array and the slots that a kernel sees.
 class WindowBuffer {
 public:
   enum class Direction { In, Out };
@@ -47,6 +47,10 @@ mlir::Value viewLikeBlock(IndexBuilder &Builder, mlir::Value Array,
 /// Builds a tpu.memref_slice that is known to be in bounds.
 mlir::Value createSlice(IndexBuilder &Builder, mlir::Value MemRef,
                         llvm::ArrayRef<IndexAccess> Ranges);
+
+/// The semaphore at \p Indices, which are in bounds, of \p Semaphores.
+mlir::Value selectSemaphore(IndexBuilder &Builder, mlir::Value Semaphores,
+                            llvm::ArrayRef<mlir::AffineExpr> Indices);
 
 } // namespace tile
 

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Buffering.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Indices.h"
@@ -18,12 +19,6 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
-
-static bool isWritten(const tpu::Window &Seen) {
-  bool Written = false;
-  forEachLeafUse(Seen.Block, [&](OpOperand &Use) { Written |= isWrite(Use); });
-  return Written;
-}
 
 /// The smallest array that holds every block that the grid visits.
 static FailureOr<SmallVector<int64_t>> inferShape(const tpu::Kernel &Kernel,
@@ -73,9 +68,14 @@ static LogicalResult wrap(func::FuncOp Function, ModuleOp Module) {
     FailureOr<SmallVector<int64_t>> Shape = inferShape(*Kernel, Seen);
     if (failed(Shape))
       return failure();
-    Types.push_back(tpu::getMemRefType(*Shape, Seen.getType().getElementType(),
-                                       tpu::MemorySpace::HBM));
-    bool CanBeOutput = Position >= Kernel->NumPrefetched && isWritten(Seen);
+    Type Element = Seen.getType().getElementType();
+    bool HoldsSemaphores = !tpu::isStorable(Element);
+    Types.push_back(tpu::getMemRefType(
+        *Shape, HoldsSemaphores ? Builder.getI32Type() : Element,
+        tpu::MemorySpace::HBM));
+    bool CanBeOutput = HoldsSemaphores ? NumOutputs != 0
+                                       : Position >= Kernel->NumPrefetched &&
+                                             isWritten(Seen.Block);
     NumOutputs = CanBeOutput ? NumOutputs + 1 : 0;
   }
 

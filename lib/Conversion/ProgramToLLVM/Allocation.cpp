@@ -156,8 +156,10 @@ std::string tile::listBuffers(ArrayRef<const Allocation *> Buffers) {
       Stream << (Padded == Block ? " unpadded"
                                  : " padded to " + formatShape(Padded));
     }
-    Stream << (Each->isDoubleBuffered() ? ", double-buffered"
-                                        : ", single-buffered");
+    int64_t NumSlots = Each->getNumSlots();
+    Stream << (NumSlots == 1   ? ", single-buffered"
+               : NumSlots == 2 ? ", double-buffered"
+                               : ", triple-buffered");
     if (auto Line = SourcePosition(Each->Buffer.getLoc()).Innermost)
       Stream << ", at " << formatPosition(Line);
   }

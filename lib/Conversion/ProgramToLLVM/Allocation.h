@@ -38,8 +38,9 @@ struct Allocation {
   std::string getName() const;
   /// The type of one of the blocks in it, or its own type.
   mlir::MemRefType getBlockType() const;
-  bool isDoubleBuffered() const {
-    return getBlockType() != getType() && getType().getDimSize(0) > 1;
+  /// The blocks in it.
+  int64_t getNumSlots() const {
+    return getBlockType() == getType() ? 1 : getType().getDimSize(0);
   }
 
   mlir::Value Buffer;

@@ -101,8 +101,8 @@ FailureOr<LLVM::GlobalOp> GlobalBuilder::create(const Allocation &Buffer) {
     describe(buffer_attr::Name, Buffer.getName());
     if (!HoldsSemaphores)
       describe(buffer_attr::Type,
-               formatShape(Buffer.isDoubleBuffered() ? Buffer.getType()
-                                                     : Buffer.getBlockType()));
+               formatShape(Buffer.getNumSlots() > 1 ? Buffer.getType()
+                                                    : Buffer.getBlockType()));
   }
 
   Attribute Contents;

@@ -110,7 +110,7 @@ static std::string advise(const BufferList &Peak) {
   if (Largest.getBlockType() == Largest.getType())
     return "\nshrink " + What + " first";
   return "\nchoose a smaller block for " + What +
-         (Largest.isDoubleBuffered()
+         (Largest.getNumSlots() > 1
               ? ", or give it pipeline_mode=pl.Buffered(1)"
               : "");
 }

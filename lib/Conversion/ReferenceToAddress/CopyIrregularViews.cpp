@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/Common/Synchronize.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
 
@@ -62,27 +63,15 @@ static Value repeatViews(IndexBuilder &Builder, Value MemRef, Value Original,
   return View->getResult(0);
 }
 
-/// The copy is written back right after its user, so a DMA must be over by
-/// then.
-static void finishAtOnce(IndexBuilder &Builder, tpu::EnqueueDMAOp Copy) {
-  Value Semaphore = Copy.getTargetSemaphore() ? Copy.getTargetSemaphore()
-                                              : Copy.getSourceSemaphore();
-  Value Amount = Builder.emit(1);
-  if (isa<tpu::DMASemaphoreType>(
-          cast<MemRefType>(Semaphore.getType()).getElementType()))
-    Amount =
-        tpu::DMASizeOp::create(Builder, Copy.getTarget(), Copy.getPadded());
-  tpu::SemaphoreWaitOp::create(Builder, Semaphore, Amount);
-  tpu::SemaphoreSignalOp::create(Builder, Semaphore, Amount, nullptr, nullptr,
-                                 nullptr);
-}
-
 static LogicalResult regularize(OpOperand &Use) {
   Operation *User = Use.getOwner();
   IndexBuilder Builder(User);
   while (Operation *View = Reference::findIrregularView(Builder, Use.get())) {
     Value Source = View->getOperand(0);
     auto Type = cast<MemRefType>(View->getResult(0).getType());
+    if (isa<tpu::MemRefPadOp>(View))
+      return View->emitOpError("reaches beyond the tiles of ")
+             << formatShape(cast<MemRefType>(Source.getType()));
     if (!Type.hasStaticShape() || Type.getNumElements() == 0 ||
         !tpu::isStorable(Type.getElementType()))
       return View->emitOpError("is not supported on ") << Source.getType();
@@ -102,7 +91,7 @@ static LogicalResult regularize(OpOperand &Use) {
     if (!isWrite(Use))
       continue;
     if (auto Transfer = dyn_cast<tpu::EnqueueDMAOp>(User))
-      finishAtOnce(Builder, Transfer);
+      Builder.setInsertionPointAfter(finishAtOnce(Transfer));
     convert(Builder, Copy, Source);
   }
   return success();

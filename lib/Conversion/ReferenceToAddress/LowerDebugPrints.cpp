@@ -27,17 +27,21 @@ static void printText(IndexBuilder &Builder, StringRef Text) {
                    createMessage(Builder, Builder.getLoc(), Text));
 }
 
-static void printScalar(IndexBuilder &Builder, Value Number) {
+static void printScalar(IndexBuilder &Builder, Value Number,
+                        bool IsUnsigned = false) {
   bool IsFloat = isa<FloatType>(Number.getType());
   Type Wide = IsFloat ? Type(Builder.getF32Type()) : Builder.getI32Type();
   if (Number.getType() != Wide && IsFloat)
     Number = arith::ExtFOp::create(Builder, Wide, Number);
-  else if (Number.getType().isInteger(1))
+  else if (Number.getType() != Wide &&
+           (IsUnsigned || Number.getType().isInteger(1)))
     Number = arith::ExtUIOp::create(Builder, Wide, Number);
   else if (Number.getType() != Wide)
     Number = arith::ExtSIOp::create(Builder, Wide, Number);
-  createTileCall(Builder, Builder.getLoc(), IsFloat ? "print.f32" : "print.s32",
-                 nullptr, Number);
+  StringRef Name = IsFloat      ? "print.f32"
+                   : IsUnsigned ? "print.u32"
+                                : "print.s32";
+  createTileCall(Builder, Builder.getLoc(), Name, nullptr, Number);
 }
 
 static LogicalResult lowerLog(tpu::LogOp Log) {
@@ -64,7 +68,7 @@ static LogicalResult lowerLog(tpu::LogOp Log) {
     if (Rest.consumeInteger(10, Position) || Position >= Inputs.size())
       continue;
     printText(Builder, Text.take_front(At - 1));
-    printScalar(Builder, Inputs[Position]);
+    printScalar(Builder, Inputs[Position], /*IsUnsigned=*/Text[At] == 'u');
     Text = Rest;
     At = 0;
   }

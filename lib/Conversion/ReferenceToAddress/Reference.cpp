@@ -141,6 +141,42 @@ static bool reshape(IndexBuilder &Builder, Reference &Ref,
   return true;
 }
 
+/// The padded array has the same layout, and the box must stay inside it.
+static bool pad(IndexBuilder &Builder, Reference &Ref, ArrayRef<int64_t> To) {
+  Ref.Layout =
+      TiledLayout(Ref.Layout.getPaddedShape(), Ref.Layout.getElementBits(),
+                  Ref.Layout.getTileRows());
+  for (auto [Dim, Size] : llvm::zip(Ref.Dims, To)) {
+    if (Builder.getConstant(Ref.Sizes[Dim]) == Size)
+      continue;
+    if (Builder.getFacts(Ref.Offsets[Dim] + Size).Max >
+        Ref.Layout.getShape()[Dim])
+      return false;
+    Ref.Sizes[Dim] = Builder.getExpr(Size);
+  }
+  return true;
+}
+
+/// Applies \p View to \p Ref, unless it is irregular.
+static bool reinterpret(IndexBuilder &Builder, Reference &Ref,
+                        ViewLikeOpInterface View) {
+  auto From = cast<MemRefType>(View.getViewSource().getType()).getShape();
+  auto To = cast<MemRefType>(View->getResult(0).getType());
+  if (isa<tpu::MemRefBitcastOp>(*View))
+    return bitcast(Builder, Ref, To.getElementType());
+  if (From == To.getShape())
+    return true;
+  if (isa<tpu::MemRefSqueezeOp>(*View)) {
+    squeeze(Ref, From, To.getShape());
+    return true;
+  }
+  if (Ref.getSpace() == tpu::MemorySpace::Semaphore)
+    return false;
+  return isa<tpu::MemRefPadOp>(*View)
+             ? pad(Builder, Ref, To.getShape())
+             : reshape(Builder, Ref, From, To.getShape());
+}
+
 /// Resolves \p MemRef as far as the first irregular view, if there is one.
 static Reference resolve(IndexBuilder &Builder, Value MemRef,
                          Operation *&Irregular) {
@@ -159,14 +195,7 @@ static Reference resolve(IndexBuilder &Builder, Value MemRef,
     return Ref.slice(Builder.getExprs(Slice.getOffsets()),
                      getSizes(Builder, MemRef));
 
-  auto From = cast<MemRefType>(View.getViewSource().getType()).getShape();
-  if (isa<tpu::MemRefSqueezeOp>(*View))
-    squeeze(Ref, From, Type.getShape());
-  else if (isa<tpu::MemRefBitcastOp>(*View)
-               ? !bitcast(Builder, Ref, Type.getElementType())
-               : From != Type.getShape() &&
-                     (Ref.getSpace() == tpu::MemorySpace::Semaphore ||
-                      !reshape(Builder, Ref, From, Type.getShape())))
+  if (!reinterpret(Builder, Ref, View))
     Irregular = View;
   return Ref;
 }
@@ -219,5 +248,5 @@ Value tile::reshapeVector(IndexBuilder &Builder, Value Vector,
   if (Type.getShape() == Shape)
     return Vector;
   return vector::ShapeCastOp::create(
-      Builder, Type.cloneWith(Shape, Type.getElementType()), Vector);
+      Builder, VectorType::get(Shape, Type.getElementType()), Vector);
 }

@@ -244,6 +244,76 @@ LogicalResult MatmulOp::verify() {
   return verifyResultShape(*this, Shape);
 }
 
+static ConvOp::Order join(ArrayRef<int64_t> Before, ArrayRef<int64_t> Spatial,
+                          ArrayRef<int64_t> After) {
+  return llvm::to_vector(llvm::concat<const int64_t>(Before, Spatial, After));
+}
+
+ConvOp::Order ConvOp::getInputOrder() {
+  ConvDimensionNumbersAttr Dims = getDimensionNumbers();
+  return join(Dims.getInputBatch(), Dims.getInputSpatial(),
+              Dims.getInputFeature());
+}
+
+ConvOp::Order ConvOp::getKernelOrder() {
+  ConvDimensionNumbersAttr Dims = getDimensionNumbers();
+  return join({}, Dims.getKernelSpatial(),
+              {Dims.getKernelInput(), Dims.getKernelOutput()});
+}
+
+ConvOp::Order ConvOp::getOutputOrder() {
+  ConvDimensionNumbersAttr Dims = getDimensionNumbers();
+  return join(Dims.getOutputBatch(), Dims.getOutputSpatial(),
+              Dims.getOutputFeature());
+}
+
+LogicalResult ConvOp::verify() {
+  size_t Rank = getType().getRank(), NumSpatial = Rank - 2;
+  SmallVector<Order> Shapes;
+  for (auto [Operand, Dims] : {std::pair(getLhs(), getInputOrder()),
+                               std::pair(getRhs(), getKernelOrder()),
+                               std::pair(getAcc(), getOutputOrder())}) {
+    if (failed(verifyDimensions(*this, Dims, Operand.getType())))
+      return failure();
+    if (Dims.size() != Rank || size_t(Operand.getType().getRank()) != Rank)
+      return emitOpError("must give a role to every dimension of ")
+             << Operand.getType();
+    Shapes.push_back(applyPermutation(Operand.getType().getShape(), Dims));
+  }
+  auto AreWithin = [](ArrayRef<int64_t> Values, size_t Count, int64_t Least) {
+    return Values.size() == Count && llvm::all_of(Values, [&](int64_t Value) {
+             return Least <= Value && Value <= INT16_MAX;
+           });
+  };
+  int64_t FeatureGroups = getFeatureGroupCount();
+  int64_t BatchGroups = getBatchGroupCount();
+  if (!AreWithin(getWindowStrides(), NumSpatial, 1) ||
+      !AreWithin(getLhsDilation(), NumSpatial, 1) ||
+      !AreWithin(getRhsDilation(), NumSpatial, 1) ||
+      !AreWithin(getPadding(), 2 * NumSpatial, INT16_MIN) ||
+      !AreWithin({FeatureGroups, BatchGroups}, 2, 1) ||
+      getWindowReversal().size() != NumSpatial)
+    return emitOpError("has an invalid window or number of groups");
+
+  const Order &Input = Shapes[0], &Kernel = Shapes[1];
+  Order Expected = {Input.front() / BatchGroups};
+  for (size_t Dim = 0; Dim != NumSpatial; ++Dim) {
+    int64_t Slack = (Input[Dim + 1] - 1) * getLhsDilation()[Dim] +
+                    getPadding()[2 * Dim] + getPadding()[2 * Dim + 1] -
+                    (Kernel[Dim] - 1) * getRhsDilation()[Dim];
+    Expected.push_back(Slack < 0 ? 0 : Slack / getWindowStrides()[Dim] + 1);
+  }
+  Expected.push_back(Kernel.back());
+  if (Expected != Shapes[2] || std::min(FeatureGroups, BatchGroups) != 1 ||
+      Input.back() != Kernel[NumSpatial] * FeatureGroups ||
+      Input.front() % BatchGroups != 0 ||
+      Kernel.back() % (FeatureGroups * BatchGroups) != 0)
+    return emitOpError("cannot convolve ")
+           << getLhs().getType() << " with " << getRhs().getType() << " into "
+           << getType();
+  return success();
+}
+
 //===----------------------------------------------------------------------===//
 // Programs and references
 //===----------------------------------------------------------------------===//
@@ -342,6 +412,14 @@ LogicalResult MemRefBitcastOp::verify() {
   if (failed(verifyBitcast(*this, getInput().getType(), getType())))
     return failure();
   return verifySameMemory(*this);
+}
+
+LogicalResult MemRefPadOp::verify() {
+  MemRefType Input = getInput().getType();
+  if (!Input.hasStaticShape() ||
+      !llvm::equal(Input.getShape(), getType().getShape(), std::less_equal()))
+    return emitOpError("cannot extend ") << Input << " to " << getType();
+  return verifySameElements(*this);
 }
 
 LogicalResult ViewOp::verify() {

@@ -29,7 +29,9 @@ def test_extreme_integers():
 
 def test_lines():
     def reduce(x):
-        return [f(x[:n], keepdims=True) for f in (jnp.sum, jnp.min) for n in (5, 200, None)]
+        return [
+            f(x[:n], keepdims=True) for f in (jnp.sum, jnp.min) for n in (5, 200, None)
+        ]
 
     check(reduce, sample(np.int32, 9001))
 

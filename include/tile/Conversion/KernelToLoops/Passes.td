@@ -25,11 +25,25 @@ def PrepareKernelsPass : Pass<"tile-prepare-kernels", "::mlir::ModuleOp"> {
     Named scopes move into locations, regions are inlined, and semaphores
     become allocations like any other.
   }];
-  let dependentDialects = ["::tile::tpu::TPUDialect"];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::tile::tpu::TPUDialect"
+  ];
+}
+
+def ExpandOperationsPass : Pass<"tile-expand-operations", "::mlir::ModuleOp"> {
+  let summary = "Rewrite convolutions and other composite operations";
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::vector::VectorDialect",
+    "::tile::tpu::TPUDialect"
+  ];
 }
 
 def GridToLoopsPass : Pass<"tile-grid-to-loops", "::mlir::ModuleOp"> {
-  let summary = "Turn each launch into a loop with double-buffered DMA";
+  let summary = "Turn each launch into a loop with overlapped DMA";
+  let options = [
+    Option<"Frugal", "frugal", "bool", "false",
+           "Use no VMEM beyond double-buffering, and overlap no launches">
+  ];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::tile::tpu::TPUDialect"
   ];

@@ -126,6 +126,23 @@ def TPU_DotDimensionNumbersAttr
   }];
 }
 
+def TPU_ConvDimensionNumbersAttr
+    : TPU_Attr<"ConvDimensionNumbers", "conv_dimension_numbers"> {
+  let summary = "The role of each dimension in a convolution";
+  let parameters = (ins
+    "int64_t":$input_batch, "int64_t":$input_feature,
+    TPU_Dimensions:$input_spatial, "int64_t":$kernel_input,
+    "int64_t":$kernel_output, TPU_Dimensions:$kernel_spatial,
+    "int64_t":$output_batch, "int64_t":$output_feature,
+    TPU_Dimensions:$output_spatial);
+  let assemblyFormat = [{
+    `<` $input_batch `,` $input_feature `,` custom<Dimensions>($input_spatial)
+    `,` $kernel_input `,` $kernel_output `,` custom<Dimensions>($kernel_spatial)
+    `,` $output_batch `,` $output_feature
+    `,` custom<Dimensions>($output_spatial) `>`
+  }];
+}
+
 class TPU_SemaphoreKind<string name, string typeMnemonic>
     : TypeDef<TPU_Dialect, name, [MemRefElementTypeInterface]> {
   let mnemonic = typeMnemonic;

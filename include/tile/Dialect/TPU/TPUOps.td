@@ -22,8 +22,10 @@ defvar TPU_Semaphore =
 // Programs and grids
 //===----------------------------------------------------------------------===//
 
+// A kernel may print or fail, so a launch with no outputs is not dead.
 def TPU_LaunchOp : TPU_Op<"launch", [AttrSizedOperandSegments,
-    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>,
+    MemoryEffects<[MemWrite]>]> {
   let summary = "Runs a kernel over its grid (Tile's own)";
   let description = [{
     `grid` gives the kernel's dynamic iteration bounds. `inputs` are whole
@@ -143,6 +145,24 @@ def TPU_MemRefReshapeOp : TPU_ViewLikeOp<"memref_reshape"> {
 
 def TPU_MemRefBitcastOp : TPU_ViewLikeOp<"memref_bitcast"> {
   let summary = "Reinterprets a reference as `tpu.bitcast` does a vector";
+}
+
+def TPU_MemRefPadOp : TPU_ViewLikeOp<"memref_pad"> {
+  let summary = "Extends a reference over the padding of its tiles";
+}
+
+def TPU_AnnotateOp : TPU_Op<"annotate", [Pure, SameOperandsAndResultType]> {
+  let summary = "Returns a reference, with hints that Tile does not need";
+  let arguments = (ins AnyMemRef:$input);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input)";
+}
+
+def TPU_MemorySpaceIsOp : TPU_Op<"memref_memory_space_is", [Pure]> {
+  let summary = "Whether a reference lies in a given memory";
+  let arguments = (ins AnyMemRef:$source, TPU_MemorySpaceAttr:$memory_space);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$source `,` $memory_space attr-dict `:` type($source)";
 }
 
 def TPU_ViewOp : TPU_ViewLikeOp<"view"> {
@@ -308,6 +328,12 @@ def TPU_DelayOp : TPU_Op<"delay"> {
   let summary = "Idles for a number of nanoseconds";
   let arguments = (ins I32:$nanos);
   let assemblyFormat = "$nanos attr-dict";
+}
+
+def TPU_RequestPStateOp : TPU_Op<"request_p_state"> {
+  let summary = "Asks for another clock rate, which the core may ignore";
+  let arguments = (ins I32Attr:$p_state);
+  let assemblyFormat = "$p_state attr-dict";
 }
 
 #endif // TILE_DIALECT_TPU_TPUOPS_TD

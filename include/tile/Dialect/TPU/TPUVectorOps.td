@@ -192,6 +192,15 @@ def TPU_LogisticOp : TPU_UnaryOp<"logistic", [SameOperandsAndResultType]> {
   let results = (outs FloatLike:$result);
 }
 
+def TPU_ReducePrecisionOp
+    : TPU_UnaryOp<"reduce_precision", [SameOperandsAndResultType]> {
+  let summary = "Rounds to a float format with fewer bits, and back";
+  let arguments = (ins FloatLike:$input,
+    ConfinedAttr<I32Attr, [IntPositive]>:$exponent_bits,
+    ConfinedAttr<I32Attr, [IntNonNegative]>:$mantissa_bits);
+  let results = (outs FloatLike:$result);
+}
+
 def TPU_WeirdOp : TPU_UnaryOp<"weird"> {
   let summary = "Whether a number is infinite or NaN";
   let arguments = (ins FloatLike:$input);
@@ -281,6 +290,36 @@ def TPU_MatmulOp : TPU_Op<"matmul", [Pure, AllTypesMatch<["acc", "result"]>]> {
   let hasVerifier = 1;
 }
 
+def TPU_ConvOp : TPU_Op<"conv", [Pure, AllTypesMatch<["acc", "result"]>]> {
+  let summary = "acc + the convolution of lhs with rhs, as in StableHLO";
+  let description = [{
+    `padding` has a low and a high amount for each spatial dimension.
+  }];
+  let arguments = (ins TPU_Vector:$lhs, TPU_Vector:$rhs, TPU_Vector:$acc,
+    TPU_ConvDimensionNumbersAttr:$dimension_numbers,
+    DenseI64ArrayAttr:$window_strides, DenseI64ArrayAttr:$padding,
+    DenseI64ArrayAttr:$lhs_dilation, DenseI64ArrayAttr:$rhs_dilation,
+    DenseBoolArrayAttr:$window_reversal,
+    DefaultValuedAttr<I64Attr, "1">:$feature_group_count,
+    DefaultValuedAttr<I64Attr, "1">:$batch_group_count,
+    OptionalAttr<TPU_ContractPrecisionAttr>:$precision);
+  let results = (outs TPU_Vector:$result);
+  let assemblyFormat = [{
+    $lhs `,` $rhs `,` $acc attr-dict
+    `:` type($lhs) `,` type($rhs) `,` type($acc) `->` type($result)
+  }];
+  let extraClassDeclaration = [{
+    using Order = ::llvm::SmallVector<int64_t>;
+    /// The batch, spatial and feature dimensions of the input.
+    Order getInputOrder();
+    /// The spatial, input feature and output feature dimensions of the kernel.
+    Order getKernelOrder();
+    /// The batch, spatial and feature dimensions of the result.
+    Order getOutputOrder();
+  }];
+  let hasVerifier = 1;
+}
+
 def TPU_MatmulPushRhsOp : TPU_Op<"matmul_push_rhs"> {
   let summary = "Puts weights in a staging register of a matrix unit";
   let arguments = (ins VectorOfRank<[2]>:$rhs, I32Attr:$mxu_index,
@@ -304,6 +343,20 @@ def TPU_MatmulPopOp : TPU_Op<"matmul_pop"> {
   let arguments = (ins I32Attr:$acc, I32Attr:$mxu_index);
   let results = (outs VectorOfRank<[2]>:$result);
   let assemblyFormat = "$acc attr-dict `:` type($result)";
+}
+
+def TPU_MatmulLhsFifoOp : TPU_Op<"matmul_lhs_fifo"> {
+  let summary = "Appends the rows of lhs * weights to a unit's result queue";
+  let arguments = (ins VectorOfRank<[2]>:$lhs, I32Attr:$mxu_index,
+    OptionalAttr<I32Attr>:$load_staged_rhs);
+  let assemblyFormat = "$lhs attr-dict `:` type($lhs)";
+}
+
+def TPU_MatmulPopFifoOp : TPU_Op<"matmul_pop_fifo"> {
+  let summary = "Takes the oldest rows from a unit's result queue";
+  let arguments = (ins I32Attr:$mxu_index);
+  let results = (outs VectorOfRankAndType<[2], [F32, I32]>:$result);
+  let assemblyFormat = "attr-dict `:` type($result)";
 }
 
 #endif // TILE_DIALECT_TPU_TPUVECTOROPS_TD

@@ -1,0 +1,138 @@
+//===- Buffering.cpp - How operands reach a kernel ------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Buffering.h"
+#include "tile/Conversion/Common/Access.h"
+#include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/Common/Target.h"
+#include "tile/Target/Machine.h"
+
+using namespace mlir;
+using namespace tile;
+
+/// Whether the kernel stores to all of \p Block before it does anything else
+/// with it.
+static bool isOverwrittenFirst(BlockArgument Block) {
+  Operation *First = nullptr;
+  for (Operation *User : Block.getUsers()) {
+    Operation *Top = Block.getOwner()->findAncestorOpInBlock(*User);
+    if (!First || Top->isBeforeInBlock(First))
+      First = Top;
+  }
+  std::optional<MemoryAccess> Access =
+      First ? MemoryAccess::get(First) : std::nullopt;
+  return Access && Access->Stored && !Access->Mask && !Access->Accumulates &&
+         Access->Sizes == cast<MemRefType>(Block.getType()).getShape();
+}
+
+/// The most that one buffer counts for, so that sums cannot overflow.
+static constexpr int64_t HugeBytes = int64_t(1) << 32;
+
+static int64_t getVMEMBytes(Value Block) {
+  auto Type = cast<MemRefType>(Block.getType());
+  if (tpu::getMemorySpace(Type) != tpu::MemorySpace::VMEM)
+    return 0;
+  return std::min(getLayout(Type).getSizeInBytes(), HugeBytes);
+}
+
+static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
+                             unsigned Position) {
+  Value Array = Launch.getArrays()[Position];
+  tpu::Window Seen = Kernel.Windows[Position];
+  tpu::MemorySpace Space = tpu::getMemorySpace(Seen.getType());
+  Buffering Plan;
+  if (Space == tpu::MemorySpace::Semaphore ||
+      (!Seen.Transform &&
+       Space == tpu::getMemorySpace(cast<MemRefType>(Array.getType()))))
+    return Plan;
+
+  Plan.Writes = Position >= Launch.getInputs().size();
+  bool KeepsContents =
+      Seen.RevisitedLater || llvm::is_contained(Launch.getInputs(), Array);
+  Plan.Reads = Plan.Writes
+                   ? KeepsContents && !isOverwrittenFirst(Seen.Block)
+                   : !Seen.Block.use_empty() || Position < Kernel.NumPrefetched;
+  for (auto [Dim, Bound] : llvm::enumerate(Kernel.Grid)) {
+    if (Bound == 1 || !Seen.Transform || (!Plan.Reads && !Plan.Writes))
+      continue;
+    Value Index = Seen.Transform.getArgument(Dim);
+    Plan.Moves |= !Index.use_empty();
+    // The last dimension that passes here changes at every step.
+    Plan.AlwaysMoves =
+        ShapedType::isStatic(Bound) &&
+        llvm::is_contained(Seen.Transform.front().back().getOperands(), Index);
+  }
+  bool Overlaps =
+      Plan.Moves && !Seen.SingleBuffered && Plan.Reads != Plan.Writes;
+  Plan.NumSlots = Overlaps ? 2 : 1;
+  return Plan;
+}
+
+int64_t tile::getGenerousBytes(MLIRContext *Context) {
+  return getMachine(Context).getGeneration().getMemoryBytes(VMEM) / 2;
+}
+
+bool tile::isWritten(Value MemRef) {
+  bool Written = false;
+  forEachLeafUse(MemRef, [&](OpOperand &Use) { Written |= isWrite(Use); });
+  return Written;
+}
+
+bool tile::readsScalars(const tpu::Kernel &Kernel, tpu::Window Seen) {
+  return Seen.Transform &&
+         !llvm::all_of(
+             Seen.Transform.getArguments().drop_front(Kernel.Grid.size()),
+             [](Value Scalars) { return Scalars.use_empty(); });
+}
+
+/// With two slots, a fetch cannot start until the step before has ended, so
+/// HBM idles through its start-up whenever computing takes about as long as
+/// copying, and a large write-back delays it. A third slot hides both.
+static void addThirdSlots(LaunchPlan &Plan, tpu::LaunchOp Launch,
+                          const tpu::Kernel &Kernel) {
+  // Fetching earlier must not change what is fetched.
+  if (llvm::any_of(
+          ArrayRef(Kernel.Windows).take_front(Kernel.NumPrefetched),
+          [](const tpu::Window &Seen) { return isWritten(Seen.Block); }))
+    return;
+  if (llvm::none_of(Kernel.Grid, ShapedType::isDynamic) &&
+      llvm::product_of(Kernel.Grid) <= 2)
+    return;
+
+  const Generation &Chip = getMachine(Launch.getContext()).getGeneration();
+  int64_t Budget = getGenerousBytes(Launch.getContext());
+  if (auto Limit =
+          Kernel.Function->getAttrOfType<IntegerAttr>(tpu::attr::VMEMLimit))
+    Budget = std::min(Budget, Limit.getInt() / 2);
+  // Steps on smaller blocks mostly wait for write-backs to start up.
+  double LeastBytes = Chip.DmaReadStartUp * Chip.getHbmBytesPerCycle() / 2;
+  for (auto [Of, Seen, Array] :
+       llvm::zip(Plan.Operands, Kernel.Windows, Launch.getArrays())) {
+    int64_t Bytes = getVMEMBytes(Seen.Block);
+    if (Of.getLookahead() != 1 || Bytes < LeastBytes ||
+        Plan.Bytes + Bytes > Budget ||
+        llvm::is_contained(Plan.Written, getRootBuffer(Array)))
+      continue;
+    ++Of.NumSlots;
+    Plan.Bytes += Bytes;
+  }
+}
+
+LaunchPlan::LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
+                       bool Frugal) {
+  for (auto [Position, Seen] : llvm::enumerate(Kernel.Windows)) {
+    Operands.push_back(planOperand(Launch, Kernel, Position));
+    Bytes += Operands.back().NumSlots * getVMEMBytes(Seen.Block);
+    if (Position >= Launch.getInputs().size() ||
+        (Operands.back().NumSlots == 0 && isWritten(Seen.Block)))
+      Written.push_back(getRootBuffer(Launch.getArrays()[Position]));
+  }
+  for (Value Scratch : Kernel.Scratch)
+    Bytes += getVMEMBytes(Scratch);
+  if (!Frugal)
+    addThirdSlots(*this, Launch, Kernel);
+}

@@ -1,0 +1,53 @@
+//===- Buffering.h - How operands reach a kernel ----------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_KERNELTOLOOPS_BUFFERING_H
+#define TILE_LIB_CONVERSION_KERNELTOLOOPS_BUFFERING_H
+
+#include "tile/Dialect/TPU/Kernel.h"
+
+namespace tile {
+
+/// How one operand of a launch is copied.
+struct Buffering {
+  /// 0 if the kernel uses the array in place.
+  unsigned NumSlots = 0;
+  /// Whether blocks are copied in, and out.
+  bool Reads = false;
+  bool Writes = false;
+  /// Whether the block index changes at all, and whether at every step.
+  bool Moves = false;
+  bool AlwaysMoves = false;
+
+  /// The steps by which fetching runs ahead of the kernel.
+  unsigned getLookahead() const { return Reads ? NumSlots - 1 : 0; }
+};
+
+struct LaunchPlan {
+  /// Unless \p Frugal, large inputs get a third slot where VMEM has room.
+  LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel, bool Frugal);
+
+  llvm::SmallVector<Buffering> Operands;
+  /// The buffers that the launch may change.
+  llvm::SmallVector<mlir::Value> Written;
+  /// The VMEM of its slots and scratch buffers.
+  int64_t Bytes = 0;
+};
+
+/// The VMEM that buffers may fill before speed has to give way to space. The
+/// rest is left for the temporaries of vector operations.
+int64_t getGenerousBytes(mlir::MLIRContext *Context);
+
+/// Whether anything stores or copies to \p MemRef or a view of it.
+bool isWritten(mlir::Value MemRef);
+
+/// Whether the index map of \p Seen reads prefetched scalars.
+bool readsScalars(const tpu::Kernel &Kernel, tpu::Window Seen);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_KERNELTOLOOPS_BUFFERING_H
