@@ -12,6 +12,7 @@ add_tile_library(TileRegisterLayout
   IndexMap.cpp
   LinearIndex.cpp
   MatrixPlan.cpp
+  Timetable.cpp
   Window.cpp
 
   LINK_LIBS TileLayout)

@@ -124,6 +124,21 @@ LaneImage IndexMap::getLaneImage(unsigned Dim) const {
   return Image;
 }
 
+OptionalDim IndexMap::getShiftedDim(unsigned SourceDim) const {
+  const Coordinate &Source = Coordinates[SourceDim];
+  if (Source.Divisor != 1 || Source.Modulus != 0)
+    return std::nullopt;
+  OptionalDim Found;
+  for (auto [Dim, Step] : enumerate(Source.Steps)) {
+    if (Step == 0 || Sizes[Dim] == 1)
+      continue;
+    if (Step != 1 || Found)
+      return std::nullopt;
+    Found = Dim;
+  }
+  return Found;
+}
+
 Position IndexMap::apply(const Position &At, IndexTable &Table) const {
   Position Result;
   for (const Coordinate &Source : Coordinates) {

@@ -8,7 +8,7 @@
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Layout/IndexMap.h"
 #include "tile/Layout/LinearIndex.h"
-#include "tile/Layout/MatrixPlan.h"
+
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -240,31 +240,6 @@ TEST_F(RegisterLayoutTest, AccessesAreFew) {
   EXPECT_EQ(planAccesses(Rows{5, 8, 11, 14, 17, 20, 23, 26}, false).size(), 1u);
   EXPECT_EQ(planAccesses(Rows{5, 6, 7, 16, 17, 18, 19, 20}, false).size(), 2u);
   EXPECT_EQ(planAccesses(Rows{0, 0, 1, 1, 2, 2, 3, 3}, true).size(), 1u);
-}
-
-TEST_F(RegisterLayoutTest, MatrixPlansFitTheUnits) {
-  for (int Trial = 0; Trial < 2000; ++Trial) {
-    MatrixUnits Units{draw(1, 4),      128 << draw(0, 1), draw(60, 220),
-                      1 << draw(0, 3), 4 << draw(0, 2),   64,
-                      16 << draw(0, 3)};
-    MatrixPlan Plan =
-        MatrixPlan::choose(draw(1, 3000), draw(1, 3000), draw(1, 3000), Units);
-    ASSERT_LE(Plan.M.Units * Plan.N.Units * Plan.K.Units, Units.Count);
-    ASSERT_LE(Plan.Lag, Plan.M.Steps);
-    ASSERT_LE(Plan.Lag * Plan.M.Span, Units.Capacity * RegisterHeight);
-    ASSERT_EQ(Plan.M.Span % (Units.StripsPerPush * RegisterHeight), 0);
-    for (const MatrixAxis &Axis : {Plan.M, Plan.N, Plan.K}) {
-      ASSERT_GE(Axis.Steps * Axis.getStepSize(), Axis.Size);
-      ASSERT_GT(Axis.getExtent(Axis.Units - 1), 0);
-    }
-  }
-}
-
-TEST_F(RegisterLayoutTest, MatrixPlansUseEveryUnit) {
-  MatrixUnits Units{4, 128, 131, 2, 16, 64, 128};
-  EXPECT_EQ(MatrixPlan::choose(512, 1024, 1024, Units).K.Units, 4);
-  EXPECT_EQ(MatrixPlan::choose(512, 1024, 128, Units).N.Units, 4);
-  EXPECT_EQ(MatrixPlan::choose(512, 128, 128, Units).M.Units, 4);
 }
 
 } // namespace

@@ -73,6 +73,9 @@ public:
   IndexMap dropUnitDims() const;
 
   LaneImage getLaneImage(unsigned Dim) const;
+  /// The dimension of the result that a source index equals, but for its
+  /// offset.
+  OptionalDim getShiftedDim(unsigned SourceDim) const;
 
   Position apply(const Position &At, IndexTable &Table) const;
   /// The window of the source that holds the same elements as \p Result, whose

@@ -1,55 +1,61 @@
-//===- MatrixPlan.h - Shares a product among matrix units -------*- C++ -*-===//
+//===- MatrixPlan.h - Sharing a product among units -------------*- C++ -*-===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 //
-// A unit holds one square of weights while rows stream through it. A *pass*
-// gives each unit a square and streams all the rows. Rows go in *chunks*, and
-// a chunk is popped several chunks after it was pushed, in the next pass if
-// need be, so that a unit never waits for its own latency.
+// A unit holds one square of weights while rows stream through it. A chunk of
+// rows is cut into groups, and a *job* multiplies one group by one square. In a
+// *pass*, each unit does one job.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TILE_LAYOUT_MATRIXPLAN_H
 #define TILE_LAYOUT_MATRIXPLAN_H
 
+#include "llvm/ADT/SmallVector.h"
 #include <cstdint>
 
 namespace tile::vreg {
 
-/// The matrix units, as they handle one type of operand. A strip is 8 rows.
-struct MatrixUnits {
-  int64_t Count, Edge, Latency;
-  int64_t StripsPerPush, CyclesPerPush, CyclesToStage;
-  /// The strips of results that a unit can hold.
-  int64_t Capacity;
+/// A product, as the units see it.
+struct ProductShape {
+  /// The squares of weights along K and along N.
+  int64_t Depths, Columns;
+  int64_t RowsPerPush, CyclesPerPush;
+  /// What one square takes, in cycles and in instructions.
+  int64_t CyclesToStage, CostToStage;
 };
 
-/// One dimension of a product, which is spread over some units at once and
-/// takes them some steps.
-struct MatrixAxis {
-  int64_t Size = 1, Units = 1, Steps = 1;
-  /// What one unit takes in one step.
-  int64_t Span = 1;
+struct MatrixJob {
+  int64_t Group, Column, Depth;
+};
 
-  int64_t getStepSize() const { return Units * Span; }
-  /// With more than one step, all steps are whole, so the operands are padded.
-  int64_t getPaddedSize() const {
-    return Steps == 1 ? Size : Steps * getStepSize();
+class MatrixPlan {
+public:
+  /// Finds the fastest way for \p Rows rows, in groups that are a multiple of
+  /// \p Granule. Weights that \p MayStay cost nothing if one pass holds them.
+  static MatrixPlan choose(const ProductShape &Product, int64_t Rows,
+                           int64_t Granule, int64_t Units, bool MayStay);
+
+  /// The rows of a group.
+  int64_t getSpan() const { return Span; }
+  int64_t getNumJobs() const {
+    return Groups * Product.Columns * Product.Depths;
   }
-  /// How much of its span a unit has data for.
-  int64_t getExtent(int64_t Unit) const;
-};
+  int64_t getNumPasses() const;
+  /// The cycles in which a unit takes the rows of a job.
+  int64_t getCyclesToPush() const {
+    return Span / Product.RowsPerPush * Product.CyclesPerPush;
+  }
+  /// The job of each unit that has one. Jobs that add to one result follow each
+  /// other, and so do the results of one group.
+  llvm::SmallVector<MatrixJob, 4> getJobs(int64_t Pass) const;
 
-struct MatrixPlan {
-  MatrixAxis M, N, K;
-  /// The chunks between a push and its pop.
-  int64_t Lag = 1;
-
-  static MatrixPlan choose(int64_t M, int64_t N, int64_t K,
-                           const MatrixUnits &Units);
+private:
+  ProductShape Product = {};
+  int64_t Units = 1, Groups = 1, Span = 0;
 };
 
 } // namespace tile::vreg

@@ -37,13 +37,12 @@ Value Body::evaluate(const Expr *Vector, const Window &Wanted, bool IsPacked) {
   if (Value Known = Registers.lookup({Vector, &Part, IsPacked}))
     return Known;
 
-  Location UserLoc = Builder.getLoc();
-  Builder.setLoc(Vector->getLoc());
+  ScopedLocation Scope(Builder, Vector->getLoc());
   Value Register =
       IsPacked ? Vector->emitPacked(*this, Part) : Vector->emit(*this, Part);
   if (!Register)
     Register = pack(Vector, Part);
-  Builder.setLoc(UserLoc);
+
   return Registers[{Vector, &Part, IsPacked}] = Register;
 }
 

@@ -147,6 +147,7 @@ Value Buffer::loadWindow(Body &Code, const Window &Part, bool AlignFields) {
       Words = B.select(B.getLaneMask(Code.getIndex(Group.Lane),
                                      Code.getIndex(RegisterWidth)),
                        Words, Load(Group.Tail));
+    ScopedLocation Scope(B, Mark::Relayout);
     if (!Part.LaneDim && Part.Width > 1 && !IsReplicated)
       Words = B.broadcastLane(Words, Code.getIndex(Group.Lane));
     else if (Group.Lane != 0)
@@ -213,6 +214,7 @@ void Buffer::storeWindow(Body &Code, const Window &Part, Value Words,
   for (const LaneGroup &Group : Groups) {
     Value Moved = Words, MovedMask = Mask;
     if (Group.Lane != 0) {
+      ScopedLocation Scope(B, Mark::Relayout);
       Value Distance = Code.getIndex(Group.Lane);
       Moved = B.rotateLanes(Words, Distance);
       if (Mask)
@@ -280,6 +282,21 @@ unsigned vreg::getLaneShiftCost(const IndexMap &Map, unsigned Dim) {
     return RegisterHeight * CrossLaneCost;
   return Lanes.Offset.getKnownMultiple() % RegisterWidth != 0 ? CrossLaneCost
                                                               : 0;
+}
+
+AxisList vreg::mapAxes(const AxisList &Source, const IndexMap &Map) {
+  AxisList Axes(Map.getShape().size());
+  for (auto [From, Axis] : llvm::enumerate(Source))
+    if (OptionalDim Dim = Map.getShiftedDim(From); Dim && Axis)
+      Axes[*Dim] = {Axis->Dim, Axis->Offset + Map[From].Offset};
+  return Axes;
+}
+
+AxisList View::getAxes() const {
+  AxisList Memory;
+  for (unsigned Dim : llvm::seq(Map.getSourceRank()))
+    Memory.push_back(MemoryAxis{Dim, 0});
+  return mapAxes(Memory, Map);
 }
 
 RegisterLayout View::getLayout() const {

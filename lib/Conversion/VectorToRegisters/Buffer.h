@@ -103,6 +103,21 @@ private:
 /// takes from a source with lanes along \p Dim.
 unsigned getLaneShiftCost(const IndexMap &Map, unsigned Dim);
 
+/// Index `i` along a dimension of a vector is `i + Offset` along `Dim` of a
+/// buffer.
+struct MemoryAxis {
+  unsigned Dim = 0;
+  LinearIndex Offset;
+
+  bool operator==(const MemoryAxis &Other) const = default;
+};
+
+/// An axis for each dimension that has one.
+using AxisList = llvm::SmallVector<std::optional<MemoryAxis>, 0>;
+
+/// The axes of the result of \p Map, given those of its source.
+AxisList mapAxes(const AxisList &Source, const IndexMap &Map);
+
 /// A vector's place in a buffer, whose elements may be wider than its own.
 struct View {
   Buffer *Storage;
@@ -111,6 +126,7 @@ struct View {
 
   /// The layout whose lanes are the buffer's.
   RegisterLayout getLayout() const;
+  AxisList getAxes() const;
   /// Roughly the instructions that a load takes.
   unsigned getCost() const;
   /// Whether both name the same elements, dimensions of size 1 aside.

@@ -7,15 +7,17 @@ add_tile_library(TileVectorToRegisters
   Expr.cpp
   Gather.cpp
   Matmul.cpp
-  MatrixLoops.cpp
+  MatrixProduct.cpp
   MatrixUnitOps.cpp
   Movement.cpp
   Operations.cpp
+  Pipeline.cpp
   Planner.cpp
   Reductions.cpp
   RegisterBuilder.cpp
   Relayout.cpp
   Schedule.cpp
+  SinkFills.cpp
   Transpose.cpp
   VectorToRegisters.cpp
 

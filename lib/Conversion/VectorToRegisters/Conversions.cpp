@@ -34,7 +34,8 @@ const Expr *vreg::widen(Planner &P, const Expr *Source, bool IsUnsigned) {
   if (Bits == TiledLayout::WordBits)
     return Source;
   if (Element.isBF16())
-    return P.apply(B.getF32Type(), Source, {first, 0});
+    return P.apply(B.getF32Type(), Source,
+                   {.OnRegisters = first, .Cost = 0, .WidensBF16 = true});
   if (isa<FloatType>(Element)) {
     auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
       return B.call("widen." + debugString(Element), B.getFloatsType(), In);

@@ -17,6 +17,17 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
 
+static void addUse(SmallVectorImpl<BufferUse> &Uses, const BufferUse &Added) {
+  BufferUse *Known = llvm::find_if(Uses, [&](const BufferUse &Use) {
+    return Use.Storage == Added.Storage && Use.Pointwise == Added.Pointwise;
+  });
+  if (Known == Uses.end())
+    return Uses.push_back(Added);
+  for (auto [Axis, Other] : llvm::zip_equal(Known->Axes, Added.Axes))
+    if (Axis != Other)
+      Axis.reset();
+}
+
 Expr::Expr(Kind TheKind, Location Loc, Type ElementType,
            ArrayRef<int64_t> Sizes, ArrayRef<const Expr *> Operands,
            unsigned OwnCost, bool IsPointwise)
@@ -30,9 +41,9 @@ Expr::Expr(Kind TheKind, Location Loc, Type ElementType,
     for (BufferUse Use : Operand->Reads) {
       if (!IsPointwise)
         Use.Pointwise = nullptr;
-      if (!llvm::is_contained(Reads, Use))
-        Reads.push_back(Use);
+      addUse(Reads, Use);
     }
+    CrossesLanes |= Operand->CrossesLanes;
   }
 }
 
@@ -79,7 +90,8 @@ ReadExpr::ReadExpr(Location Loc, const View &Source)
   Memory.Blocked = ~Memory.Native;
   Memory.CanReplicate = Source.Storage->isReplicated();
   Lanes = mapLanes(Memory, Source.Map);
-  Reads.push_back({Source.Storage, &this->Source});
+  Reads.push_back({Source.Storage, &this->Source, Source.getAxes()});
+  CrossesLanes = getLaneShiftCost(Source.Map, LaneDim) > 0;
 }
 
 Value ReadExpr::emit(Body &Code, const Window &Part) const {
@@ -106,6 +118,9 @@ RemapExpr::RemapExpr(Location Loc, const Expr *Operand, const IndexMap &Map)
   for (unsigned Dim : llvm::seq(Operand->getRank()))
     if (Operand->getLanes().Native[Dim])
       Cost += getLaneShiftCost(Map, Dim);
+  CrossesLanes |= Cost > Operand->getCost();
+  for (BufferUse &Use : Reads)
+    Use.Axes = mapAxes(Use.Axes, Map);
 }
 
 bool RemapExpr::isReshape() const {
@@ -150,6 +165,19 @@ Value ApplyExpr::emitPacked(Body &Code, const Window &Part) const {
   auto Get = [&](const Expr *Operand) { return Code.getPacked(Operand, Part); };
   return Function.OnPacked(Code.getBuilder(),
                            llvm::map_to_vector(getOperands(), Get));
+}
+
+CustomExpr::CustomExpr(Location Loc, Type ElementType, ArrayRef<int64_t> Sizes,
+                       ArrayRef<const Expr *> Operands, unsigned Cost,
+                       Callback Emit, const DimSet &Kept,
+                       bool UsesCrossLaneUnit)
+    : ExprOfKind(Loc, ElementType, Sizes, Operands, Cost, false),
+      Emit(std::move(Emit)) {
+  CrossesLanes |= UsesCrossLaneUnit;
+  for (BufferUse &Use : Reads)
+    for (auto [Dim, Axis] : llvm::enumerate(Use.Axes))
+      if (!Kept[Dim])
+        Axis.reset();
 }
 
 IotaExpr::IotaExpr(Location Loc, ArrayRef<int64_t> Sizes,

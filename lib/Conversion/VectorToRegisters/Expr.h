@@ -19,6 +19,7 @@
 #include "mlir/IR/Value.h"
 #include "tile/Layout/IndexMap.h"
 #include "tile/Layout/Window.h"
+#include "tile/Support/Limits.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include <bitset>
@@ -30,9 +31,8 @@ namespace tile::vreg {
 class Body;
 class RegisterBuilder;
 
-constexpr unsigned MaxVectorRank = 32;
 /// Has room for the dimensions that lowerings add.
-using DimSet = std::bitset<2 * MaxVectorRank>;
+using DimSet = std::bitset<2 * limits::VectorRank>;
 
 /// A dearer expression is kept in scratch rather than computed again.
 constexpr unsigned MaxRecomputedCost = 3;
@@ -57,8 +57,7 @@ struct BufferUse {
   const Buffer *Storage;
   /// Set if each element depends only on the same element of this view.
   const View *Pointwise;
-
-  bool operator==(const BufferUse &Other) const = default;
+  AxisList Axes;
 };
 
 class Expr {
@@ -79,6 +78,8 @@ public:
   /// Roughly the instructions for one register, those of operands included.
   unsigned getCost() const { return Cost; }
   unsigned getDepth() const { return Depth; }
+  /// Whether it is likely to wait for the cross-lane unit.
+  bool crossesLanes() const { return CrossesLanes; }
 
   /// Call these through Body, which remembers their results.
   virtual mlir::Value emit(Body &Code, const Window &Part) const = 0;
@@ -95,6 +96,7 @@ protected:
   LaneSupport Lanes;
   llvm::SmallVector<BufferUse, 2> Reads;
   unsigned Cost;
+  bool CrossesLanes = false;
 
 private:
   Kind TheKind;
@@ -152,6 +154,8 @@ struct ElementFunction {
   /// Optional, for a narrowing: makes a packed register from the unpacked
   /// registers of the only operand, top rows first.
   Callback Pack = nullptr;
+  /// Whether all it does is make f32 of bf16.
+  bool WidensBF16 = false;
 };
 
 /// An element function applied to operands of one shape. Without operands, all
@@ -188,12 +192,13 @@ class CustomExpr : public ExprOfKind<Expr::Kind::Custom> {
 public:
   using Callback = std::function<mlir::Value(Body &, const Window &)>;
 
+  /// Along the dimensions in \p Kept, an element depends only on the operands'
+  /// elements with the same index.
   CustomExpr(mlir::Location Loc, mlir::Type ElementType,
              llvm::ArrayRef<int64_t> Sizes,
              llvm::ArrayRef<const Expr *> Operands, unsigned Cost,
-             Callback Emit)
-      : ExprOfKind(Loc, ElementType, Sizes, Operands, Cost, false),
-        Emit(std::move(Emit)) {}
+             Callback Emit, const DimSet &Kept = {},
+             bool UsesCrossLaneUnit = false);
 
   mlir::Value emit(Body &Code, const Window &Part) const override {
     return Emit(Code, Part);

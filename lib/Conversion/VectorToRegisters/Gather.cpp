@@ -114,7 +114,9 @@ static const Expr *gatherInRegisters(Planner &P, const Expr *Source,
   const Expr *Gathered = P.create<CustomExpr>(
       Source->getElementType(), Indices->getShape(),
       ArrayRef<const Expr *>{Gather.Source, Gather.Indices},
-      std::min(Registers, RegistersPerStep) * CrossLaneCost, Gather);
+      std::min(Registers, RegistersPerStep) * CrossLaneCost, Gather,
+      DimSet().set().reset(Axis),
+      Gather.IsAlongLanes && Registers <= RegistersPerStep);
   return P.materialize(Gathered, {Indices->getShape(), Last});
 }
 

@@ -109,6 +109,8 @@ const Expr *reduce(Planner &P, const Expr *Source, llvm::ArrayRef<int64_t> Dims,
 const Expr *findExtreme(Planner &P, const Expr *Source, unsigned Dim,
                         bool IsMaximum);
 
+/// Folds fills that are under a condition into the products that add to them.
+void sinkFills(mlir::func::FuncOp Function);
 /// Rewrites the operations that name a matrix unit into others.
 mlir::LogicalResult expandMatrixUnitOps(mlir::func::FuncOp Function);
 /// Returns null for floats with an integer result.

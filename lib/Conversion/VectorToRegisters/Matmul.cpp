@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
-#include "MatrixLoops.h"
+#include "MatrixProduct.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -209,6 +209,19 @@ static const Expr *multiplyIntegers(Planner &P, const Expr *Lhs,
                           true);
 }
 
+/// The bf16 operand that an f32 one was made from, or else the same.
+static const Expr *undoWidening(Planner &P, const Expr *Operand) {
+  if (auto *Moved = dyn_cast<RemapExpr>(Operand)) {
+    const Expr *Source = undoWidening(P, Moved->getOperand());
+    return Source == Moved->getOperand() ? Operand
+                                         : P.remap(Source, Moved->getMap());
+  }
+  auto *Applied = dyn_cast<ApplyExpr>(Operand);
+  return Applied && Applied->getFunction().WidensBF16
+             ? Applied->getOperands().front()
+             : Operand;
+}
+
 /// Reorders and merges dimensions into the three groups given.
 static const Expr *groupDims(Planner &P, const Expr *Operand,
                              ArrayRef<ArrayRef<int64_t>> Groups) {
@@ -253,6 +266,8 @@ static const Expr *ungroupDims(Planner &P, const Expr *Product,
 
 const Expr *vreg::lowerMatmul(Planner &P, tpu::MatmulOp Op, const Expr *Lhs,
                               const Expr *Rhs, const Expr *Accumulator) {
+  Lhs = undoWidening(P, Lhs);
+  Rhs = undoWidening(P, Rhs);
   Type Left = Lhs->getElementType(), Right = Rhs->getElementType();
   Type Element = Accumulator->getElementType();
   bool IsInteger = Left.isInteger() && Right.isInteger();

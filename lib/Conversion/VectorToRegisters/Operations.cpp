@@ -136,8 +136,11 @@ static const Expr *drawRandomBits(Planner &P, VectorType Result) {
   const Expr *Bits =
       P.create<CustomExpr>(P.getBuilder().getI32Type(), Result.getShape(),
                            ArrayRef<const Expr *>(), 1, Draw);
-  return narrow(P, P.materialize(Bits, P.chooseLayout(Bits)),
-                Result.getElementType());
+  // In a loop of their own, the bits depend only on the seed and the shape.
+  P.flush();
+  Bits = P.materialize(Bits, P.chooseLayout(Bits));
+  P.flush();
+  return narrow(P, Bits, Result.getElementType());
 }
 
 const Expr *vreg::lowerOperation(Planner &P, Operation *Op,

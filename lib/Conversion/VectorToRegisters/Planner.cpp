@@ -8,6 +8,7 @@
 #include "Planner.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Support/Check.h"
@@ -19,6 +20,9 @@ using namespace tile;
 using namespace tile::vreg;
 
 const Expr *Planner::splat(Value Scalar, ArrayRef<int64_t> Sizes) {
+  if (TypedAttr Constant; matchPattern(Scalar, m_Constant(&Constant)) &&
+                          isa<IntegerAttr, FloatAttr>(Constant))
+    return splat(Constant, Sizes);
   Type Element = B.getHeldType(Scalar.getType());
   Value Word = B.scalarToWord(Scalar);
   auto Fill = [=](RegisterBuilder &B, ArrayRef<Value>) {
@@ -169,17 +173,26 @@ View Planner::getReference(Value Array, const IndexMap &Map, Type Element) {
   return {Storage, Map, Element};
 }
 
+static int64_t countRows(const RegisterLayout &Layout, Type Element,
+                         bool IsPacked) {
+  return getScratchLayout(Layout, IsPacked ? getPacking(Element) : 1)
+      .getSizeInRows();
+}
+
 View Planner::createScratch(const RegisterLayout &Layout, Type Element,
                             bool IsPacked) {
-  int64_t Rows = getScratchLayout(Layout, IsPacked ? getPacking(Element) : 1)
-                     .getSizeInRows();
-  if (Layout.getNumRegisters() <= B.getMaxPromotedRegisters()) {
-    Value Slot = B.createStackSlot(Rows / RegisterHeight);
-    return createView(Buffer::Kind::Promotable, Slot, Layout, Element,
-                      IsPacked);
-  }
-  Value Root =
-      createBuffer(B, B.getLoc(), {Rows, RegisterWidth}, B.getI32Type());
+  if (Layout.getNumRegisters() > B.getMaxPromotedRegisters())
+    return createScratchInMemory(Layout, Element, IsPacked);
+  Value Slot =
+      B.createStackSlot(countRows(Layout, Element, IsPacked) / RegisterHeight);
+  return createView(Buffer::Kind::Promotable, Slot, Layout, Element, IsPacked);
+}
+
+View Planner::createScratchInMemory(const RegisterLayout &Layout, Type Element,
+                                    bool IsPacked) {
+  Value Root = createBuffer(
+      B, B.getLoc(), {countRows(Layout, Element, IsPacked), RegisterWidth},
+      B.getI32Type());
   return createView(Buffer::Kind::Scratch, Root, Layout, Element, IsPacked);
 }
 
@@ -213,6 +226,11 @@ void Planner::accumulate(const View &Target, const IndexMap &Map,
               Target.ElementType};
   Statement Update{B.getLoc(), squeezeView(Totals), squeeze(Source)};
   Update.Combiner = Kind;
+  if (OptionalDim Lanes = Layout.getLaneDim()) {
+    Shape Narrowed(Layout.getShape());
+    Narrowed[*Lanes] = RegisterWidth;
+    Update.TotalsRows = Target.Map.getShape() == ArrayRef(Narrowed);
+  }
   RegisterLayout TargetLayout = Target.getLayout().dropUnitDims();
   Pending.addUpdate(Layout.dropUnitDims(), Update, TargetLayout,
                     {B.getLoc(), squeezeView(Target),
@@ -254,7 +272,7 @@ const Expr *Planner::produce(const RegisterLayout &Layout, Type Element,
 }
 
 void Planner::flush() {
-  Pending.flush(B);
+  Pending.flush(*this);
   // What comes next may be in a block that these do not dominate.
   Relayouts.clear();
 }

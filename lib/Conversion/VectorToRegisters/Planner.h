@@ -75,8 +75,11 @@ public:
 
   /// The view of \p Map in an array that the kernel names.
   View getReference(mlir::Value Array, const IndexMap &Map, mlir::Type Element);
+  /// Small scratch ends up in registers.
   View createScratch(const RegisterLayout &Layout, mlir::Type Element,
                      bool IsPacked = false);
+  View createScratchInMemory(const RegisterLayout &Layout, mlir::Type Element,
+                             bool IsPacked = false);
 
   void store(const View &Target, const Expr *Source,
              const Expr *Mask = nullptr);

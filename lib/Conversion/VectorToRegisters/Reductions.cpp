@@ -218,7 +218,7 @@ static const Expr *reduceWords(Planner &P, const Expr *Source,
       Source->getElementType(), Sizes, Source,
       (Fold.LaneDim ? CrossLaneCost : 0) +
           (Fold.SublaneDim ? RegisterHeight * Source->getCost() : 0),
-      Fold);
+      Fold, ~Reduced, Fold.LaneDim.has_value());
   return P.materialize(Folded, {Sizes, Layout.getLaneDim(),
                                 Fold.LaneDim || Layout.isReplicated()});
 }

@@ -11,9 +11,11 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
+#include "tile/Conversion/Common/SourcePosition.h"
 #include "tile/Conversion/Common/Target.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Layout/Window.h"
+#include "tile/Target/OptimizerFence.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/ADT/bit.h"
 
@@ -46,12 +48,16 @@ RegisterBuilder::RegisterBuilder(Block &Entry)
 void RegisterBuilder::noteEmulation(Feature Needed, const Twine &What) {
   if (has(Needed))
     return;
+  setLoc(withMark(getLoc(), Mark::Emulated));
   std::string Message = Target.describeEmulation(Needed, What);
   if (!Target.isNativeOnly())
     return remark(Message);
   if (!std::exchange(Failed, true))
     emitError(Message);
 }
+
+ScopedLocation::ScopedLocation(RegisterBuilder &B, Mark Reason)
+    : ScopedLocation(B, withMark(B.getLoc(), Reason)) {}
 
 void RegisterBuilder::remark(const Twine &Message) { emitRemark(Message); }
 
@@ -437,6 +443,10 @@ Operation *RegisterBuilder::store(Value Words, Value Address,
     call(Access.Pattern ? "store.shuffled" : "store", nullptr,
          {Words, Address, Rows, Sublanes});
   return &*std::prev(getInsertionPoint());
+}
+
+void RegisterBuilder::keepAccessesApart() {
+  LLVM::FenceOp::create(*this, LLVM::AtomicOrdering::seq_cst, OptimizerScope);
 }
 
 Value RegisterBuilder::createStackSlot(int64_t Registers) {

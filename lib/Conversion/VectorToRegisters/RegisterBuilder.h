@@ -22,6 +22,7 @@
 #include "tile/Conversion/Common/Indices.h"
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Layout/LinearIndex.h"
+#include "tile/Support/Mark.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -161,6 +162,9 @@ public:
   /// \p Mask may be null.
   mlir::Operation *store(mlir::Value Words, mlir::Value Address,
                          const RowAccess &Access, mlir::Value Mask);
+  /// Keeps LLVM from forwarding or hoisting loads across this point. The
+  /// scheduler may still move them.
+  void keepAccessesApart();
   mlir::Value createStackSlot(int64_t Registers);
   mlir::Value createTable(llvm::ArrayRef<uint32_t> Words);
 
@@ -182,6 +186,23 @@ private:
   llvm::DenseMap<mlir::Value, LinearIndex> VariableIndices;
   llvm::DenseMap<unsigned, Variable> Variables;
   llvm::DenseMap<mlir::Attribute, mlir::Value> Constants;
+};
+
+/// Gives what is built during its life another location.
+class ScopedLocation {
+public:
+  ScopedLocation(RegisterBuilder &B, mlir::Location Loc)
+      : B(B), Outer(B.getLoc()) {
+    B.setLoc(Loc);
+  }
+  /// The same place in the source, with a mark for reports.
+  ScopedLocation(RegisterBuilder &B, Mark Reason);
+  ScopedLocation(const ScopedLocation &) = delete;
+  ~ScopedLocation() { B.setLoc(Outer); }
+
+private:
+  RegisterBuilder &B;
+  mlir::Location Outer;
 };
 
 } // namespace tile::vreg

@@ -74,10 +74,9 @@ const Expr *Planner::alongLanes(const Expr *Vector, unsigned Dim) {
     return Known;
 
   // The work belongs to the line that made the vector.
-  Location UserLoc = B.getLoc();
-  B.setLoc(Vector->getLoc());
+  ScopedLocation Scope(B, Vector->getLoc());
   const Expr *Result = unblockLanes(Vector, Dim);
-  B.setLoc(UserLoc);
+
   return Relayouts[{Vector, Dim}] = Result;
 }
 
@@ -144,6 +143,7 @@ const Expr *Planner::unblockLanes(const RemapExpr *Moved, unsigned Dim) {
 
 const Expr *Planner::reshapeThroughMemory(const RemapExpr *Reshaped) {
   B.remark("reshapes through memory, one row at a time");
+  ScopedLocation Scope(B, Mark::Relayout);
   const Expr *Source = Reshaped->getOperand();
   int64_t Count = Source->getNumElements();
   View Flat = createScratch({Count, 0}, Source->getElementType());

@@ -6,6 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Schedule.h"
+#include "MatrixProduct.h"
+#include "Pipeline.h"
+#include "Planner.h"
 #include "RegisterBuilder.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -99,27 +102,67 @@ static Shape chooseSteps(const Nest &Loops, int64_t MaxPromoted) {
   return Unit;
 }
 
+bool Nest::canStartEarly(const Statement &Own) const {
+  bool Broadcasts =
+      Layout.isReplicated() && !Own.Source->getLanes().CanReplicate;
+  return (Broadcasts || Own.Source->crossesLanes()) &&
+         llvm::none_of(Own.Source->getReads(), [&](const BufferUse &Read) {
+           return Uses.at(Read.Storage->getRoot()).IsWritten;
+         });
+}
+
+void Nest::initializeTotals(RegisterBuilder &B, bool CoversRows) const {
+  if (Feeder)
+    Feeder->initializeTotals(B, /*CoversRows=*/true);
+  for (const Statement &Next : Statements)
+    if (Next.Initializer && !(CoversRows && Next.TotalsRows))
+      Next.Initializer->emit(B);
+}
+
 void Nest::emit(RegisterBuilder &B) const {
-  for (const Nest &Initializer : Initializers)
-    Initializer.emit(B);
-  B.setLoc(Statements.front().Loc);
-  if (Producer)
+  ScopedLocation Scope(B, getLoc());
+  if (Producer) {
+    initializeTotals(B, /*CoversRows=*/false);
     return Producer->Emit(*this);
-  forEachBox(B, Layout.getShape(),
-             chooseSteps(*this, B.getMaxPromotedRegisters()),
+  }
+  Shape Steps = chooseSteps(*this, B.getMaxPromotedRegisters());
+  OptionalDim Lanes = Layout.getLaneDim();
+  bool CoversRows = Lanes && Steps[*Lanes] >= Layout.getShape()[*Lanes];
+  initializeTotals(B, CoversRows);
+  forEachBox(B, Layout.getShape(), Steps,
              [&](const Position &Origin, ArrayRef<int64_t> Extents) {
-               NestBody(B).run(*this, Layout, Origin, Extents);
+               NestBody(B, CoversRows).run(*this, Layout, Origin, Extents);
              });
+}
+
+void NestBody::runOnRows(const Nest &Owner, ArrayRef<int64_t> Sizes,
+                         const Position &Origin, int64_t Height, int64_t Width,
+                         bool OnlyStart) {
+  Position Start;
+  Shape Extents;
+  for (auto [Index, Extent, Size] :
+       llvm::zip_equal(Origin, Shape{1, Height, Width}, Sizes))
+    if (Size != 1) {
+      Start.push_back(Index);
+      Extents.push_back(Extent);
+    }
+  RegisterLayout Layout = Owner.getLayout().withSublaneDim(
+      RegisterLayout(Sizes, RowDim).dropUnitDims().getLaneDim());
+  if (!OnlyStart)
+    return run(Owner, Layout, Start, Extents);
+  for (const Window &Part : Layout.cover(Start, Extents, RegisterHeight))
+    for (const Statement &Next : Owner.getStatements())
+      if (Owner.canStartEarly(Next))
+        get(Next.Source, Part);
 }
 
 void NestBody::run(const Nest &Owner, const RegisterLayout &Layout,
                    const Position &Origin, ArrayRef<int64_t> Extents) {
-  Location Loc = getBuilder().getLoc();
   // Finishing one window before starting the next keeps few registers live.
   for (const Window &Tall :
        Layout.cover(Origin, Extents, RegisterHeight * Owner.getPacking()))
     for (const Statement &Next : Owner.getStatements()) {
-      getBuilder().setLoc(Next.Loc);
+      ScopedLocation Scope(getBuilder(), Next.Loc);
       int64_t Height =
           RegisterHeight * Next.Target.Storage->getLayout().getPacking();
       for (int64_t Row = 0; Row < Tall.getHeight(); Row += Height)
@@ -128,7 +171,6 @@ void NestBody::run(const Nest &Owner, const RegisterLayout &Layout,
         else
           store(Next, Tall.takeRows(Row, Height));
     }
-  getBuilder().setLoc(Loc);
 }
 
 void NestBody::store(const Statement &Store, const Window &Part) {
@@ -166,10 +208,13 @@ void NestBody::accumulate(const Statement &Update, const Window &Part) {
 
 NestBody::~NestBody() {
   for (auto &[Update, Part, Register] : Totals) {
-    getBuilder().setLoc(Update->Loc);
-    Value Old = Update->Target.load(*this, Part);
-    Update->Target.store(
-        *this, Part, getBuilder().combine(*Update->Combiner, Old, Register));
+    ScopedLocation Scope(getBuilder(), Update->Loc);
+    bool IsFirst = CoversRows && Update->TotalsRows &&
+                   Part.Rows.front()[*Part.LaneDim] == 0;
+    if (!IsFirst)
+      Register = getBuilder().combine(
+          *Update->Combiner, Update->Target.load(*this, Part), Register);
+    Update->Target.store(*this, Part, Register);
   }
 }
 
@@ -275,12 +320,12 @@ void Schedule::addDriven(const RegisterLayout &Layout, const Statement &Added,
 
   for (const auto &[Root, Use] : Source->Uses)
     Driven.noteUse(Root, {nullptr, Use.IsWritten});
-  Driven.Initializers = std::move(Source->Initializers);
+
   Driven.Feeder = std::make_unique<Nest>(std::move(*Source));
   *Source = std::move(Driven);
 }
 
-Nest &Schedule::add(const RegisterLayout &Layout, const Statement &Added) {
+void Schedule::add(const RegisterLayout &Layout, const Statement &Added) {
   Nest Single = makeNest(Layout, Added);
   // The statement can move up until it meets a nest that it depends on. That
   // nest is the best to join, as it has a value that the statement wants.
@@ -296,24 +341,26 @@ Nest &Schedule::add(const RegisterLayout &Layout, const Statement &Added) {
     if (Link == Nest::Dependence::Pointwise)
       break;
   }
-  if (!Host)
-    return Nests.emplace_back(std::move(Single));
-  Host->absorb(Single);
-  return *Host;
+  if (Host)
+    Host->absorb(Single);
+  else
+    Nests.push_back(std::move(Single));
 }
 
-void Schedule::addUpdate(const RegisterLayout &Layout, const Statement &Update,
+void Schedule::addUpdate(const RegisterLayout &Layout, Statement Update,
                          const RegisterLayout &TargetLayout,
                          const Statement &Initializer) {
-  add(Layout, Update)
-      .Initializers.push_back(makeNest(TargetLayout, Initializer));
+  Update.Initializer =
+      std::make_shared<Nest>(makeNest(TargetLayout, Initializer));
+  add(Layout, Update);
 }
 
-void Schedule::flush(RegisterBuilder &B) {
-  Location Loc = B.getLoc();
-  for (const Nest &Next : Nests)
-    Next.emit(B);
-  B.setLoc(Loc);
+void Schedule::flush(Planner &P) {
+  for (ArrayRef<Nest> Rest = Nests; !Rest.empty();)
+    if (Rest.front().getProduct())
+      Rest = Rest.drop_front(emitPipeline(P, Rest));
+    else
+      Rest.consume_front().emit(P.getBuilder());
   Nests.clear();
   Targets.clear();
 }

@@ -30,6 +30,10 @@
 
 namespace tile::vreg {
 
+class Nest;
+class Planner;
+struct MatrixProduct;
+
 /// Its view and expressions have the same shape, without dimensions of size 1.
 struct Statement {
   mlir::Location Loc;
@@ -41,13 +45,17 @@ struct Statement {
   /// If set, the source is combined with what the target holds, and several of
   /// its registers may have the same target.
   std::optional<mlir::vector::CombiningKind> Combiner = std::nullopt;
+  /// With a combiner: the nest that fills the target with its identity.
+  std::shared_ptr<const Nest> Initializer = nullptr;
+  /// Whether only registers of the same rows are combined. If they come in
+  /// order, the first can take the place of the identity.
+  bool TotalsRows = false;
 };
-
-class Nest;
 
 /// Emits the loops of a nest whose registers come from a unit with a queue, and
 /// so in that unit's order.
 struct Driver {
+  /// Null for a product, whose loops other nests may share.
   std::function<void(const Nest &)> Emit;
   /// What it reads, in any order.
   llvm::SmallVector<const Expr *, 2> Operands;
@@ -57,6 +65,7 @@ struct Driver {
   /// dimension along lanes. The nest that computes it can run in the same
   /// loops.
   const Expr *Streamed = nullptr;
+  std::shared_ptr<const MatrixProduct> Product = nullptr;
 };
 
 class Nest {
@@ -70,6 +79,23 @@ public:
   unsigned getCost() const { return Cost; }
   /// The nest that the driver must run on each box of its streamed operand.
   const Nest *getFeeder() const { return Feeder.get(); }
+  mlir::Location getLoc() const { return Statements.front().Loc; }
+  bool isDriven() const { return Producer.has_value(); }
+  const MatrixProduct *getProduct() const {
+    return Producer ? Producer->Product.get() : nullptr;
+  }
+
+  bool isIndependentOf(const Nest &Later) const {
+    return getDependence(Later) == Dependence::None;
+  }
+  /// Whether the source of \p Own waits for the cross-lane unit, and needs
+  /// nothing that this nest writes.
+  bool canStartEarly(const Statement &Own) const;
+
+  /// \p CoversRows is as for the bodies that will run the nest.
+  void initializeTotals(RegisterBuilder &B, bool CoversRows) const;
+  /// Emits a nest that is not a product.
+  void emit(RegisterBuilder &B) const;
 
 private:
   friend class Schedule;
@@ -87,11 +113,10 @@ private:
   Dependence getDependence(const Nest &Later) const;
   bool canAbsorb(const Nest &Later) const;
   void absorb(const Nest &Later);
-  void emit(RegisterBuilder &B) const;
 
   RegisterLayout Layout;
   std::optional<Driver> Producer;
-  std::vector<Nest> Initializers;
+
   std::unique_ptr<Nest> Feeder;
   llvm::SmallVector<Statement, 0> Statements;
   llvm::DenseMap<mlir::Value, Usage> Uses;
@@ -102,13 +127,22 @@ private:
 /// The body of a nest's innermost loop.
 class NestBody : public Body {
 public:
-  using Body::Body;
+  /// \p CoversRows promises that the first register of a row has a constant
+  /// position, and is run before the others.
+  NestBody(RegisterBuilder &B, bool CoversRows)
+      : Body(B), CoversRows(CoversRows) {}
   /// Adds what has been accumulated in registers to its targets.
   ~NestBody();
 
   /// Runs the statements of \p Owner on the windows that cover a box.
   void run(const Nest &Owner, const RegisterLayout &Layout,
            const Position &Origin, llvm::ArrayRef<int64_t> Extents);
+  /// The same for a box of one matrix. The nest has the shape \p Sizes, which
+  /// is `batch x rows x columns`, without its ones. If \p OnlyStart, this just
+  /// computes the sources that can start early.
+  void runOnRows(const Nest &Owner, llvm::ArrayRef<int64_t> Sizes,
+                 const Position &Origin, int64_t Height, int64_t Width,
+                 bool OnlyStart = false);
 
 private:
   void store(const Statement &Store, const Window &Part);
@@ -120,6 +154,7 @@ private:
     mlir::Value Register;
   };
 
+  bool CoversRows;
   llvm::SmallVector<Total, 0> Totals;
   std::map<std::pair<const Statement *, Window>, size_t> TotalNumbers;
 };
@@ -127,15 +162,14 @@ private:
 /// The statements that have been planned but not yet emitted.
 class Schedule {
 public:
-  /// Returns the nest that the statement is now in.
-  Nest &add(const RegisterLayout &Layout, const Statement &Added);
+  void add(const RegisterLayout &Layout, const Statement &Added);
   void addDriven(const RegisterLayout &Layout, const Statement &Added,
                  const Driver &Producer);
   /// Adds a statement with a combiner, and the one that fills its target first.
-  void addUpdate(const RegisterLayout &Layout, const Statement &Update,
+  void addUpdate(const RegisterLayout &Layout, Statement Update,
                  const RegisterLayout &TargetLayout,
                  const Statement &Initializer);
-  void flush(RegisterBuilder &B);
+  void flush(Planner &P);
 
 private:
   Nest makeNest(const RegisterLayout &Layout, const Statement &Added);

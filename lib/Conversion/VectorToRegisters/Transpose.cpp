@@ -63,7 +63,7 @@ void Transposer::loadRows(Body &Code, Square &Next) {
 /// Each square has a unit to itself. Its producers and consumers may use the
 /// units too, so they stay clear of the pushes and pops.
 void Transposer::emitSquares(MutableArrayRef<Square> Squares) {
-  NestBody Code(B);
+  NestBody Code(B, /*CoversRows=*/false);
   for (Square &Next : Squares) {
     loadRows(Code, Next);
     Next.Results = Output.cover(Next.Origin, Next.Extents, RegisterHeight);
@@ -125,6 +125,7 @@ const Expr *vreg::transposeLanes(Planner &P, const Expr *Source,
   From = RegisterLayout(Source->getShape(), From).dropUnitDims().getLaneDim();
   Source = P.squeeze(Source);
   RegisterBuilder &B = P.getBuilder();
+  ScopedLocation Scope(B, Mark::Relayout);
   auto Emit = [&B, Source, From](const Nest &Consumers) {
     Transposer(B, Source, From, Consumers).emit();
   };

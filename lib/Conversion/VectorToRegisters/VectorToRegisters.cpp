@@ -279,9 +279,9 @@ static LogicalResult checkResultTypes(Operation *Op) {
          Element.getIntOrFloatBitWidth() > TiledLayout::WordBits))
       return Op->emitError("a vector of type ")
              << Vector << " is not supported; elements have at most 32 bits";
-    if (Vector.getRank() > MaxVectorRank)
+    if (Vector.getRank() > limits::VectorRank)
       return Op->emitError("a vector has more than ")
-             << MaxVectorRank << " dimensions";
+             << limits::VectorRank << " dimensions";
     if (!TiledLayout::isRepresentable(Vector.getShape()) ||
         Vector.getNumElements() > INT32_MAX)
       return Op->emitError("a vector of type ") << Vector << " is too large";
@@ -385,11 +385,14 @@ namespace {
 struct VectorToRegisters
     : tile::impl::VectorToRegistersPassBase<VectorToRegisters> {
   void runOnOperation() override {
-    for (func::FuncOp Function : getOperation().getOps<func::FuncOp>())
-      if (!Function.isExternal() &&
-          (failed(expandMatrixUnitOps(Function)) ||
-           failed(VectorConverter(Function.front()).convertFunction(Function))))
+    for (func::FuncOp Function : getOperation().getOps<func::FuncOp>()) {
+      if (Function.isExternal())
+        continue;
+      sinkFills(Function);
+      if (failed(expandMatrixUnitOps(Function)) ||
+          failed(VectorConverter(Function.front()).convertFunction(Function)))
         return signalPassFailure();
+    }
   }
 };
 } // namespace

@@ -10,12 +10,13 @@
 // to llvm.tile.splat. It cuts long blocks, on which SelectionDAG can take
 // quadratic time; TileJoinBlocks undoes that. It also leaves the pipeliner the
 // trip counts of loops, and drops variable locations, which programs do not
-// record.
+// record, and the optimiser's fences.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Tile.h"
 #include "tile/Target/Operations.h"
+#include "tile/Target/OptimizerFence.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/IRBuilder.h"
@@ -81,10 +82,17 @@ bool TilePrepare::runOnFunction(Function &F) {
                    getAnalysis<ScalarEvolutionWrapperPass>().getSE());
   for (BasicBlock &BB : F)
     cutLongBlock(BB);
+  SyncScope::ID ForOptimizer =
+      F.getContext().getOrInsertSyncScopeID(tile::OptimizerScope);
   for (BasicBlock &BB : F) {
     DenseMap<Value *, Value *> Splats;
-    for (Instruction &I : BB) {
+    for (Instruction &I : make_early_inc_range(BB)) {
       I.dropDbgRecords();
+      if (auto *Fence = dyn_cast<FenceInst>(&I);
+          Fence && Fence->getSyncScopeID() == ForOptimizer) {
+        Fence->eraseFromParent();
+        continue;
+      }
       if (isa<PHINode>(I))
         continue;
       for (Use &Operand : I.operands()) {

@@ -2,21 +2,22 @@
 // RUN: tile-opt %s --tile-vector-to-registers -mcpu=tpu-v5e | FileCheck %s --check-prefixes=CHECK,V5
 // RUN: tile-opt %s --tile-vector-to-registers -mcpu=tpu-7x | FileCheck %s --check-prefixes=CHECK,V7
 
-// One loop only pushes, one pushes and pops, and one only pops.
+// The weights stay. Pushes run ahead of pops, which the code after the loop
+// catches up on.
 // CHECK-LABEL: func.func @skewed(
 // CHECK-NOT: alloca
 // V2: mxu.weights.f32
 // V5: mxu.weights.bf16
 // CHECK: mxu.latch
 // CHECK: scf.for
-// V5-NOT: mxu.pop
-// V5: scf.for
+// CHECK-NOT: mxu.weights
 // V5: mxu.push.bf16
 // V5: mxu.pop
-// V5: scf.for
-// V5-NOT: mxu.push
 // V7: mxu.add.bf16
 // V7: mxu.read
+// CHECK: {{^ *}}}{{$}}
+// CHECK-NOT: mxu.{{push|add}}
+// CHECK: mxu.{{pop|read}}
 // CHECK: return
 func.func @skewed(
     %a: memref<4096x128xbf16>, %b: memref<128x128xbf16>, %o: memref<4096x128xf32>) {

@@ -63,7 +63,7 @@ func.func @merge(%a: memref<16x128xf32>, %o: memref<8x256xf32>) {
 
 // The transpose unit feeds the store directly.
 // CHECK-LABEL: func.func @transpose(
-// CHECK-NOT: alloca
+// CHECK-NOT: memref.alloca
 // CHECK-COUNT-15: llvm.call @llvm.tile.xlu.transpose(
 // CHECK: llvm.call @llvm.tile.xlu.transpose.end(
 // CHECK-COUNT-2: llvm.call @llvm.tile.xlu.pop(

@@ -2,7 +2,9 @@
 """Elementwise operations and conversions, on each element type."""
 
 import harness
+import jax
 import jax.numpy as jnp
+import jax_harness
 import numpy as np
 from jax import lax
 from jax.experimental import pallas as pl
@@ -44,6 +46,21 @@ def test_narrow_floats():
 
     for dtype in [jnp.bfloat16, *SMALL_FLOATS[:3]]:
         check(operations, sample(dtype, 35, 130), sample(dtype, 35, 130))
+
+
+@np.errstate(invalid="ignore")
+def test_negation():
+    """Pallas lowers -x to 0 - x, which leaves +0 as it is. StableHLO flips the sign."""
+    for dtype in [jnp.bfloat16, *SMALL_FLOATS]:
+        bits = jax.dtypes.itemsize_bits(dtype)
+        patterns = np.resize(np.arange(2**bits), (512, 128))
+        x = patterns.astype(np.uint16 if bits == 16 else np.uint8).view(dtype)
+        wide = x.astype(np.float32)
+        # Arithmetic flushes the subnormals of f32, and so those of bf16.
+        wide[np.abs(wide) < np.finfo(np.float32).tiny] *= 0
+        x = wide.astype(dtype)
+        jax_harness.check(as_kernel(jnp.negative), [x], (0 - wide).astype(dtype))
+        jax_harness.check(jnp.negative, [x], (-wide).astype(dtype))
 
 
 def test_each_step_rounds():

@@ -42,6 +42,8 @@ def test_sizes():
         (33, 1300, 70),
         (600, 130, 700),
         (576, 1536, 512),
+        (300, 520, 1100),
+        (24, 8300, 140),
     ]:
         check_dot(jnp.bfloat16, *sizes)
 
@@ -63,7 +65,7 @@ def test_dimension_orders():
         operands = [(x, y), (x, y[:, :, :50]), (x, y), (x, y[:, :2])]
         return [
             jnp.einsum(spec, *pair, preferred_element_type=jnp.float32)
-            for spec, pair in zip(specs, operands)
+            for spec, pair in zip(specs, operands, strict=True)
         ]
 
     x, y = small(jnp.bfloat16, 3, 40, 140), small(jnp.bfloat16, 3, 40, 140)
@@ -83,6 +85,52 @@ def test_consumers_and_chains():
 
     operands = [small(np.float32, *s) for s in [(512, 256), (256, 640), (1, 640)]]
     check(layer, *operands, tolerance=1e-7)
+
+
+def attend(q, k, v):
+    scores = jnp.einsum("hqd,hkd->hqk", q, k, preferred_element_type=jnp.float32)
+    weights = jnp.exp(scores / 16 - (scores / 16).max(-1, keepdims=True))
+    mixed = jnp.einsum("hqk,hkd->hqd", weights, v.astype(jnp.float32))
+    return mixed / weights.sum(-1, keepdims=True)
+
+
+def test_attention_shares_one_pipeline():
+    for heads, queries, keys, depth in [(1, 1000, 300, 128), (3, 200, 256, 40)]:
+        q = sample(jnp.bfloat16, heads, queries, depth)
+        k, v = (sample(jnp.bfloat16, heads, keys, depth) for _ in "kv")
+        check(attend, q, k, v, tolerance=2e-2)
+
+
+def test_rows_that_depend_on_other_rows():
+    def mix(x, w):
+        first = dot(x, w)
+        shifted = jnp.concatenate([first[8:], first[:8]]) - first.max(0, keepdims=True)
+        return dot(jnp.sign(shifted) + jnp.sign(first), w)
+
+    check(mix, small(np.float32, 640, 128), small(np.float32, 128, 128), tolerance=1e-7)
+
+
+def test_conditional_fills():
+    """The fill takes effect whether or not the product that adds to it runs."""
+
+    def body(flags_ref, x_ref, y_ref, o_ref):
+        o_ref[...] = jnp.ones(o_ref.shape)
+
+        @pl.when(flags_ref[0, 0] == 1)
+        def _():
+            o_ref[...] = jnp.full(o_ref.shape, 5.0)
+
+        @pl.when(flags_ref[0, 1] == 1)
+        def _():
+            o_ref[...] += dot(x_ref[...], y_ref[...])
+
+    x, y = small(jnp.bfloat16, 160, 128), small(jnp.bfloat16, 128, 128)
+    flags = np.array([[[0, 0]], [[0, 1]], [[1, 0]], [[1, 1]]], np.int32)
+    kernel = pl.pallas_call(body, np.zeros((160, 128), np.float32))
+    program = harness.compile_jax(kernel, flags[0], x, y)
+    for flag in flags:
+        expected = 1 + 4 * int(flag[0, 0]) + int(flag[0, 1]) * widened_dot(x, y)
+        harness.assert_close(program.run(flag, x, y, results=1).outputs[0], expected)
 
 
 def test_explicit_units():

@@ -28,6 +28,7 @@ struct MemoryHistory {
   /// Every later access follows this node.
   int Barrier = NoNode;
   SmallVector<std::pair<unsigned, MemoryAccess>, 0> Loads, Stores;
+  size_t Edges = 0;
 };
 
 class GraphBuilder {
@@ -105,8 +106,9 @@ void GraphBuilder::addAccess(const MachineInstr &MI) {
   dependOn(History.Barrier, 1);
 
   // An occasional needless barrier keeps the number of pairs linear.
-  constexpr size_t MaxAccesses = 256;
-  if (History.Loads.size() + History.Stores.size() >= MaxAccesses) {
+  constexpr size_t MaxAccesses = 2048, MaxEdges = 16384;
+  if (History.Loads.size() + History.Stores.size() >= MaxAccesses ||
+      History.Edges >= MaxEdges) {
     addBarrier(History);
     return;
   }
@@ -121,6 +123,7 @@ void GraphBuilder::addAccess(const MachineInstr &MI) {
   DependOnAll(History.Stores);
   if (Access.isStore())
     DependOnAll(History.Loads);
+  History.Edges += Graph.back().Predecessors.size();
   (Access.isStore() ? History.Stores : History.Loads)
       .emplace_back(current(), std::move(Access));
 }

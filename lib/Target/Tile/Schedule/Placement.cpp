@@ -11,8 +11,9 @@
 using namespace llvm;
 using namespace llvm::Tile;
 
-/// How many older nodes a node may overtake.
-static constexpr unsigned Window = 512;
+/// How many older nodes a node may overtake. That is more than full bundles
+/// hold during the latency of a cross-lane unit.
+static constexpr unsigned Window = 2048;
 
 Placement::Placement(DependenceGraph &Graph, const tile::Machine &Machine,
                      RegisterTimeline *Registers)

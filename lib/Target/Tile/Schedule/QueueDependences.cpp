@@ -99,6 +99,8 @@ void QueueDependences::addPop(const QueueUse &Use) {
   Graph.back().PopsUnknownResult = true;
   if (Queue.Inherited > 0) {
     --*Queue.Inherited;
+    // Only the order of the source says when an earlier block's result is due.
+    dependOn(Queue.LastPush, 0);
     return;
   }
   Queue.Inherited.reset();
@@ -111,7 +113,7 @@ void QueueDependences::addAccumulatorUse(const MachineInstr &MI,
   QueueHistory &Queue = Queues[Use.Queue];
   const MachineOperand &Number =
       MI.getOperand(findOperand(MI, OPERAND_SCALAR).value_or(0));
-  dependOn(Queue.LastPop, 1);
+  dependOn(Queue.LastPop, 0);
   if (!Use.IsPop) {
     addPush(MI, Use);
     unsigned Groups = lookupInstr(MI.getOpcode())->Results;
@@ -122,7 +124,7 @@ void QueueDependences::addAccumulatorUse(const MachineInstr &MI,
     return;
   }
 
-  dependOn(Queue.LastPush, 1);
+  dependOn(Queue.LastPush, 0);
   Queue.LastPop = static_cast<int>(current());
   if (Number.isImm() && Queue.Accumulators.contains(Number.getImm()))
     dependOn(Queue.Accumulators.at(Number.getImm()));

@@ -1,0 +1,129 @@
+//===- Timetable.h - Software pipelines over rows ---------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Tasks that depend on each other row by row can work on different chunks of
+// rows at once. One trip of their loop holds every task's work for one chunk,
+// as events in the order of their estimated cycles. An event that falls after
+// the end of its chunk's trip *lags*: it runs in a later trip.
+//
+// The passes of all products take turns on the matrix units and fill the trip.
+// Everything else goes where its operands are ready.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LAYOUT_TIMETABLE_H
+#define TILE_LAYOUT_TIMETABLE_H
+
+#include "tile/Layout/MatrixPlan.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+#include <cstdint>
+#include <optional>
+
+namespace tile::vreg {
+
+struct PipelineMachine {
+  int64_t MatrixUnits, MatrixLatency;
+  /// The strips of 8 rows of results that a matrix unit can hold.
+  int64_t MatrixCapacity;
+  int64_t VectorSlots;
+};
+
+struct Task {
+  struct Need {
+    unsigned Earlier;
+    /// Whether it is enough that a product's rows have been pushed.
+    bool OnlyPushes;
+  };
+
+  /// The rows of one event.
+  int64_t Granule;
+  /// Instructions for 8 rows.
+  int64_t CostPerStrip;
+  /// For a task that starts with a slow operation, the cycles that this takes.
+  int64_t Latency = 0;
+  std::optional<ProductShape> Product = std::nullopt;
+  llvm::SmallVector<Need, 4> Needs = {};
+};
+
+struct Event {
+  /// A product has pushes and pops. Another task has runs, and may start its
+  /// slow operation earlier in the same trip.
+  enum KindTy : uint8_t { Push, Pop, Start, Run };
+
+  KindTy Kind;
+  unsigned Task;
+  int64_t Pass;
+  /// Counted from the start of the chunk, or of each group in a product.
+  int64_t Row;
+  /// Trip `t` runs the event for chunk `t - Lag`, at about this cycle.
+  int64_t Cycle, Lag = 0;
+  /// A unit holds a product's results in place `chunk * getStripsPerTrip() +
+  /// Strip`, modulo its capacity.
+  int64_t Strip = 0;
+};
+
+/// The rows that a pipeline covers.
+struct Workload {
+  int64_t Rows;
+  /// How often it covers them, each time with other weights.
+  int64_t Repeats;
+};
+
+/// The cycles of a task without a product, in a loop of its own.
+int64_t estimatePlainCycles(const Task &Plain, const PipelineMachine &Machine,
+                            const Workload &Work);
+
+class Timetable {
+public:
+  /// Plans chunks of \p Rows rows. At least one task is a product.
+  Timetable(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine,
+            int64_t Rows, bool WeightsMayStay);
+  /// Chooses the size of a chunk.
+  static Timetable choose(llvm::ArrayRef<Task> Tasks,
+                          const PipelineMachine &Machine, const Workload &Work);
+
+  int64_t getRows() const { return Rows; }
+  int64_t getPeriod() const { return Period; }
+  int64_t getMaxLag() const { return MaxLag; }
+  int64_t getStripsPerTrip() const { return StripsPerTrip; }
+  /// Whether the weights are staged once, because one pass holds them all.
+  bool doWeightsStay() const { return WeightsStay; }
+  llvm::ArrayRef<Event> getEvents() const { return Events; }
+  const MatrixPlan &getPlan(unsigned Task) const { return Plans[Task]; }
+
+  /// Whether the code, with that to fill and drain the loop, is small enough to
+  /// compile quickly.
+  bool isAffordable(const Workload &Work) const;
+  int64_t estimateCycles(const Workload &Work) const;
+
+private:
+  class Readiness;
+
+  void placePasses(llvm::ArrayRef<Task> Tasks);
+  int64_t choosePopDelay(llvm::ArrayRef<Task> Tasks,
+                         const PipelineMachine &Machine) const;
+  /// These turn the readiness of a task's operands into that of its results.
+  void placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
+                 const PipelineMachine &Machine);
+  void placeProduct(llvm::ArrayRef<Event> Pushes, int64_t Granule,
+                    int64_t PopDelay, Readiness &Ready);
+  void placeTasks(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine);
+
+  int64_t Rows, Period = 0, MaxLag = 0, StripsPerTrip = 0;
+  /// The instructions of a trip.
+  int64_t Cost = 0;
+  /// The cycles by which slow operations or a lack of slots lengthen a trip.
+  int64_t Stall = 0;
+  bool WeightsStay = false;
+  llvm::SmallVector<MatrixPlan, 0> Plans;
+  llvm::SmallVector<Event, 0> Events;
+};
+
+} // namespace tile::vreg
+
+#endif // TILE_LAYOUT_TIMETABLE_H
