@@ -24,7 +24,9 @@ def as_kernel(function, reference=None):
     def call(*arrays):
         def body(*refs):
             values = function(*(ref[...] for ref in refs[: len(arrays)]))
-            for ref, value in zip(refs[len(arrays) :], jax.tree.leaves(values)):
+            for ref, value in zip(
+                refs[len(arrays) :], jax.tree.leaves(values), strict=True
+            ):
                 ref[...] = value
 
         shapes = jax.tree.leaves(jax.eval_shape(reference or function, *arrays))
