@@ -84,7 +84,7 @@ class Operations(Builder, abc.ABC):
         if kind == "shift":
             amount = self._bounded(b, 0, t.bits - 1)
             return self.apply(pick(list(ir_values.SHIFTS)), a, amount)
-        if kind == "divide" and t.bits > 1 and (t.bits <= 32 or t.count < 40):
+        if kind == "divide" and t.bits > 1:
             divisor = self._bounded(b, 1, (1 << t.bits) - 2)
             return self.apply(pick(list(ir_values.DIVISIONS)), a, divisor)
         return self.apply(pick(list(ir_values.INTEGER_BINARY)), a, b)

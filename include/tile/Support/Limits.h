@@ -37,6 +37,7 @@ constexpr unsigned VectorRank = 32;
 
 /// Of a value in LLVM IR, whose registers the code names one by one.
 constexpr uint64_t ValueWords = 1 << 20;
+constexpr unsigned AggregateLeaves = 1024;
 constexpr unsigned IntegerBits = 1 << 16;
 constexpr unsigned ElementBits = 1024;
 

@@ -119,6 +119,8 @@ bool TileAsmPrinter::doFinalization(Module &M) {
   // The base class would add what only a linker needs.
   emitHeader(M);
   if (!M.getContext().getDiagHandlerPtr()->HasErrors)
+    Tile::checkInlineLabels(M, OutContext);
+  if (!M.getContext().getDiagHandlerPtr()->HasErrors)
     OutStreamer->finish();
   return false;
 }
@@ -129,6 +131,12 @@ const MCExpr *TileAsmPrinter::lowerConstant(const Constant *C,
   if (const auto *GV = dyn_cast<GlobalVariable>(C))
     return MCConstantExpr::create(
         static_cast<int64_t>(tile::getBufferAddress(*GV)), OutContext);
+  // The base class would spell a distance between buffers with symbols.
+  if (const auto *Distance = dyn_cast<ConstantExpr>(C);
+      Distance && Distance->getOpcode() == Instruction::Sub)
+    return MCBinaryExpr::createSub(
+        lowerConstant(Distance->getOperand(0), nullptr, 0),
+        lowerConstant(Distance->getOperand(1), nullptr, 0), OutContext);
   return AsmPrinter::lowerConstant(C, Base, Offset);
 }
 

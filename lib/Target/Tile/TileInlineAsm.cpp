@@ -15,11 +15,17 @@
 #include "MCTargetDesc/TileOperands.h"
 #include "TileISelLowering.h"
 #include "TileSubtarget.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCSymbolELF.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Target/TargetMachine.h"
+#include <set>
 
 using namespace llvm;
 
@@ -48,10 +54,10 @@ TileTargetLowering::getRegForInlineAsmConstraint(const TargetRegisterInfo *TRI,
   return TargetLowering::getRegForInlineAsmConstraint(TRI, Constraint, VT);
 }
 
-static void report(const MachineInstr &MI, const Twine &Message) {
-  const Function &F = MI.getMF()->getFunction();
-  F.getContext().diagnose(DiagnosticInfoUnsupported(
-      F, "in inline assembly: " + Message, MI.getDebugLoc()));
+static void report(const Function &F, const DebugLoc &Place,
+                   const Twine &Message) {
+  F.getContext().diagnose(
+      DiagnosticInfoUnsupported(F, "in inline assembly: " + Message, Place));
 }
 
 /// The text of each operand, in the order of the constraints.
@@ -90,8 +96,9 @@ static std::optional<std::string> substitute(const MachineInstr &MI,
       size_t Number = 0;
       if (Rest.consumeInteger(10, Number) || Number >= Operands.size() ||
           (IsBraced && !Rest.consume_front("}"))) {
-        report(MI, "'$" + getToken(Reference, " ,;\n").first +
-                       "' names no operand");
+        report(MI.getMF()->getFunction(), MI.getDebugLoc(),
+               "'$" + getToken(Reference, " ,;\n").first +
+                   "' names no operand");
         return std::nullopt;
       }
       OS << Operands[Number];
@@ -105,19 +112,47 @@ void Tile::emitInlineAssembly(const MachineInstr &MI, AsmPrinter &Printer) {
   std::optional<std::string> Text = substitute(MI, Printer);
   if (!Text)
     return;
-  SourceMgr Sources;
-  Sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(*Text), SMLoc());
-  Sources.setDiagHandler(
-      [](const SMDiagnostic &Problem, void *Origin) {
-        report(*static_cast<const MachineInstr *>(Origin),
-               Problem.getMessage() + ", in '" +
-                   Problem.getLineContents().trim() + "'");
-      },
-      const_cast<MachineInstr *>(&MI));
+  MCContext &Context = Printer.OutContext;
+  Context.initInlineSourceManager();
+  SourceMgr &Sources = *Context.getInlineSourceManager();
+  unsigned Buffer = Sources.AddNewSourceBuffer(
+      MemoryBuffer::getMemBufferCopy(*Text), SMLoc());
+  // The handler outlives the instruction, for what only the end brings to
+  // light.
+  Context.setDiagnosticHandler(
+      [&F = MI.getMF()->getFunction(),
+       Place = MI.getDebugLoc()](const SMDiagnostic &Problem, auto &&...) {
+        StringRef Line = Problem.getLineContents().trim();
+        report(F, Place,
+               Problem.getMessage() +
+                   (Line.empty() ? "" : ", in '" + Line.str() + "'"));
+      });
   std::unique_ptr<MCAsmParser> Parser(createMCAsmParser(
-      Sources, Printer.OutContext, *Printer.OutStreamer, *Printer.MAI));
+      Sources, Context, *Printer.OutStreamer, *Printer.MAI, Buffer));
   TileAsmParser Syntax(MI.getMF()->getSubtarget<TileSubtarget>().getMachine(),
                        *Parser, Printer.TM.Options.MCOptions);
   Parser->setTargetParser(Syntax);
   Parser->Run(/*NoInitialTextSection=*/true, /*NoFinalize=*/true);
+}
+
+void Tile::checkInlineLabels(const Module &M, MCContext &Context) {
+  if (!Context.getInlineSourceManager())
+    return;
+  std::set<StringRef> Missing;
+  for (const auto &[Name, Entry] : Context.getSymbols())
+    if (const auto *Symbol = static_cast<const MCSymbolELF *>(Entry.Symbol);
+        Symbol && Symbol->getType() == ELF::STT_NOTYPE &&
+        Symbol->isUndefined() && !Symbol->isVariable())
+      Missing.insert(Name);
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallInst>(&I);
+          Call && Call->isInlineAsm())
+        for (StringRef Name : Missing)
+          // The digits at the end may have come from ${:uid}.
+          if (cast<InlineAsm>(Call->getCalledOperand())
+                  ->getAsmString()
+                  .contains(Name.rtrim("0123456789")))
+            report(F, I.getDebugLoc(),
+                   "'" + Name + "' is not a function or a label");
 }

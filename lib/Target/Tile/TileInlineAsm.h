@@ -12,10 +12,14 @@ namespace llvm {
 
 class AsmPrinter;
 class MachineInstr;
+class MCContext;
+class Module;
 
 namespace Tile {
 /// Fills in the operands of \p MI and assembles it into the printer's streamer.
 void emitInlineAssembly(const MachineInstr &MI, AsmPrinter &Printer);
+/// Reports the labels that inline assembly uses and nothing has defined.
+void checkInlineLabels(const Module &M, MCContext &Context);
 } // namespace Tile
 
 } // namespace llvm

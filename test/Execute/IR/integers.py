@@ -155,4 +155,17 @@ def test_reductions():
     batch.check()
 
 
+def test_huge_widths():
+    batch = Batch()
+    for bits, count in [(1000, None), (300, 2)]:
+        a, b = integers(bits, count), integers(bits, count)
+        b = Value(b.type, [n >> bits // 3 | 1 for n in b.elements])
+        amount = Value(b.type, [n % bits for n in b.elements])
+        add(batch, "%r = mul $T %a, %b", operator.mul, a, b)
+        add(batch, "%r = urem $T %a, %b", operator.mod, a, b)
+        add(batch, "%r = shl $T %a, %b", operator.lshift, a, amount)
+        add(batch, "%r = ashr $T %a, %b", operator.rshift, a, amount, is_signed=True)
+    batch.check()
+
+
 harness.run_tests(globals())

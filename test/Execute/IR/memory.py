@@ -144,6 +144,30 @@ def test_scalar_memory():
     harness.assert_close(run.outputs[0], expected)
 
 
+def test_large_aggregates():
+    record = "{i8, [20000 x i32]}"
+    table = ", ".join(f"i32 {n}" for n in range(100))
+    program = compile_body(
+        "ptr %x, ptr %y",
+        f"""%v = load {record}, ptr %x
+            store {record} zeroinitializer, ptr %x
+            store [100 x i32] [{table}], ptr %x
+            store {record} %v, ptr %y
+            %last = extractvalue {record} %v, 1, 19999
+            %distance = load volatile i32, ptr @distance
+            %sum = add i32 %last, %distance
+            store i32 %sum, ptr %y""",
+        """@a = global i32 0, align 512
+           @b = global i32 0, align 512
+           @distance = global i32 sub (i32 ptrtoint (ptr @b to i32), i32 ptrtoint (ptr @a to i32))""",
+    )
+    x = rng.integers(1000, size=20001, dtype=np.int32)
+    cleared, copied = program.run(x, np.zeros_like(x)).outputs
+    harness.assert_close(cleared, np.pad(np.arange(100, dtype=np.int32), (0, 19901)))
+    harness.assert_close(copied[1:], x[1:])
+    assert (copied[0] - x[-1]) in (512, 1024), copied[0]
+
+
 def test_strides_that_share_banks():
     for stride in ["8", "32", "-12", "%stride"]:
         program = compile_body(

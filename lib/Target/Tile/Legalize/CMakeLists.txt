@@ -28,6 +28,7 @@ add_tile_library(TileLegalize
   ExpandTileOperation.cpp
   Expansions.cpp
   Interface.cpp
+  LargeAggregates.cpp
   Legalize.cpp
   Library.cpp
   Limbs.cpp

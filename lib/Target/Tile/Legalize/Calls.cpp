@@ -43,7 +43,8 @@ static void adaptCall(CallInst &Call) {
   // No call is a jump, and the callee may now read the caller's locals.
   Call.setTailCallKind(CallInst::TCK_None);
   for (unsigned Number = 0; Number < Call.arg_size(); ++Number)
-    Call.removeParamAttr(Number, Attribute::ByVal);
+    for (Attribute::AttrKind Kind : {Attribute::ByVal, Attribute::InAlloca})
+      Call.removeParamAttr(Number, Kind);
   if (Call.getIntrinsicID() || Call.isInlineAsm() ||
       fitsInRegisters(Call.getType(), Call.getDataLayout()))
     return;
@@ -88,9 +89,11 @@ void passThroughMemory(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Call = dyn_cast<CallInst>(&I))
       adaptCall(*Call);
-  for (Argument &Parameter : F.args())
+  for (Argument &Parameter : F.args()) {
+    Parameter.removeAttr(Attribute::InAlloca);
     if (Parameter.hasByValAttr())
       copyArgument(F, Parameter);
+  }
   if (!fitsInRegisters(F.getReturnType(), F.getDataLayout()))
     storeResults(F);
 }

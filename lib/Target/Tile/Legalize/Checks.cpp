@@ -58,7 +58,8 @@ static Problem checkType(const Type *Ty) {
       return Found;
   if (Ty->getScalarSizeInBits() >
           (Ty->isVectorTy() ? limits::ElementBits : limits::IntegerBits) ||
-      countWords(Ty) > limits::ValueWords + 1)
+      countWords(Ty) > limits::ValueWords + 1 ||
+      countLeaves(Ty) > limits::AggregateLeaves)
     return formatv("a value of type {0} is too large", spell(Ty));
   return std::nullopt;
 }
@@ -77,6 +78,9 @@ static Problem checkAccess(const Instruction &I) {
   bool IsMasked = ID && Intrinsic::getBaseName(ID).starts_with("llvm.masked.");
   if (const Value *Pointer = getLoadStorePointerOperand(&I))
     return checkPointer(Pointer);
+  if (const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+      GEP && GEP->getSourceElementType()->isScalableTy())
+    return "scalable vectors are not supported";
   if (const auto *Local = dyn_cast<AllocaInst>(&I)) {
     if (Local->getAllocatedType()->isScalableTy())
       return "scalable vectors are not supported";
@@ -161,6 +165,8 @@ static Problem checkOperation(const CallInst &Call, StringRef Name,
 static Problem checkCall(const CallInst &Call, const Machine &Target) {
   if (Call.isMustTailCall() && Call.getFunctionType()->isVarArg())
     return "variable arguments cannot be forwarded";
+  if (Call.hasOperandBundles() && !isa<IntrinsicInst>(Call))
+    return "operand bundles are not supported";
   if (Call.isInlineAsm())
     return checkAssembly(Call, Target.getGeneration());
   const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());

@@ -9,10 +9,9 @@
 #include "Registers.h"
 #include "RowAccess.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/DivisionByConstantInfo.h"
 #include "llvm/Support/KnownBits.h"
-#include "llvm/Transforms/Utils/IntegerDivision.h"
 
 using namespace llvm;
 
@@ -92,39 +91,61 @@ static Expr divideRegisters(Expr A, Expr B) {
   return choose(ult(Rest - Fine * B, B), Quotient, Quotient + 1);
 }
 
-/// Calls a routine, written on first use, that divides by shifting and
-/// subtracting.
-static Expr divideWideScalars(Expr A, Expr B) {
+/// Long division, a bit at a time.
+static Expr divideWide(Expr A, Expr B) {
+  const APInt *Known = nullptr;
+  if (PatternMatch::match(B.value(), PatternMatch::m_Power2(Known)))
+    return A >> Known->logBase2();
   Emitter &E = A.emitter();
-  unsigned Bits = PowerOf2Ceil(A.width());
-  Type *Ty = E.getIntNTy(Bits);
-  std::string Name = "__tile_udiv.i" + utostr(Bits);
-  Function *Routine = E.getModule().getFunction(Name);
-  if (!Routine) {
-    Routine =
-        Function::Create(FunctionType::get(Ty, {Ty, Ty}, false),
-                         GlobalValue::InternalLinkage, Name, E.getModule());
-    Routine->setDoesNotAccessMemory();
-    Routine->setDoesNotThrow();
-    Routine->setWillReturn();
-    IRBuilder<> Body(BasicBlock::Create(E.getContext(), "", Routine));
-    Value *Quotient = Body.CreateUDiv(Routine->getArg(0), Routine->getArg(1));
-    Body.CreateRet(Quotient);
-    expandDivision(cast<BinaryOperator>(Quotient));
+  Expr Steps = E.scalar(A.width());
+  if (!A.isVector()) {
+    Expr Skipped = leadingZeros(A | 1);
+    A = A << Skipped;
+    Steps = Steps - Skipped.resize(32);
   }
-  return E(E.CreateCall(Routine, {A.resize(Bits), B.resize(Bits)}))
-      .resize(A.width());
+  // The quotient's bits come in as the dividend's go out.
+  auto Step = [&](Expr, ArrayRef<Expr> State) -> Exprs {
+    Expr Bits = State[0], Rest = State[1] << 1 | Bits >> (A.width() - 1);
+    Expr Fits = (State[1] < 0) | ~ult(Rest, B);
+    return {Bits << 1 | Fits.resize(A.width()), choose(Fits, Rest - B, Rest)};
+  };
+  return E.repeat(Steps, {A, A.like(0)}, Step)[0];
+}
+
+/// Instruction selection writes out a product or a variable shift word by word,
+/// in code that grows with the square of the width.
+static Replacement expandHuge(Emitter &E, BinaryOperator &I) {
+  constexpr unsigned MostBitsWrittenOut = 256;
+  Expr A = E.operand(I, 0), B = E.operand(I, 1);
+  if (A.width() <= MostBitsWrittenOut || A.isFloat())
+    return std::nullopt;
+  if (I.getOpcode() == Instruction::Mul) {
+    auto Step = [](Expr, ArrayRef<Expr> State) -> Exprs {
+      Expr Product = State[0], X = State[1], Y = State[2];
+      return {Product + choose(Y.resize(1), X, 0), X << 1, Y >> 1};
+    };
+    return E.repeat(A.width(), {A.like(0), A, B}, Step)[0];
+  }
+  if (!I.isShift() || A.isVector() || B.known())
+    return std::nullopt;
+  Expr Amount = B.resize(32);
+  auto ShiftBy = [&](unsigned Bits) {
+    return [&, Bits](Expr, ArrayRef<Expr> X) -> Exprs {
+      return {binary(I.getOpcode(), X[0], Bits)};
+    };
+  };
+  // Masking the amount bounds the time that a poisonous one takes.
+  Expr Words = (Amount & (PowerOf2Ceil(A.width()) - 1)) >> 5;
+  return E.repeat(Amount & 31, E.repeat(Words, A, ShiftBy(32)), ShiftBy(1))[0];
 }
 
 static Replacement expandDivide(Emitter &E, Instruction &I) {
   Expr A = E.operand(I, 0), B = E.operand(I, 1);
   bool Wide = A.width() > 32;
-  if (Wide && A.isVector())
-    return scalarize(E, I);
   if (!Wide && (A.width() != 32 || !isRegisterType(A.type())))
     return std::nullopt;
 
-  auto Divide = Wide ? divideWideScalars : divideRegisters;
+  auto Divide = Wide ? divideWide : divideRegisters;
   unsigned Opcode = I.getOpcode();
   bool Signed = Opcode == Instruction::SDiv || Opcode == Instruction::SRem;
   Expr Quotient = Signed ? Divide(magnitude(A), magnitude(B)) : Divide(A, B);
@@ -318,6 +339,8 @@ Replacement expandInteger(Emitter &E, Instruction &I) {
   if (I.getOpcode() == Instruction::Mul && !E.has(Feature::ValuMulI32) &&
       I.getType() == E.getRegisterType(E.getInt32Ty()))
     return emulateMultiply(E.operand(I, 0), E.operand(I, 1));
+  if (auto *Operator = dyn_cast<BinaryOperator>(&I))
+    return expandHuge(E, *Operator);
   if (auto *Checked = dyn_cast<BinaryOpIntrinsic>(&I))
     return expandChecked(E, *Checked);
   if (auto *Call = dyn_cast<IntrinsicInst>(&I))

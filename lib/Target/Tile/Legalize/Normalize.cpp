@@ -167,11 +167,25 @@ static void lowerIndirectBranches(Function &F) {
   }
 }
 
+/// These need a system's support, and do not change what a program computes.
+static void dropInstrumentation(Function &F) {
+  for (Attribute::AttrKind Kind :
+       {Attribute::SafeStack, Attribute::StackProtect,
+        Attribute::StackProtectReq, Attribute::StackProtectStrong})
+    F.removeFnAttr(Kind);
+  for (StringRef Name :
+       {"fentry-call", "function-instrument", "patchable-function",
+        "patchable-function-entry", "xray-instruction-threshold"})
+    F.removeFnAttr(Name);
+}
+
 void normalize(Module &M) {
-  // Nothing will be linked, so a weak symbol that is missing stays so.
+  // Nothing will be linked, so there are no other definitions.
   for (GlobalValue &Symbol : M.global_values())
     if (Symbol.hasExternalWeakLinkage())
       Symbol.replaceAllUsesWith(Constant::getNullValue(Symbol.getType()));
+    else if (Symbol.hasAvailableExternallyLinkage())
+      Symbol.setLinkage(GlobalValue::InternalLinkage);
   replaceLibraryCalls(M);
 
   TargetLibraryInfoImpl NoLibrary(M.getTargetTriple());
@@ -179,6 +193,8 @@ void normalize(Module &M) {
     if (F.isDeclaration())
       continue;
     lowerConstantIntrinsics(F, TargetLibraryInfo(NoLibrary), nullptr);
+    dropInstrumentation(F);
+    keepAggregatesInMemory(F);
     lowerIndirectBranches(F);
     EliminateUnreachableBlocks(F);
     for (Instruction *I : to_vector(make_pointer_range(instructions(F))))

@@ -242,29 +242,43 @@ Expr fromInteger(Expr Integer, Type *Element) {
   return Integer.resize(Element->getScalarSizeInBits()).bitcast(Element);
 }
 
+// Going by halves keeps the code for a huge integer near linear in its width.
+static void splitIntoWords(Expr Integer, Exprs &Words) {
+  if (Integer.width() <= 32)
+    return Words.push_back(Integer.resize(32));
+  unsigned Low = PowerOf2Ceil(Integer.width()) / 2;
+  splitIntoWords(Integer.resize(Low), Words);
+  splitIntoWords((Integer >> Low).resize(Integer.width() - Low), Words);
+}
+
+static Expr joinWords(ArrayRef<Expr> Registers, unsigned First, unsigned Bits) {
+  if (Bits <= 32)
+    return extractWord(Registers, Registers[0].emitter().scalar(First))
+        .resize(Bits);
+  unsigned Half = PowerOf2Ceil(Bits) / 2;
+  Expr Low = joinWords(Registers, First, Half).resize(Bits);
+  return Low | joinWords(Registers, First + Half / 32, Bits - Half).resize(Bits)
+                   << Half;
+}
+
 Exprs scalarToRegisters(Expr Scalar) {
   Emitter &E = Scalar.emitter();
-  Expr Integer = toInteger(Scalar);
-  Exprs Registers;
-  for (unsigned Word = 0; 32 * Word < Integer.width(); ++Word) {
-    Expr Splat = E.splat((Integer >> 32 * Word).resize(32));
-    if (Word % NumWords == 0)
+  Exprs Words, Registers;
+  splitIntoWords(toInteger(Scalar), Words);
+  for (auto [Number, Word] : enumerate(Words)) {
+    Expr Splat = E.splat(Word);
+    if (Number % NumWords == 0)
       Registers.push_back(Splat);
     else
       Registers.back() =
-          choose(E.iota() == Word % NumWords, Splat, Registers.back());
+          choose(E.iota() == Number % NumWords, Splat, Registers.back());
   }
   return Registers;
 }
 
 Expr registersToScalar(ArrayRef<Expr> Registers, Type *Ty) {
-  Emitter &E = Registers.front().emitter();
-  unsigned Bits = E.getDataLayout().getTypeSizeInBits(Ty);
-  Expr Integer = E(E.getIntN(Bits, 0));
-  for (unsigned Word = 0; 32 * Word < Bits; ++Word)
-    Integer = Integer | extractWord(Registers, E.scalar(Word)).resize(Bits)
-                            << 32 * Word;
-  return fromInteger(Integer, Ty);
+  const DataLayout &DL = Registers.front().emitter().getDataLayout();
+  return fromInteger(joinWords(Registers, 0, DL.getTypeSizeInBits(Ty)), Ty);
 }
 
 } // namespace tile::legalize

@@ -21,6 +21,11 @@ void replaceLibraryCalls(llvm::Module &M);
 /// intrinsics as plain operations.
 void normalize(llvm::Module &M);
 
+/// The number of scalars and vectors in \p Ty, saturating.
+uint64_t countLeaves(const llvm::Type *Ty);
+/// Turns the loads and stores of large aggregates into copies, where it can.
+void keepAggregatesInMemory(llvm::Function &F);
+
 /// Returns the function, which is a new one if it was variadic.
 llvm::Function &lowerVariableArguments(llvm::Function &F);
 
