@@ -23,6 +23,7 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 GENERATORS = {
     "ir": "ir_programs",
     "ir-native": "ir_native",
+    "ir-optimized": "ir_optimized",
     "stress": "stress",
 }
 

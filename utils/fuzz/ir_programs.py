@@ -22,7 +22,7 @@ AWKWARD = ["i2", "i3", "i4", "i7", "i13", "i24", "i31", "i33", "i48", "i65", "i1
 HELPERS = f"""
 @scalars = internal addrspace(2) global [{SCALAR_BYTES} x i8] poison, align 16
 
-define internal void @run(ptr %program, ptr %saved, {PARAMETERS}) {{
+define internal void @run(ptr %program, ptr %saved, {PARAMETERS}) noinline optnone {{
   call void @llvm.memcpy(ptr addrspace(2) align 4 @scalars, ptr align 4 %saved, i32 {SCALAR_BYTES}, i1 0)
   call void %program({PARAMETERS})
   call void @llvm.memcpy(ptr align 4 %saved, ptr addrspace(2) align 4 @scalars, i32 {SCALAR_BYTES}, i1 0)
