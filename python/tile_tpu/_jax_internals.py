@@ -57,7 +57,8 @@ def _as_function(lower: Callable[..., Any], outputs: Any) -> Callable[..., Any]:
     """A traceable function that is lowered by `lower`."""
     primitive = core.Primitive("mosaic_call")
     primitive.multiple_results = True
-    primitive.def_effectful_abstract_eval(lambda *_: (outputs, {_RunsKernel()}))
+    described = outputs, {_RunsKernel()}
+    primitive.def_effectful_abstract_eval(lambda *_: described)
     mlir.register_lowering(primitive, lower)
     return primitive.bind
 

@@ -19,6 +19,8 @@ import tile_tpu
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
 
+jax.config.update("jax_enable_checks", True)
+
 X = np.arange(16 * 128, dtype=np.float32).reshape(16, 128)
 add = functools.partial(kernels.add, block_rows=8)
 

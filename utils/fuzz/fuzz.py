@@ -24,6 +24,8 @@ GENERATORS = {
     "ir": "ir_programs",
     "ir-native": "ir_native",
     "ir-optimized": "ir_optimized",
+    "grids": "pallas_grids",
+    "references": "pallas_references",
     "stress": "stress",
 }
 

@@ -84,9 +84,9 @@ bool tile::isWritten(Value MemRef) {
 
 bool tile::readsScalars(const tpu::Kernel &Kernel, tpu::Window Seen) {
   return Seen.Transform &&
-         !llvm::all_of(
-             Seen.Transform.getArguments().drop_front(Kernel.Grid.size()),
-             [](Value Scalars) { return Scalars.use_empty(); });
+         !llvm::all_of(Seen.Transform.getArguments().slice(
+                           Kernel.Grid.size(), Kernel.NumPrefetched),
+                       [](Value Scalars) { return Scalars.use_empty(); });
 }
 
 /// With two slots, a fetch cannot start until the step before has ended, so

@@ -192,11 +192,19 @@ static LogicalResult resolveMemorySpaces(func::FuncOp Function) {
   return failure(Result.wasInterrupted());
 }
 
-/// JAX writes `x != y` as the ordered comparison, but means it to hold for NaN.
-static void correctInequalities(func::FuncOp Kernel) {
+/// Spells out what Mosaic's operations mean where MLIR's would differ.
+static void applyMosaicMeanings(func::FuncOp Kernel) {
+  // JAX writes `x != y` as the ordered comparison, but it holds for NaN.
   Kernel.walk([](arith::CmpFOp Compare) {
     if (Compare.getPredicate() == arith::CmpFPredicate::ONE)
       Compare.setPredicate(arith::CmpFPredicate::UNE);
+  });
+  // A TPU multiplies a matrix by a vector without rounding them to bf16.
+  Kernel.walk([](tpu::MatmulOp Product) {
+    VectorType Rhs = Product.getRhs().getType();
+    if (Rhs.getRank() == 1 && Rhs.getElementType().isF32() &&
+        !Product.getPrecision())
+      Product.setPrecision(tpu::ContractPrecision::FP32);
   });
 }
 
@@ -213,7 +221,7 @@ struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
         return signalPassFailure();
       dissolveScopes(Function);
       if (Function->hasAttr(tpu::attr::CoreType))
-        correctInequalities(Function);
+        applyMosaicMeanings(Function);
     }
   }
 };

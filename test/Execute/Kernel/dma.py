@@ -36,7 +36,8 @@ def check_random_copy(rng):
         if number is None or rng.random() > odds:
             return lambda _: number
         numbers.append(number)
-        return lambda ref, at=len(numbers): ref[at]
+        at = len(numbers)
+        return lambda ref: ref[at]
 
     get_sizes = {size: maybe_dynamic(size, 0.15) for size in [*sizes, None]}
     get_starts = [[maybe_dynamic(s, 0.25) for s in starts] for _, starts, _ in sides]
@@ -44,7 +45,7 @@ def check_random_copy(rng):
     def index(side, ref, make_slice):
         return tuple(
             make_slice(start(ref), get_sizes[size](ref)) if size else start(ref)
-            for start, size in zip(get_starts[side], sides[side][2])
+            for start, size in zip(get_starts[side], sides[side][2], strict=True)
         )
 
     def body(numbers_ref, x_ref, _, o_ref):

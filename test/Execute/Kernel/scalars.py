@@ -48,6 +48,14 @@ def test_scalar_arithmetic():
     harness.check_jax(call, *inputs, reference=reference, tolerance=1e-6)
 
 
+def test_matrix_times_vector_keeps_f32_precision():
+    def body(x_ref, v_ref, o_ref):
+        o_ref[...] = jnp.dot(x_ref[...], v_ref[...])
+
+    x, v = random((8, 8)) * 16 + 1, random(8) * 4 + 1
+    check_kernel(body, [x, v], x @ v)
+
+
 def test_debug_print():
     def body(n_ref, x_ref, o_ref):
         pl.debug_print("step {} of {}: é$", n_ref[0], n_ref[1])
