@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Legalize/PlaceVariables.h"
 #include "Tile.h"
 #include "TileTargetMachine.h"
 #include "tile/Target/Buffers.h"
@@ -102,6 +103,14 @@ Error TilePlaceBuffers::reserve(const GlobalVariable &GV, uint64_t Address) {
   return Error::success();
 }
 
+/// Whether \p GV may be the end of a DMA. The smallest SMEM has only 16
+/// granules.
+static bool mayBeCopied(const GlobalVariable &GV) {
+  if (GV.getAddressSpace() == tile::SMEM)
+    return GV.hasAttributes() || !tile::legalize::hasOnlyScalarUses(GV);
+  return GV.getAddressSpace() != tile::Semaphores;
+}
+
 Error TilePlaceBuffers::place(Module &M) {
   // Address 0 is the null pointer.
   Tops.fill(1);
@@ -122,9 +131,8 @@ Error TilePlaceBuffers::place(Module &M) {
 
   for (GlobalVariable *GV : Unplaced) {
     unsigned Space = GV->getAddressSpace();
-    // Any buffer but a semaphore may be the end of a DMA, and no two in VMEM
-    // may share a row.
-    uint64_t Least = Space == tile::Semaphores ? 4 : Gen->DmaGranule;
+    // No two buffers in VMEM may share a row.
+    uint64_t Least = mayBeCopied(*GV) ? Gen->DmaGranule : 4;
     if (Space == tile::VMEM)
       Least = std::max<uint64_t>(Least, tile::RowBytes);
     uint64_t Address =

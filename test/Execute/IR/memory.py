@@ -144,6 +144,16 @@ def test_scalar_memory():
     harness.assert_close(run.outputs[0], expected)
 
 
+def test_many_small_globals():
+    globals_ = "".join(f"@g{n} = internal global i16 {n}\n" for n in range(100))
+    body = "%s0 = load i16, ptr %x\n" + "".join(
+        f"%v{n} = load volatile i16, ptr @g{n}\n%s{n + 1} = add i16 %s{n}, %v{n}\n"
+        for n in range(100)
+    )
+    program = compile_body("ptr %x", body + "store i16 %s100, ptr %x", globals_)
+    harness.assert_close(program.run(np.int16([1])).outputs[0], np.int16([4951]))
+
+
 def test_large_aggregates():
     record = "{i8, [20000 x i32]}"
     table = ", ".join(f"i32 {n}" for n in range(100))

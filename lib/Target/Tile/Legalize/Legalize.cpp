@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Legalize.h"
+#include "PlaceVariables.h"
 #include "Stages.h"
 #include "TileTargetMachine.h"
 #include "tile/Target/Operations.h"

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "PlaceVariables.h"
 #include "Interface.h"
-#include "Stages.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -24,8 +24,7 @@ namespace tile::legalize {
 /// Variables may take this part of the SMEM that the program leaves free.
 static constexpr unsigned ShareOfSMEM = 4;
 
-/// Whether \p Pointer is used only for scalar accesses, and never escapes.
-static bool hasOnlyScalarUses(const Value &Pointer) {
+bool hasOnlyScalarUses(const Value &Pointer) {
   return all_of(Pointer.uses(), [](const Use &U) {
     const User *By = U.getUser();
     if (isa<GEPOperator>(By))

@@ -33,10 +33,6 @@ llvm::Function &lowerVariableArguments(llvm::Function &F);
 /// fit in registers. This may replace \p F.
 void passThroughMemory(llvm::Function &F);
 
-/// Moves to SMEM the variables that only scalar instructions access, and aligns
-/// those that stay in VMEM to a row.
-void placeVariables(llvm::Module &M, const Machine &Target);
-
 /// Reports what in the source will be emulated. Returns false after reporting
 /// something that cannot be compiled.
 bool checkSource(llvm::Module &M, const Machine &Target);
