@@ -31,11 +31,11 @@ define float @global(i32 %i) {
 ; V4-LABEL: .entry global(
 ; V4-NEXT:   { sshl s1, s0, 2
 ; V4-NEXT:     ret
-; V4-NEXT:   { sld s0, [s1 + 512]
+; V4-NEXT:   { sld s0, [s1 + 16]
 ; V5-LABEL: .entry global(
 ; V5-NEXT:   { sshl s1, s0, 2
 ; V5-NEXT:     ret
-; V5-NEXT:   { sld s0, [s1 + 512]
+; V5-NEXT:   { sld s0, [s1 + 16]
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }
 ; V5-NEXT:   { nop }

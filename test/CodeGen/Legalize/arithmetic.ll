@@ -35,14 +35,11 @@ define <1024 x float> @tanh(<1024 x float> %x) {
 define <1024 x float> @reciprocal(<1024 x float> %x) {
 ; CHECK-LABEL: @reciprocal(
 ; CHECK-NEXT:     %1 = call <1024 x float> @llvm.tile.eup.rcp.f32(<1024 x float> %x)
-; CHECK-NEXT:     %2 = bitcast <1024 x float> %1 to <1024 x i32>
-; CHECK-NEXT:     %3 = call <1024 x float> @llvm.roundeven.v1024f32(<1024 x float> %1)
-; CHECK-NEXT:     %4 = bitcast <1024 x float> %3 to <1024 x i32>
-; CHECK-NEXT:     %5 = fmul <1024 x float> %3, %x
-; CHECK-NEXT:     %6 = fcmp oeq <1024 x float> %5, splat (float 1.000000e+00)
-; CHECK-NEXT:     %7 = select <1024 x i1> %6, <1024 x i32> %4, <1024 x i32> %2
-; CHECK-NEXT:     %8 = bitcast <1024 x i32> %7 to <1024 x float>
-; CHECK-NEXT:     ret <1024 x float> %8
+; CHECK-NEXT:     %2 = call <1024 x float> @llvm.roundeven.v1024f32(<1024 x float> %1)
+; CHECK-NEXT:     %3 = fmul <1024 x float> %2, %x
+; CHECK-NEXT:     %4 = fcmp oeq <1024 x float> %3, splat (float 1.000000e+00)
+; CHECK-NEXT:     %5 = select <1024 x i1> %4, <1024 x float> %2, <1024 x float> %1
+; CHECK-NEXT:     ret <1024 x float> %5
   %r = fdiv afn <1024 x float> splat (float 1.0), %x
   ret <1024 x float> %r
 }
@@ -60,44 +57,37 @@ define <1024 x float> @divide(<1024 x float> %x, <1024 x float> %y) {
 ; CHECK-NEXT:     %1 = bitcast <1024 x float> %y to <1024 x i32>
 ; CHECK-NEXT:     %2 = and <1024 x i32> %1, splat (i32 2139095040)
 ; CHECK-NEXT:     %3 = xor <1024 x i32> %2, splat (i32 2139095040)
-; CHECK-NEXT:     %4 = fcmp une <1024 x float> %y, %y
-; CHECK-NEXT:     %5 = select <1024 x i1> %4, <1024 x i32> %1, <1024 x i32> %3
-; CHECK-NEXT:     %6 = and <1024 x i32> %1, splat (i32 -2139095041)
-; CHECK-NEXT:     %7 = or <1024 x i32> %6, splat (i32 1073741824)
-; CHECK-NEXT:     %8 = bitcast <1024 x i32> %7 to <1024 x float>
-; CHECK-NEXT:     %9 = call <1024 x float> @llvm.tile.eup.rcp.f32(<1024 x float> %8)
-; CHECK-NEXT:     %10 = bitcast <1024 x float> %9 to <1024 x i32>
-; CHECK-NEXT:     %11 = and <1024 x i32> %10, splat (i32 -4096)
-; CHECK-NEXT:     %12 = and <1024 x i32> %7, splat (i32 -4096)
-; CHECK-NEXT:     %13 = bitcast <1024 x i32> %12 to <1024 x float>
-; CHECK-NEXT:     %14 = bitcast <1024 x i32> %11 to <1024 x float>
-; CHECK-NEXT:     %15 = fmul <1024 x float> %13, %14
-; CHECK-NEXT:     %16 = fsub <1024 x float> splat (float 1.000000e+00), %15
-; CHECK-NEXT:     %17 = bitcast <1024 x i32> %7 to <1024 x float>
-; CHECK-NEXT:     %18 = bitcast <1024 x i32> %12 to <1024 x float>
-; CHECK-NEXT:     %19 = fsub <1024 x float> %17, %18
-; CHECK-NEXT:     %20 = bitcast <1024 x i32> %11 to <1024 x float>
-; CHECK-NEXT:     %21 = fmul <1024 x float> %19, %20
-; CHECK-NEXT:     %22 = fsub <1024 x float> %16, %21
-; CHECK-NEXT:     %23 = fmul <1024 x float> %9, %22
-; CHECK-NEXT:     %24 = bitcast <1024 x i32> %11 to <1024 x float>
-; CHECK-NEXT:     %25 = fadd <1024 x float> %24, %23
-; CHECK-NEXT:     %26 = bitcast <1024 x i32> %5 to <1024 x float>
-; CHECK-NEXT:     %27 = call <1024 x float> @llvm.maximum.v1024f32(<1024 x float> %26, <1024 x float> splat (float 0x3830000000000000))
-; CHECK-NEXT:     %28 = fmul <1024 x float> %25, %27
-; CHECK-NEXT:     %29 = fmul <1024 x float> %x, %28
-; CHECK-NEXT:     %30 = bitcast <1024 x i32> %5 to <1024 x float>
-; CHECK-NEXT:     %31 = fmul <1024 x float> %30, splat (float 0x47B0000000000000)
-; CHECK-NEXT:     %32 = call <1024 x float> @llvm.minimum.v1024f32(<1024 x float> %31, <1024 x float> splat (float 1.000000e+00))
-; CHECK-NEXT:     %33 = fmul <1024 x float> %29, %32
-; CHECK-NEXT:     %34 = bitcast <1024 x float> %33 to <1024 x i32>
-; CHECK-NEXT:     %35 = call <1024 x float> @llvm.roundeven.v1024f32(<1024 x float> %33)
-; CHECK-NEXT:     %36 = bitcast <1024 x float> %35 to <1024 x i32>
-; CHECK-NEXT:     %37 = fmul <1024 x float> %35, %y
-; CHECK-NEXT:     %38 = fcmp oeq <1024 x float> %37, %x
-; CHECK-NEXT:     %39 = select <1024 x i1> %38, <1024 x i32> %36, <1024 x i32> %34
-; CHECK-NEXT:     %40 = bitcast <1024 x i32> %39 to <1024 x float>
-; CHECK-NEXT:     ret <1024 x float> %40
+; CHECK-NEXT:     %4 = bitcast <1024 x i32> %3 to <1024 x float>
+; CHECK-NEXT:     %5 = fcmp une <1024 x float> %y, %y
+; CHECK-NEXT:     %6 = select <1024 x i1> %5, <1024 x float> %y, <1024 x float> %4
+; CHECK-NEXT:     %7 = bitcast <1024 x float> %y to <1024 x i32>
+; CHECK-NEXT:     %8 = and <1024 x i32> %7, splat (i32 -2139095041)
+; CHECK-NEXT:     %9 = or <1024 x i32> %8, splat (i32 1073741824)
+; CHECK-NEXT:     %10 = bitcast <1024 x i32> %9 to <1024 x float>
+; CHECK-NEXT:     %11 = call <1024 x float> @llvm.tile.eup.rcp.f32(<1024 x float> %10)
+; CHECK-NEXT:     %12 = bitcast <1024 x float> %11 to <1024 x i32>
+; CHECK-NEXT:     %13 = and <1024 x i32> %12, splat (i32 -4096)
+; CHECK-NEXT:     %14 = bitcast <1024 x i32> %13 to <1024 x float>
+; CHECK-NEXT:     %15 = and <1024 x i32> %9, splat (i32 -4096)
+; CHECK-NEXT:     %16 = bitcast <1024 x i32> %15 to <1024 x float>
+; CHECK-NEXT:     %17 = fmul <1024 x float> %16, %14
+; CHECK-NEXT:     %18 = fsub <1024 x float> splat (float 1.000000e+00), %17
+; CHECK-NEXT:     %19 = fsub <1024 x float> %10, %16
+; CHECK-NEXT:     %20 = fmul <1024 x float> %19, %14
+; CHECK-NEXT:     %21 = fsub <1024 x float> %18, %20
+; CHECK-NEXT:     %22 = fmul <1024 x float> %11, %21
+; CHECK-NEXT:     %23 = fadd <1024 x float> %14, %22
+; CHECK-NEXT:     %24 = call <1024 x float> @llvm.maximum.v1024f32(<1024 x float> %6, <1024 x float> splat (float 0x3830000000000000))
+; CHECK-NEXT:     %25 = fmul <1024 x float> %23, %24
+; CHECK-NEXT:     %26 = fmul <1024 x float> %x, %25
+; CHECK-NEXT:     %27 = fmul <1024 x float> %6, splat (float 0x47B0000000000000)
+; CHECK-NEXT:     %28 = call <1024 x float> @llvm.minimum.v1024f32(<1024 x float> %27, <1024 x float> splat (float 1.000000e+00))
+; CHECK-NEXT:     %29 = fmul <1024 x float> %26, %28
+; CHECK-NEXT:     %30 = call <1024 x float> @llvm.roundeven.v1024f32(<1024 x float> %29)
+; CHECK-NEXT:     %31 = fmul <1024 x float> %30, %y
+; CHECK-NEXT:     %32 = fcmp oeq <1024 x float> %31, %x
+; CHECK-NEXT:     %33 = select <1024 x i1> %32, <1024 x float> %30, <1024 x float> %29
+; CHECK-NEXT:     ret <1024 x float> %33
   %r = fdiv afn <1024 x float> %x, %y
   ret <1024 x float> %r
 }
@@ -105,40 +95,33 @@ define <1024 x float> @divide(<1024 x float> %x, <1024 x float> %y) {
 define <1024 x float> @sqrt(<1024 x float> %x) {
 ; CHECK-LABEL: @sqrt(
 ; CHECK-NEXT:     %1 = fcmp olt <1024 x float> %x, splat (float 1.000000e+00)
-; CHECK-NEXT:     %2 = select <1024 x i1> %1, <1024 x i32> splat (i32 1333788672), <1024 x i32> splat (i32 796917760)
-; CHECK-NEXT:     %3 = bitcast <1024 x i32> %2 to <1024 x float>
-; CHECK-NEXT:     %4 = fmul <1024 x float> %x, %3
-; CHECK-NEXT:     %5 = bitcast <1024 x float> %4 to <1024 x i32>
-; CHECK-NEXT:     %6 = call <1024 x float> @llvm.tile.eup.rsqrt.f32(<1024 x float> %4)
-; CHECK-NEXT:     %7 = fmul <1024 x float> %4, %6
-; CHECK-NEXT:     %8 = bitcast <1024 x float> %7 to <1024 x i32>
-; CHECK-NEXT:     %9 = add <1024 x i32> %8, splat (i32 2048)
-; CHECK-NEXT:     %10 = and <1024 x i32> %9, splat (i32 -4096)
-; CHECK-NEXT:     %11 = bitcast <1024 x i32> %10 to <1024 x float>
-; CHECK-NEXT:     %12 = bitcast <1024 x i32> %10 to <1024 x float>
+; CHECK-NEXT:     %2 = select <1024 x i1> %1, <1024 x float> splat (float 0x41F0000000000000), <1024 x float> splat (float 0x3DF0000000000000)
+; CHECK-NEXT:     %3 = fmul <1024 x float> %x, %2
+; CHECK-NEXT:     %4 = call <1024 x float> @llvm.tile.eup.rsqrt.f32(<1024 x float> %3)
+; CHECK-NEXT:     %5 = fmul <1024 x float> %3, %4
+; CHECK-NEXT:     %6 = bitcast <1024 x float> %5 to <1024 x i32>
+; CHECK-NEXT:     %7 = add <1024 x i32> %6, splat (i32 2048)
+; CHECK-NEXT:     %8 = and <1024 x i32> %7, splat (i32 -4096)
+; CHECK-NEXT:     %9 = bitcast <1024 x i32> %8 to <1024 x float>
+; CHECK-NEXT:     %10 = fmul <1024 x float> %9, %9
+; CHECK-NEXT:     %11 = fsub <1024 x float> %3, %10
+; CHECK-NEXT:     %12 = fmul <1024 x float> %4, splat (float 5.000000e-01)
 ; CHECK-NEXT:     %13 = fmul <1024 x float> %11, %12
-; CHECK-NEXT:     %14 = fsub <1024 x float> %4, %13
-; CHECK-NEXT:     %15 = fmul <1024 x float> %6, splat (float 5.000000e-01)
+; CHECK-NEXT:     %14 = fadd <1024 x float> %9, %13
+; CHECK-NEXT:     %15 = select <1024 x i1> %1, <1024 x float> splat (float 0x3EF0000000000000), <1024 x float> splat (float 6.553600e+04)
 ; CHECK-NEXT:     %16 = fmul <1024 x float> %14, %15
-; CHECK-NEXT:     %17 = bitcast <1024 x i32> %10 to <1024 x float>
-; CHECK-NEXT:     %18 = fadd <1024 x float> %17, %16
-; CHECK-NEXT:     %19 = select <1024 x i1> %1, <1024 x i32> splat (i32 931135488), <1024 x i32> splat (i32 1199570944)
-; CHECK-NEXT:     %20 = bitcast <1024 x i32> %19 to <1024 x float>
-; CHECK-NEXT:     %21 = fmul <1024 x float> %18, %20
-; CHECK-NEXT:     %22 = bitcast <1024 x float> %21 to <1024 x i32>
-; CHECK-NEXT:     %23 = call <1024 x float> @llvm.fabs.v1024f32(<1024 x float> %x)
-; CHECK-NEXT:     %24 = fcmp oeq <1024 x float> %4, %23
-; CHECK-NEXT:     %25 = select <1024 x i1> %24, <1024 x i32> %5, <1024 x i32> %22
-; CHECK-NEXT:     %26 = bitcast <1024 x i32> %25 to <1024 x float>
-; CHECK-NEXT:     ret <1024 x float> %26
+; CHECK-NEXT:     %17 = call <1024 x float> @llvm.fabs.v1024f32(<1024 x float> %x)
+; CHECK-NEXT:     %18 = fcmp oeq <1024 x float> %3, %17
+; CHECK-NEXT:     %19 = select <1024 x i1> %18, <1024 x float> %3, <1024 x float> %16
+; CHECK-NEXT:     ret <1024 x float> %19
   %r = call afn <1024 x float> @llvm.sqrt(<1024 x float> %x)
   ret <1024 x float> %r
 }
 
 define <1024 x i32> @multiply(<1024 x i32> %x, <1024 x i32> %y) {
 ; V5-LABEL: @multiply(
-; V5-NEXT:     %1 = mul <1024 x i32> %x, %y
-; V5-NEXT:     ret <1024 x i32> %1
+; V5-NEXT:     %r = mul <1024 x i32> %x, %y
+; V5-NEXT:     ret <1024 x i32> %r
 ; V4-LABEL: @multiply(
 ; V4-NEXT:     %1 = and <1024 x i32> %x, splat (i32 2047)
 ; V4-NEXT:     %2 = sitofp <1024 x i32> %1 to <1024 x float>
@@ -177,8 +160,8 @@ define <1024 x i32> @multiply(<1024 x i32> %x, <1024 x i32> %y) {
 
 define <1024 x i32> @multiply_by_constant(<1024 x i32> %x) {
 ; V5-LABEL: @multiply_by_constant(
-; V5-NEXT:     %1 = mul <1024 x i32> %x, splat (i32 10)
-; V5-NEXT:     ret <1024 x i32> %1
+; V5-NEXT:     %r = mul <1024 x i32> %x, splat (i32 10)
+; V5-NEXT:     ret <1024 x i32> %r
 ; V4-LABEL: @multiply_by_constant(
 ; V4-NEXT:     %1 = shl <1024 x i32> %x, splat (i32 1)
 ; V4-NEXT:     %2 = shl <1024 x i32> %x, splat (i32 3)

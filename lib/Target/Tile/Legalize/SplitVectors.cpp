@@ -24,8 +24,9 @@ namespace tile::legalize {
 
 namespace {
 
-/// Emits each instruction that involves a vector anew. Definitions are visited
-/// before their uses, but for those of phis, which are filled in last.
+/// Emits anew each instruction on vectors that is not legal yet. Definitions
+/// are visited before their uses, but for those of phis, which are filled in
+/// last.
 class Splitter : public InstVisitor<Splitter> {
 public:
   Splitter(Emitter &E, const Function &F)
@@ -68,6 +69,8 @@ private:
   void defineFromInterface(Value &V, Value *Interface);
   void defineByRegister(Instruction &I, function_ref<Exprs(unsigned)> Compute);
 
+  bool isLegal(const Instruction &I) const;
+  void updateOperands(Instruction &I);
   void repeatOnRegisters(Instruction &I);
   bool tryPacked(Instruction &I);
   ByteRange getRange(Value *Pointer, Align Alignment, Type *Ty);
@@ -76,6 +79,7 @@ private:
   Emitter &E;
   const DataLayout &DL;
   DenseMap<const Value *, unsigned> Packings;
+  /// A vector that this lacks is a constant, or a register that stays as it is.
   DenseMap<const Value *, SplitVector> Vectors;
   DenseMap<const Value *, Value *> Aggregates;
   std::vector<std::pair<PHINode *, Exprs>> Phis;
@@ -87,7 +91,10 @@ SplitVector Splitter::get(Value *V, unsigned PackingOfConstant) {
   if (auto *C = dyn_cast<Constant>(V))
     return SplitVector::getConstant(E, C,
                                     {DL, V->getType(), PackingOfConstant});
-  return Vectors.at(V);
+  auto Split = Vectors.find(V);
+  return Split != Vectors.end()
+             ? Split->second
+             : fromInterface(E(V), V->getType(), getLayout(*V));
 }
 
 SplitVector Splitter::getOperand(Instruction &I, unsigned Number) {
@@ -418,8 +425,40 @@ static bool involvesVector(const Instruction &I) {
                 [](const Value *V) { return containsVector(V->getType()); });
 }
 
+bool Splitter::isLegal(const Instruction &I) const {
+  auto Fits = [](const Value *V) {
+    return isRegisterType(V->getType()) || !containsVector(V->getType());
+  };
+  if (!Fits(&I) || !all_of(I.operand_values(), Fits) ||
+      Packings.lookup_or(&I, 1) != 1)
+    return false;
+  auto HasWords = [](const Type *Ty) {
+    return isRegisterType(Ty) && Ty->getScalarSizeInBits() == 32;
+  };
+  if (isa<LoadInst, StoreInst>(I))
+    return HasWords(getLoadStoreType(&I)) &&
+           getLoadStoreAlignment(&I) >= RowBytes;
+  if (isa<SelectInst>(I))
+    return HasWords(I.getType());
+  if (isa<BinaryOperator, UnaryOperator, CmpInst, BitCastInst, SIToFPInst,
+          FPToSIInst>(I))
+    return I.isBitwiseLogicOp() ||
+           (HasWords(I.getOperand(0)->getType()) && I.getType()->isVectorTy());
+  return getCalledOperation(I) || isTriviallyVectorizable(getIntrinsic(I));
+}
+
+void Splitter::updateOperands(Instruction &I) {
+  for (Use &Operand : I.operands()) {
+    auto *C = dyn_cast<Constant>(Operand);
+    if (C ? C->getType()->isVectorTy() &&
+                !isa_and_present<ConstantInt, ConstantFP>(C->getSplatValue())
+          : Vectors.contains(Operand))
+      Operand.set(getInterface(Operand));
+  }
+}
+
 void Splitter::run(Function &From, Function &To) {
-  std::vector<Instruction *> Originals;
+  std::vector<Instruction *> Originals, Replaced;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&To))
     append_range(Originals,
                  make_pointer_range(make_filter_range(*Block, involvesVector)));
@@ -429,7 +468,12 @@ void Splitter::run(Function &From, Function &To) {
     defineFromInterface(Old, &New);
   for (Instruction *I : Originals) {
     E.SetInsertPoint(I);
-    visit(*I);
+    if (isLegal(*I)) {
+      updateOperands(*I);
+    } else {
+      visit(*I);
+      Replaced.push_back(I);
+    }
   }
 
   for (const auto &[Phi, Parts] : Phis) {
@@ -446,9 +490,9 @@ void Splitter::run(Function &From, Function &To) {
     }
   }
 
-  for (Instruction *I : Originals)
+  for (Instruction *I : Replaced)
     I->dropAllReferences();
-  for (Instruction *I : Originals)
+  for (Instruction *I : Replaced)
     I->eraseFromParent();
 }
 
