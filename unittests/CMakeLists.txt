@@ -2,4 +2,5 @@ find_package(GTest REQUIRED)
 
 add_subdirectory(Layout)
 add_subdirectory(Sim)
+add_subdirectory(Support)
 add_subdirectory(Target)

@@ -7,6 +7,7 @@
 
 #include "IRReader.h"
 #include "tile/Support/Nesting.h"
+#include "tile/Support/Trial.h"
 #include "tile/Target/Machine.h"
 #include "llvm/AsmParser/AsmParserContext.h"
 #include "llvm/AsmParser/LLParser.h"
@@ -113,17 +114,22 @@ std::unique_ptr<Module> tile::readIR(MemoryBufferRef Source,
   if (Bytes.size() < 4 || !isBitcode(Bytes.begin(), Bytes.end()))
     return readText(Source, Context);
 
-  Expected<std::unique_ptr<Module>> M =
-      parseBitcodeFile(Source, Context, ParserCallbacks(useTileLayout));
-  if (!M) {
-    Context.emitError(toString(M.takeError()));
+  std::unique_ptr<Module> M;
+  auto Read = [&]() -> Error {
+    if (Error Failure =
+            parseBitcodeFile(Source, Context, ParserCallbacks(useTileLayout))
+                .moveInto(M))
+      return Failure;
+    std::string Problems;
+    raw_string_ostream OS(Problems);
+    return verifyModule(*M, &OS)
+               ? createStringError(StringRef(Problems).rtrim())
+               : Error::success();
+  };
+  Error Failure = tryInChildProcess(Bytes.size(), Read);
+  if (Failure || (Failure = Read())) {
+    Context.emitError("invalid bitcode: " + toString(std::move(Failure)));
     return nullptr;
   }
-  std::string Problems;
-  raw_string_ostream OS(Problems);
-  if (verifyModule(**M, &OS)) {
-    Context.emitError("invalid IR: " + StringRef(Problems).rtrim());
-    return nullptr;
-  }
-  return std::move(*M);
+  return M;
 }

@@ -3,7 +3,7 @@ add_tile_library(TileMosaicImport
   MosaicBytecode.cpp
 
   USES_MLIR
-  LINK_LIBS TileTPUDialect)
+  LINK_LIBS TileSupport TileTPUDialect)
 
 add_tile_library(TileReaders
   HLO.cpp

@@ -9,6 +9,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/Diagnostics.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Support/Nesting.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/JSON.h"
@@ -120,11 +121,9 @@ static void relocate(func::FuncOp Function, const PythonLines &Lines,
 }
 
 static FailureOr<KernelConfig> parseConfig(StringRef Text, Location Call) {
-  // The JSON parser recurses, and a real configuration has few brackets.
-  constexpr size_t MaxBrackets = 4096;
-  if (Text.count('[') + Text.count('{') > MaxBrackets)
-    return emitError(Call, "the kernel's backend_config has more than ")
-           << MaxBrackets << " objects and arrays";
+  if (findExcessNesting(Text))
+    return emitError(Call, "in the kernel's backend_config, ")
+           << describeExcessNesting();
   auto Config = json::parse<KernelConfig>(Text, "backend_config");
   if (!Config)
     return emitError(Call, "malformed configuration of a Mosaic kernel: ")

@@ -19,6 +19,7 @@
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Import/Mosaic.h"
 #include "tile/Support/Limits.h"
+#include "tile/Support/Trial.h"
 #include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
@@ -159,19 +160,17 @@ static LogicalResult deserialize(ModuleOp Module, Location Origin) {
                      .wasInterrupted());
 }
 
-/// Runs \p Step, and reports its first error as the cause of one at \p Origin.
-static LogicalResult reportAt(Location Origin, StringRef What,
-                              function_ref<LogicalResult()> Step) {
+/// Runs \p Step, and returns its first diagnostic if it fails.
+static llvm::Error capture(MLIRContext *Context,
+                           function_ref<LogicalResult()> Step) {
   std::string Cause;
-  {
-    ScopedDiagnosticHandler Handler(Origin.getContext(), [&](Diagnostic &Diag) {
-      if (Cause.empty())
-        Cause = ": " + Diag.str();
-    });
-    if (succeeded(Step()))
-      return success();
-  }
-  return emitError(Origin) << What << Cause;
+  ScopedDiagnosticHandler Handler(Context, [&](Diagnostic &Diag) {
+    if (Cause.empty())
+      Cause = Diag.str();
+  });
+  if (succeeded(Step()))
+    return llvm::Error::success();
+  return llvm::createStringError(Cause.empty() ? "it cannot be read" : Cause);
 }
 
 OwningOpRef<ModuleOp> tile::readBytecode(llvm::MemoryBufferRef Bytecode,
@@ -186,10 +185,16 @@ OwningOpRef<ModuleOp> tile::readBytecode(llvm::MemoryBufferRef Bytecode,
   Config.getBytecodeReaderConfig().attachAttributeCallback(&readNewerAttribute);
 
   Block Top;
-  if (failed(reportAt(Origin, "malformed MLIR bytecode", [&] {
-        return readBytecodeFile(Bytecode, &Top, Config);
-      })))
+  auto Read = [&] {
+    return capture(Context,
+                   [&] { return readBytecodeFile(Bytecode, &Top, Config); });
+  };
+  llvm::Error Failure = tryInChildProcess(Bytecode.getBufferSize(), Read);
+  if (Failure || (Failure = Read())) {
+    emitError(Origin,
+              "malformed MLIR bytecode: " + toString(std::move(Failure)));
     return nullptr;
+  }
   if (!llvm::hasSingleElement(Top) || !isa<ModuleOp>(Top.front()) ||
       Top.front().getNumRegions() != 1 ||
       !Top.front().getRegion(0).hasOneBlock()) {
@@ -201,8 +206,9 @@ OwningOpRef<ModuleOp> tile::readBytecode(llvm::MemoryBufferRef Bytecode,
   if ((*Module)->hasAttr(VersionAttr) && failed(deserialize(*Module, Origin)))
     return nullptr;
   Context->allowUnregisteredDialects(false);
-  if (failed(reportAt(Origin, "invalid MLIR bytecode",
-                      [&] { return verify(*Module); })))
+  if ((Failure = capture(Context, [&] { return verify(*Module); }))) {
+    emitError(Origin, "invalid MLIR bytecode: " + toString(std::move(Failure)));
     return nullptr;
+  }
   return Module;
 }

@@ -1,6 +1,7 @@
 add_tile_library(TileSupport
   Files.cpp
   Nesting.cpp
+  Trial.cpp
   )
 
 add_library(TileSanitizerOptions OBJECT SanitizerOptions.cpp)

@@ -30,6 +30,33 @@ def test_brackets_in_comments_and_strings_do_not_nest():
     assert "ret" in harness.compile_text(text, ".ll").assembly
 
 
+def test_damaged_bytecode_and_bitcode():
+    folder = harness.compile_text(
+        "define i32 @f(i32 %x) { ret i32 %x }", ".ll"
+    ).path.parent
+    (folder / "program.mlir").write_text(
+        'func.func @main() attributes {a = [[1], {b = "c"}], d = tuple<f32>} { return }'
+    )
+    harness.run_tool(["llvm-as", "program.ll", "-o", "p.bc"], folder)
+    harness.run_tool(
+        ["tile-opt", "program.mlir", "-emit-bytecode", "-o", "p.mlirbc"], folder
+    )
+    rng = np.random.default_rng(0)
+    messages = []
+    for name, last in [("p.bc", 600), ("p.mlirbc", 100)]:
+        sound = (folder / name).read_bytes()
+        for position in range(20, last, last // 25):
+            damaged = bytearray(sound)
+            damaged[position] = rng.integers(32) * 2 + 1
+            (folder / name).write_bytes(damaged)
+            try:
+                harness.run_tool(["llc-tile", name, "-o", "out.s"], folder)
+            except harness.ToolError as error:
+                messages.append(str(error))
+    assert all(": error: " in message for message in messages), messages
+    assert len(messages) > 25
+
+
 def test_repetition():
     message = "repetitions of a program may come to at most"
     refuse(message, ".rept 60000\n" + "nop\n" * 60000 + ".endr", ".s")

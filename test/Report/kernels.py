@@ -1,10 +1,14 @@
 # RUN: %python %s
 """Lines, scopes and marks reach the report from Python."""
 
+import contextlib
+import re
+
 import harness
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.experimental import pallas as pl
 
 
 def report_of(function, *inputs, mcpu="tpu-v4"):
@@ -17,6 +21,33 @@ def report_of(function, *inputs, mcpu="tpu-v4"):
 
 def lines_with(report, field):
     return {line["source"].strip() for line in report["lines"] if line[field]}
+
+
+def kernel_with(scope):
+    def body(x_ref, out_ref):
+        with scope("outer"):
+            x = x_ref[...] * x_ref[...]
+            with scope("inner"):
+                out_ref[...] = x.T
+
+    return pl.pallas_call(body, jax.ShapeDtypeStruct((128, 128), jnp.int32))
+
+
+def test_kernel():
+    x = np.ones((128, 128), np.int32)
+    report, built = report_of(kernel_with(jax.named_scope), x)
+    assert [scope["name"] for scope in report["scopes"]] == ["outer", "outer/inner"]
+    assert lines_with(report, "emulated") == {"x = x_ref[...] * x_ref[...]"}
+    assert lines_with(report, "relayouts") == {"out_ref[...] = x.T"}
+    assert (
+        report_of(kernel_with(jax.named_scope), x, mcpu="tpu-v5e")[0]["emulated"] == 0
+    )
+
+    _, plain = report_of(kernel_with(lambda name: contextlib.nullcontext()), x)
+    code = lambda program: re.sub(
+        r"(?m) *#\d+|^\s*\.location.*\n", "", program.assembly
+    )
+    assert code(plain) == code(built)
 
 
 def test_whole_program():

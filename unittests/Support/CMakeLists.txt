@@ -1,0 +1,5 @@
+add_tile_unittest(SupportTests
+  TrialTest.cpp
+
+  LINK_LIBS
+  TileSupport)
