@@ -28,7 +28,8 @@ def kernel_with(scope):
         with scope("outer"):
             x = x_ref[...] * x_ref[...]
             with scope("inner"):
-                out_ref[...] = x.T
+                y = x.T
+        out_ref[...] = y + 1
 
     return pl.pallas_call(body, jax.ShapeDtypeStruct((128, 128), jnp.int32))
 
@@ -38,7 +39,7 @@ def test_kernel():
     report, built = report_of(kernel_with(jax.named_scope), x)
     assert [scope["name"] for scope in report["scopes"]] == ["outer", "outer/inner"]
     assert lines_with(report, "emulated") == {"x = x_ref[...] * x_ref[...]"}
-    assert lines_with(report, "relayouts") == {"out_ref[...] = x.T"}
+    assert lines_with(report, "relayouts") == {"y = x.T"}
     assert (
         report_of(kernel_with(jax.named_scope), x, mcpu="tpu-v5e")[0]["emulated"] == 0
     )

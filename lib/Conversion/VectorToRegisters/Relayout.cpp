@@ -65,6 +65,18 @@ const Expr *Planner::withoutLanes(const Expr *Vector, bool Replicate) {
                         {Vector->getShape(), std::nullopt, Replicate});
 }
 
+static const Expr *findBlockingMove(const Expr *Vector, unsigned Dim) {
+  while (isa<ApplyExpr>(Vector)) {
+    const auto *Next = llvm::find_if(Vector->getOperands(), [&](const Expr *E) {
+      return E->getLanes().Blocked[Dim];
+    });
+    if (Next == Vector->getOperands().end())
+      return nullptr;
+    Vector = *Next;
+  }
+  return dyn_cast<RemapExpr>(Vector);
+}
+
 const Expr *Planner::alongLanes(const Expr *Vector, unsigned Dim) {
   if (Vector->getShape()[Dim] == 1)
     return withoutLanes(Vector, /*Replicate=*/false);
@@ -73,8 +85,9 @@ const Expr *Planner::alongLanes(const Expr *Vector, unsigned Dim) {
   if (const Expr *Known = Relayouts.lookup({Vector, Dim}))
     return Known;
 
-  // The work belongs to the line that made the vector.
-  ScopedLocation Scope(B, Vector->getLoc());
+  // The work belongs to the line that moved the elements, or else to the user.
+  const Expr *Cause = findBlockingMove(Vector, Dim);
+  ScopedLocation Scope(B, Cause ? Cause->getLoc() : B.getLoc());
   const Expr *Result = unblockLanes(Vector, Dim);
 
   return Relayouts[{Vector, Dim}] = Result;
@@ -93,6 +106,7 @@ const Expr *Planner::unblockLanes(const Expr *Vector, unsigned Dim) {
   if (!Applied || From || IsColumn)
     return transposeLanes(*this, Vector, From, {Vector->getShape(), Dim});
 
+  ScopedLocation Scope(B, Vector->getLoc());
   auto Turn = [&](const Expr *Operand) { return alongLanes(Operand, Dim); };
   return apply(Vector->getElementType(),
                llvm::map_to_vector(Vector->getOperands(), Turn),
