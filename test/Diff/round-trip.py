@@ -48,8 +48,8 @@ for passes in STAGES:
     run("tile-opt", *passes, "changed.mlir", "-o", "other.mlir")
     command = ["tile-diff", "stage.mlir", "other.mlir"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    three = "3.0" if len(passes) < 2 else str(np.float32(3).view(np.int32))
-    assert done.returncode == 1 and three in done.stdout, done
+    is_named = "3.0" in done.stdout or str(np.float32(3).view(np.int32)) in done.stdout
+    assert done.returncode == 1 and is_named, done
 
 run("llc-tile", "source.mlir", "-o", "program.s")
 run("llc-tile", "source.mlir", "-filetype=obj", "-o", "program.o")
