@@ -32,7 +32,7 @@ define internal void @run(ptr %program, ptr %saved, {PARAMETERS}) noinline optno
 
 
 def choose_theme(choices: Choices, short: bool) -> Theme:
-    kind = choices.pick(["scalar", "registers", "registers", "short", "long", "long"])
+    kind = choices.pick(["scalar"] * 2 + ["registers"] * 4 + ["short", "long"])
     if kind == "registers" and not short:
         # Loops over whole registers are what the pipeliner works on.
         return Theme(1024, choices.pick([["i32"], ["float"], ["float", "i32"]]), True)
