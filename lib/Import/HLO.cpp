@@ -38,7 +38,7 @@ private:
   };
 
   void declare(const Computation &Parsed, bool IsEntry);
-  void define(const Computation &Parsed);
+  void define(const Module &Dump, const Computation &Parsed);
   Value import(const Instruction &I);
   Value importConstant(Cursor &Text, Type Shape);
   Value importBitcast(const Instruction &I, Value Operand);
@@ -288,13 +288,17 @@ Value Importer::import(const Instruction &I) {
     if (func::FuncOp Callee = readCallee(Text))
       Result = func::CallOp::create(B, Loc, Callee.getName(), I.Shape, Operands)
                    .getResult(0);
-  } else if (I.Opcode == "copy" || I.Opcode == "bitcast") {
+  } else if (llvm::is_contained<StringRef>(
+                 {"bitcast", "copy", "copy-start", "copy-done"}, I.Opcode)) {
+    // The handle of a copy in flight stands for the array itself.
     if (Operands.size() != 1 ||
-        (I.Opcode == "copy" && Operands[0].getType() != I.Shape))
+        (I.Opcode != "bitcast" && I.Opcode != "copy-start" &&
+         Operands[0].getType() != I.Shape))
       File.fail(I.Opcode,
                 "'" + I.Opcode + "' needs one operand that matches its shape");
     else
-      Result = I.Opcode == "copy" ? Operands[0] : importBitcast(I, Operands[0]);
+      Result =
+          I.Opcode == "bitcast" ? importBitcast(I, Operands[0]) : Operands[0];
   } else if (I.Opcode == "conditional") {
     Result = importConditional(I, Operands, Attrs);
   } else {
@@ -305,33 +309,35 @@ Value Importer::import(const Instruction &I) {
 }
 
 /// The instruction's place, as called from the Python line in its metadata.
-static Location locate(Source &File, const Instruction &I) {
+static Location locate(Source &File, const Module &Dump, const Instruction &I) {
+  auto GetRow = [&](const Attributes &Table, StringRef Key) {
+    return parseFields({File, Table.lookup(Key)});
+  };
+  Attributes Metadata = GetRow(I.Attrs, "metadata");
+  Attributes Frame = GetRow(Dump.StackFrames, Metadata["stack_frame_id"]);
+  Attributes Place = GetRow(Dump.FileLocations, Frame["file_location_id"]);
+  bool InTables = !Place.empty();
+  StringRef Path = InTables ? Dump.FileNames.lookup(Place["file_name_id"])
+                            : Metadata["source_file"];
   Location Own = File.locate(I.Name);
-  Cursor Text(File, I.Attrs.lookup("metadata"));
-  std::string Path;
-  int64_t Line = 0;
-  for (Text.consume("{"); !Text.atEnd() && !Text.consume("}");) {
-    StringRef Field = Text.readName();
-    Text.expect("=");
-    if (Field == "source_file")
-      Path = Text.readString();
-    else if (Field == "source_line")
-      Line = Text.readInteger();
-    else
-      Text.readValue();
-    Text.consume(",");
-  }
   if (Path.empty())
     return Own;
-  return CallSiteLoc::get(FileLineColLoc::get(File.Context, Path, Line, 0),
-                          Own);
+  auto GetNumber = [&](StringRef Text) {
+    return Text.empty() ? 0 : Cursor(File, Text).readInteger();
+  };
+  return CallSiteLoc::get(
+      FileLineColLoc::get(
+          File.Context, Cursor(File, Path).readString(),
+          GetNumber(InTables ? Place["line"] : Metadata["source_line"]),
+          GetNumber(Place["column"])),
+      Own);
 }
 
-void Importer::define(const Computation &Parsed) {
+void Importer::define(const Module &Dump, const Computation &Parsed) {
   B.setInsertionPointToEnd(&Functions[Parsed.Name].front());
   Values.clear();
   for (const Instruction &I : Parsed.Instructions) {
-    Loc = locate(File, I);
+    Loc = locate(File, Dump, I);
     Value Result = import(I);
     if (!Values.try_emplace(I.Name, Defined{Result, &I}).second)
       File.fail(I.Name, "the instruction '" + I.Name + "' is defined twice");
@@ -356,7 +362,7 @@ OwningOpRef<ModuleOp> Importer::run(const Module &Parsed) {
     declare(Each, Index == Parsed.Entry);
   for (const Computation &Each : Parsed.Computations)
     if (!File.Failed)
-      define(Each);
+      define(Parsed, Each);
   if (File.Failed || failed(verify(*Result)))
     return {};
   return Result;

@@ -29,6 +29,7 @@ void AttributeReader::finish() {
   static constexpr StringRef Hints[] = {"api_version",
                                         "backend_config",
                                         "control-predecessors",
+                                        "cross_program_prefetch_index",
                                         "frontend_attributes",
                                         "indices_are_sorted",
                                         "is_composite",

@@ -8,6 +8,7 @@
 #include "HLOParser.h"
 #include "mlir/IR/Builders.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
+#include "tile/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Error.h"
@@ -16,9 +17,6 @@ using namespace mlir;
 using tile::stablehlo::Extent;
 
 namespace tile::hlo {
-
-/// The limit on a shape's rank, and on how deep its tuples nest.
-constexpr unsigned MaxNesting = 64;
 
 static Type getElementType(StringRef Name, Builder B) {
   unsigned Bits;
@@ -74,8 +72,9 @@ static SmallVector<int64_t> parseLayout(Cursor &Text) {
 static Type parseShape(Cursor &Text, SmallVector<int64_t> *Layout = nullptr,
                        unsigned Depth = 0) {
   MLIRContext *Context = Text.File.Context;
-  if (Depth > MaxNesting)
-    Text.fail("tuples are nested more than " + Twine(MaxNesting) + " deep");
+  if (Depth > limits::Nesting)
+    Text.fail("tuples are nested more than " + Twine(limits::Nesting) +
+              " deep");
   if (Text.peek().starts_with("(")) {
     SmallVector<Type> Members;
     Text.readList("(", ")", [&] {
@@ -90,8 +89,9 @@ static Type parseShape(Cursor &Text, SmallVector<int64_t> *Layout = nullptr,
                              "' is not a supported element type");
   stablehlo::Extents Shape;
   Text.readList("[", "]", [&] { Shape.push_back(parseExtent(Text)); });
-  if (Shape.size() > MaxNesting)
-    Text.File.fail(Name, "this shape's rank exceeds " + Twine(MaxNesting));
+  if (Shape.size() > limits::TensorRank)
+    Text.File.fail(Name,
+                   "this shape's rank exceeds " + Twine(limits::TensorRank));
   SmallVector<int64_t> Order = parseLayout(Text);
   if (Layout)
     *Layout = Order;
@@ -162,17 +162,27 @@ static Computation parseComputation(Cursor &Text) {
   return Result;
 }
 
+Attributes parseFields(Cursor Text) {
+  Attributes Fields;
+  for (Text.consume("{"); !Text.atEnd() && !Text.consume("}");) {
+    StringRef Name = Text.readName();
+    Text.expect("=");
+    Fields[Name] = Text.readValue();
+    Text.consume(",");
+  }
+  return Fields;
+}
+
 /// XLA's dumps start with numbered tables of source positions.
-static void skipDebugTables(Cursor &Text) {
-  for (StringRef Table :
-       {"FileNames", "FunctionNames", "FileLocations", "StackFrames"}) {
-    if (!Text.consumeWord(Table))
-      continue;
+static Attributes parseTable(Cursor &Text, StringRef Name) {
+  Attributes Rows;
+  if (Text.consumeWord(Name)) {
     while (!Text.atEnd() && llvm::isDigit(Text.peek().front())) {
-      Text.readInteger();
-      Text.readValue();
+      StringRef Number = Text.readName();
+      Rows[Number] = Text.readValue();
     }
   }
+  return Rows;
 }
 
 Module parseModule(Source &File) {
@@ -185,7 +195,10 @@ Module parseModule(Source &File) {
     Text.readName();
     Result.Attrs = parseAttributes(Text);
   }
-  skipDebugTables(Text);
+  Result.FileNames = parseTable(Text, "FileNames");
+  parseTable(Text, "FunctionNames");
+  Result.FileLocations = parseTable(Text, "FileLocations");
+  Result.StackFrames = parseTable(Text, "StackFrames");
   if (Text.atEnd())
     Text.fail("expected a computation");
   std::optional<size_t> Entry;

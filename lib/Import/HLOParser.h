@@ -41,12 +41,17 @@ struct Computation {
 
 struct Module {
   Attributes Attrs;
+  /// The rows of a dump's tables, by number.
+  Attributes FileNames, FileLocations, StackFrames;
   std::vector<Computation> Computations;
   size_t Entry = 0;
 };
 
 /// Unless the file has failed, the module and its computations are not empty.
 Module parseModule(Source &File);
+
+/// Reads `{name=value name=value}`, or nothing.
+Attributes parseFields(Cursor Text);
 
 /// Reads a scalar, or nested lists in braces.
 mlir::DenseElementsAttr parseLiteral(Cursor &Text,

@@ -26,6 +26,7 @@ GENERATORS = {
     "ir-optimized": "ir_optimized",
     "grids": "pallas_grids",
     "references": "pallas_references",
+    "stablehlo": "hlo_programs",
     "stress": "stress",
 }
 

@@ -18,6 +18,7 @@ add_tile_library(TileStableHLOPasses
   Support.cpp
   TensorBuilder.cpp
   TreeReductions.cpp
+  UnitRules.cpp
   Windows.cpp
 
   USES_MLIR

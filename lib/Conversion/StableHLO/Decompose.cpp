@@ -6,7 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // What remains is elementwise arithmetic, data movement that can be tiled,
-// dynamic slices, simple reductions, plain matrix products, and control flow.
+// dynamic slices, simple reductions, plain matrix products, lookups of rows,
+// and control flow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,9 +41,9 @@ public:
   explicit ApplyRules(MLIRContext *Context)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, Context) {
     for (auto Add :
-         {addSimplificationRules, addElementwiseRules, addIntegerRules,
-          addSpecialFunctionRules, addMovementRules, addIndexingRules,
-          addProductRules, addReductionRules, addSortRules})
+         {addSimplificationRules, addElementwiseRules, addUnitRules,
+          addIntegerRules, addSpecialFunctionRules, addMovementRules,
+          addIndexingRules, addProductRules, addReductionRules, addSortRules})
       Add(Rules);
   }
 

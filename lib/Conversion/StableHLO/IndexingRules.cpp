@@ -5,16 +5,23 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Both become a loop with one trip for each index vector, which moves one
-// slice.
+// Where it pays, these become lookups of whole rows, a chunk of rows at a time,
+// which kernels do. Otherwise a loop moves one slice in each trip.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Support/Limits.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
+
+/// Rough costs in cycles: a trip of the loop over slices, a row of a lookup,
+/// and an element of a transposition.
+constexpr double SliceCycles = 1000, RowCycles = 10, TransposeCycles = 0.03;
 
 Tensor convertIndices(Tensor Indices) {
   if (Indices.bits() == 64 && Indices.isSigned())
@@ -36,6 +43,10 @@ template <typename OpT> static Tensors narrowIndices(TensorBuilder &B, OpT Op) {
     return {B(Op.getOperand()).updateAt(Starts, B(Op.getUpdate()))};
 }
 
+static DimVector getRange(int64_t Begin, int64_t End) {
+  return llvm::to_vector(llvm::seq(Begin, End));
+}
+
 namespace {
 
 /// Where one slice lies in the operand, and in the array of all the slices.
@@ -43,109 +54,307 @@ struct SlicePosition {
   Tensors InOperand, InSlices;
 };
 
-struct SliceWalk {
+/// The slices that a gather reads or a scatter writes.
+struct Slices {
   Tensor Indices;
-  int64_t OperandRank;
-  /// The shape of all the slices: a gather's result, or a scatter's updates.
-  Dims Slices;
-  Dims WindowDims, OperandBatching, IndexBatching, IndexMap;
+  Dims Operand;
+  /// The shape of them all: a gather's result, or a scatter's updates.
+  Dims All;
+  Dims WindowDims, Collapsed, OperandBatching, IndexBatching, IndexMap;
   int64_t IndexVectorDim;
 
-  /// The shape of one slice within that array.
-  DimVector getSliceShape() const;
+  DimVector BatchDims = getOtherDims(All.size(), WindowDims);
+  DimVector Batch = pick(All, BatchDims);
+  /// The dimension of the operand for each of WindowDims.
+  DimVector Kept = getOtherDims(Operand.size(), Collapsed, OperandBatching);
+
+  /// The shape of one, in the operand and among them all.
+  DimVector getSizes() const;
+  DimVector getShapeInAll() const;
+  /// Where they start along each dimension of the operand, unclamped. Each
+  /// entry has the shape Batch, or is null for zero.
+  Tensors getStarts() const;
+  /// Whether the slices at \p Starts lie wholly in the operand.
+  Tensor areInside(ArrayRef<Tensor> Starts, Dims Shape) const;
   Tensors forEach(ArrayRef<Tensor> Inits,
                   function_ref<Tensors(SlicePosition, Tensors)> Body) const;
 };
 
+/// The same slices as whole rows of the transposed operand. A slice that takes
+/// part of a dimension becomes a row for each index of that part.
+struct Rows {
+  explicit Rows(const Slices &Whole);
+
+  /// Whether the slices already have the form that kernels take.
+  bool isLookup(Tensor Table) const;
+  bool isWorthwhile(Tensor X, int NumTransposes) const;
+  /// The NumIndexed x Count coordinates of the rows.
+  Tensor getCoordinates(ArrayRef<Tensor> Starts) const;
+  /// Runs \p Body with the coordinates of each chunk and its first row. The
+  /// last chunk overlaps the one before it; \p Once puts those rows outside.
+  Tensor forEachChunk(Tensor Coordinates, Tensor Table, Tensor Init, bool Once,
+                      function_ref<Tensor(Tensor, Tensor, Tensor)> Body) const;
+
+  const Slices &Whole;
+  /// The operand's dimensions, with the NumIndexed that need an index first.
+  DimVector Order;
+  int64_t NumIndexed;
+  /// The dimensions of all the slices, in the order that the rows have them.
+  DimVector SlicesOrder;
+  /// The shape of the list of rows, before it is flattened.
+  DimVector Listed;
+  /// The number of rows, then the shape of one.
+  DimVector Shape;
+};
+
 } // namespace
 
-DimVector SliceWalk::getSliceShape() const {
-  DimVector Shape(Slices.size(), 1);
-  for (int64_t Dim : WindowDims)
-    Shape[Dim] = Slices[Dim];
+DimVector Slices::getSizes() const {
+  DimVector Sizes(Operand.size(), 1);
+  for (auto [Dim, WindowDim] : llvm::zip(Kept, WindowDims))
+    Sizes[Dim] = All[WindowDim];
+  return Sizes;
+}
+
+DimVector Slices::getShapeInAll() const {
+  DimVector Shape(All);
+  for (int64_t Dim : BatchDims)
+    Shape[Dim] = 1;
   return Shape;
 }
 
-Tensors
-SliceWalk::forEach(ArrayRef<Tensor> Inits,
-                   function_ref<Tensors(SlicePosition, Tensors)> Body) const {
+Tensors Slices::getStarts() const {
+  Tensors Starts(Operand.size());
+  for (auto [Dim, IndexDim] : llvm::zip(OperandBatching, IndexBatching))
+    Starts[Dim] =
+        Indices.builder().iota(Batch, IndexDim - (IndexDim > IndexVectorDim));
+  for (auto [Component, Dim] : llvm::enumerate(IndexMap)) {
+    Tensor Part = IndexVectorDim < Indices.rank()
+                      ? Indices.sliceDim(IndexVectorDim, Component, 1)
+                      : Indices;
+    Starts[Dim] = convertIndices(Part.reshape(Batch));
+  }
+  return Starts;
+}
+
+Tensor Slices::areInside(ArrayRef<Tensor> Starts, Dims Shape) const {
   TensorBuilder &B = Indices.builder();
-  Tensor Vectors = convertIndices(Indices);
-  DimVector BatchDims = getOtherDims(Slices.size(), WindowDims);
-  auto Batch =
-      llvm::map_to_vector(BatchDims, [&](int64_t Dim) { return Slices[Dim]; });
-  return B.forEach(
+  Tensor Inside = B.splat(Shape, B.getInteger(1), 1);
+  for (int64_t Dim : IndexMap)
+    Inside =
+        Inside & (Starts[Dim].asUnsigned() <= Operand[Dim] - getSizes()[Dim]);
+  return Inside;
+}
+
+Tensors
+Slices::forEach(ArrayRef<Tensor> Inits,
+                function_ref<Tensors(SlicePosition, Tensors)> Body) const {
+  Tensors Starts = getStarts();
+  return Indices.builder().forEach(
       llvm::product_of(Batch), Inits, [&](Tensor Trip, Tensors State) {
-        SlicePosition At{Tensors(OperandRank), Tensors(Slices.size())};
-        Tensors InIndices = delinearize(Trip, Batch);
-        for (auto [Dim, Coordinate] : llvm::zip(BatchDims, InIndices))
+        SlicePosition At{Starts, Tensors(All.size())};
+        Tensors InBatch = delinearize(Trip, Batch);
+        for (auto [Dim, Coordinate] : llvm::zip(BatchDims, InBatch))
           At.InSlices[Dim] = Coordinate;
-        bool HasVectorDim = IndexVectorDim < Indices.rank();
-        if (HasVectorDim)
-          InIndices.insert(InIndices.begin() + IndexVectorDim, Tensor());
-        for (auto [Dim, IndexDim] : llvm::zip(OperandBatching, IndexBatching))
-          At.InOperand[Dim] = InIndices[IndexDim];
-        for (auto [Component, Dim] : llvm::enumerate(IndexMap)) {
-          if (HasVectorDim)
-            InIndices[IndexVectorDim] = B.index(Component);
-          At.InOperand[Dim] = Vectors.elementAt(InIndices);
-        }
+        for (Tensor &Start : At.InOperand)
+          if (Start)
+            Start = Start.elementAt(InBatch);
         return Body(At, State);
       });
+}
+
+Rows::Rows(const Slices &Whole)
+    : Whole(Whole), SlicesOrder(Whole.BatchDims), Listed(Whole.Batch) {
+  DimVector Sizes = Whole.getSizes();
+  // Leading dimensions of size 1 count as indexed, so that they need not move.
+  for (auto [Dim, Size] : llvm::enumerate(Sizes))
+    if (Size != Whole.Operand[Dim] || (Size == 1 && Dim == Order.size()))
+      Order.push_back(Dim);
+  NumIndexed = Order.size();
+  Order.append(getOtherDims(Sizes.size(), Order));
+  for (auto [Position, Dim] : llvm::enumerate(Order)) {
+    (int64_t(Position) < NumIndexed ? Listed : Shape).push_back(Sizes[Dim]);
+    if (auto *Found = llvm::find(Whole.Kept, Dim); Found != Whole.Kept.end())
+      SlicesOrder.push_back(Whole.WindowDims[Found - Whole.Kept.begin()]);
+  }
+  Shape.insert(Shape.begin(), llvm::product_of(Listed));
+}
+
+bool Rows::isLookup(Tensor Table) const {
+  int64_t Indexed = Whole.IndexMap.size();
+  DimVector Leading = getRange(0, Indexed);
+  return Indexed && Whole.Indices.rank() == 2 && Whole.IndexVectorDim == 0 &&
+         Whole.Indices.element().isSignlessInteger(32) &&
+         Whole.IndexMap == Dims(Leading) && Whole.Collapsed == Dims(Leading) &&
+         Whole.BatchDims == DimVector{0} &&
+         Whole.All.drop_front() == Whole.Operand.drop_front(Indexed) &&
+         Whole.All[0] <= getLookupRows(Table.type(), Indexed);
+}
+
+bool Rows::isWorthwhile(Tensor X, int NumTransposes) const {
+  double Count = llvm::product_of(Whole.Batch);
+  double Cycles = RowCycles * Shape[0];
+  if (!llvm::is_sorted(Order))
+    Cycles += TransposeCycles * NumTransposes * llvm::product_of(Whole.Operand);
+  return NumIndexed && Count > 1 && Cycles < SliceCycles * Count &&
+         Shape[0] <= limits::TensorDimension &&
+         getLookupRows(X.type().clone(pick(X.shape(), Order)), NumIndexed);
+}
+
+Tensor Rows::getCoordinates(ArrayRef<Tensor> Starts) const {
+  TensorBuilder &B = Whole.Indices.builder();
+  DimVector Plain = dropUnits(Listed), Batch = dropUnits(Whole.Batch);
+  int64_t Next = Batch.size();
+  Tensors Lists;
+  for (int64_t Dim : Dims(Order).take_front(NumIndexed)) {
+    Tensor List = Starts[Dim] ? Starts[Dim].reshape(Batch).broadcast(
+                                    Plain, getRange(0, Batch.size()))
+                              : B.splat(Plain, B.getInteger(32), 0);
+    if (Whole.getSizes()[Dim] > 1)
+      List = List + B.iota(Plain, Next++);
+    Lists.push_back(List.reshape({1, Shape[0]}));
+  }
+  return B.concatenate(Lists, 0);
+}
+
+Tensor
+Rows::forEachChunk(Tensor Coordinates, Tensor Table, Tensor Init, bool Once,
+                   function_ref<Tensor(Tensor, Tensor, Tensor)> Body) const {
+  TensorBuilder &B = Table.builder();
+  int64_t Count = Shape[0];
+  int64_t Chunk = std::min(Count, getLookupRows(Table.type(), NumIndexed));
+  auto RunChunk = [&](Tensor Trip, Tensors State) -> Tensors {
+    Tensor Start = minimum(Trip * Chunk, Count - Chunk);
+    Tensor Part = Coordinates.sliceDimAt(1, Start, Chunk);
+    if (Once && Count % Chunk)
+      Part = select(B.iota(Part.shape(), 1) < Trip * Chunk - Start, -1, Part);
+    return {Body(State[0], Part, Start)};
+  };
+  return B.forEach(llvm::divideCeil(Count, Chunk), Init, RunChunk)[0];
+}
+
+static Tensor gatherRows(Tensor X, const Rows &Plan) {
+  TensorBuilder &B = X.builder();
+  const Slices &Whole = Plan.Whole;
+  Tensors Starts = Whole.getStarts();
+  // A lookup clamps each row, but not a slice of several.
+  for (auto [Start, Extent, Size] :
+       llvm::zip(Starts, Whole.Operand, Whole.getSizes()))
+    if (Start && Size > 1)
+      Start = minimum(maximum(Start, 0), Extent - Size);
+  Tensor Table = X.transpose(Plan.Order);
+  DimVector Leading = getRange(0, Plan.NumIndexed), Sizes(Table.shape());
+  std::fill_n(Sizes.begin(), Plan.NumIndexed, 1);
+  auto Numbers = B.Builder.getAttr<GatherDimsAttr>(
+      getRange(1, Plan.Shape.size()), Leading, Dims(), Dims(), Leading, 0);
+  auto Gather = [&](Tensor Partial, Tensor Chunk, Tensor Start) {
+    auto Type = RankedTensorType::get(withSize(Plan.Shape, 0, Chunk.shape()[1]),
+                                      X.element());
+    Value Found = GatherOp::create(B.Builder, B.Loc, Type, Table, Chunk,
+                                   Numbers, Sizes, BoolAttr());
+    return Partial.updateDimAt(0, Start, B(Found));
+  };
+  return Plan
+      .forEachChunk(Plan.getCoordinates(Starts), Table,
+                    B.splat(Plan.Shape, X.element(), 0), /*Once=*/false, Gather)
+      .reshape(applyPermutation(Whole.All, Plan.SlicesOrder))
+      .transpose(invertPermutationVector(Plan.SlicesOrder));
 }
 
 static Tensors expandGather(TensorBuilder &B, GatherOp Op) {
   GatherDimsAttr N = Op.getDimensionNumbers();
   Tensor X = B(Op.getOperand()), Result = B(Op.getResult());
-  SliceWalk Walk{B(Op.getStartIndices()),
-                 X.rank(),
-                 Result.shape(),
-                 N.getOffsetDims(),
-                 N.getOperandBatchingDims(),
-                 N.getStartIndicesBatchingDims(),
-                 N.getStartIndexMap(),
-                 N.getIndexVectorDim()};
-  // A collapsed dimension has one element, even if its size is given as 0.
-  DimVector Sizes(Op.getSliceSizes());
-  llvm::replace(Sizes, 0, 1);
-  return Walk.forEach(Result.like(0), [&](SlicePosition At, Tensors Partial) {
-    Tensor Slice = X.sliceAt(At.InOperand, Sizes).reshape(Walk.getSliceShape());
-    return Tensors{Partial[0].updateAt(At.InSlices, Slice)};
+  Slices Whole{B(Op.getStartIndices()),
+               X.shape(),
+               Result.shape(),
+               N.getOffsetDims(),
+               N.getCollapsedSliceDims(),
+               N.getOperandBatchingDims(),
+               N.getStartIndicesBatchingDims(),
+               N.getStartIndexMap(),
+               N.getIndexVectorDim()};
+  Rows Plan(Whole);
+  if (Plan.isLookup(X))
+    return {};
+  if (Plan.isWorthwhile(X, /*NumTransposes=*/1))
+    return {gatherRows(X, Plan)};
+  return Whole.forEach(Result.like(0), [&](SlicePosition At, Tensors Partial) {
+    Tensor Slice = X.sliceAt(At.InOperand, Whole.getSizes());
+    return Tensors{
+        Partial[0].updateAt(At.InSlices, Slice.reshape(Whole.getShapeInAll()))};
   });
+}
+
+/// Whether \p Op replaces words or less, or combines them in a usual way.
+static bool suitsLookup(TensorBuilder &B, ScatterOp Op) {
+  Tensor X = B(Op.getInputs()[0]);
+  Block &Body = Op.getBody().front();
+  bool Replaces = llvm::hasSingleElement(Body) &&
+                  Body.back().getOperand(0) == Body.getArgument(1);
+  return Op.getNumResults() == 1 && X.bits() <= 32 &&
+         X.element() == B(Op.getResult(0)).element() &&
+         X.element() == B(Op.getUpdates()[0]).element() &&
+         (Replaces || !getUsualCombiner(Op.getBody(), X.element()).empty());
+}
+
+static Tensor scatterRows(ScatterOp Op, Tensor X, const Rows &Plan) {
+  TensorBuilder &B = X.builder();
+  const Slices &Whole = Plan.Whole;
+  Tensors Starts = Whole.getStarts();
+  Tensor Inside = Whole.areInside(Starts, Whole.Batch);
+  Tensor &First = Starts[Plan.Order.front()];
+  First = select(Inside, First ? First : B.index(0), INT32_MIN);
+  Tensor Updates =
+      B(Op.getUpdates()[0]).transpose(Plan.SlicesOrder).reshape(Plan.Shape);
+  DimVector Leading = getRange(0, Plan.NumIndexed);
+  auto Numbers = B.Builder.getAttr<ScatterDimsAttr>(
+      getRange(1, Plan.Shape.size()), Leading, Dims(), Dims(), Leading, 0);
+  auto Scatter = [&](Tensor Table, Tensor Chunk, Tensor Start) {
+    Value Given = Updates.sliceDimAt(0, Start, Chunk.shape()[1]);
+    auto Copy = cast<ScatterOp>(B.Builder.clone(*Op));
+    Copy->setOperands({Table, Chunk, Given});
+    Copy.setScatterDimensionNumbersAttr(Numbers);
+    Copy.getResult(0).setType(Table.type());
+    return B(Copy.getResult(0));
+  };
+  Tensor Table = X.transpose(Plan.Order);
+  return Plan
+      .forEachChunk(Plan.getCoordinates(Starts), Table, Table, /*Once=*/true,
+                    Scatter)
+      .transpose(invertPermutationVector(Plan.Order));
 }
 
 /// As in XLA, a window that is partly outside the input is dropped whole.
 static Tensors expandScatter(TensorBuilder &B, ScatterOp Op) {
   ScatterDimsAttr N = Op.getScatterDimensionNumbers();
   Tensors Inputs = B(Op.getInputs()), Updates = B(Op.getUpdates());
+  Slices Whole{B(Op.getScatterIndices()),
+               Inputs[0].shape(),
+               Updates[0].shape(),
+               N.getUpdateWindowDims(),
+               N.getInsertedWindowDims(),
+               N.getInputBatchingDims(),
+               N.getScatterIndicesBatchingDims(),
+               N.getScatterDimsToOperandDims(),
+               N.getIndexVectorDim()};
+  if (suitsLookup(B, Op)) {
+    Rows Plan(Whole);
+    if (Plan.isLookup(Inputs[0]))
+      return {};
+    if (Plan.isWorthwhile(Inputs[0], /*NumTransposes=*/2))
+      return {scatterRows(Op, Inputs[0], Plan)};
+  }
+
   for (auto [Input, Result] : llvm::zip(Inputs, B(Op.getResults())))
     Input = Input.convert(Result.element());
-  Dims Shape = Inputs[0].shape();
-  SliceWalk Walk{B(Op.getScatterIndices()),
-                 Inputs[0].rank(),
-                 Updates[0].shape(),
-                 N.getUpdateWindowDims(),
-                 N.getInputBatchingDims(),
-                 N.getScatterIndicesBatchingDims(),
-                 N.getScatterDimsToOperandDims(),
-                 N.getIndexVectorDim()};
-  DimVector Sizes(Shape.size(), 1);
-  for (auto [Dim, UpdateDim] :
-       llvm::zip(getOtherDims(Shape.size(), N.getInsertedWindowDims(),
-                              Walk.OperandBatching),
-                 Walk.WindowDims))
-    Sizes[Dim] = Walk.Slices[UpdateDim];
-
-  return Walk.forEach(Inputs, [&](SlicePosition At, Tensors Partial) {
-    Tensor Inside = B.splat({}, B.getInteger(1), 1);
-    for (int64_t Dim : Walk.IndexMap)
-      Inside =
-          Inside & (At.InOperand[Dim].asUnsigned() <= Shape[Dim] - Sizes[Dim]);
+  DimVector Sizes = Whole.getSizes();
+  return Whole.forEach(Inputs, [&](SlicePosition At, Tensors Partial) {
+    Tensor Inside = Whole.areInside(At.InOperand, {});
     Tensors Old, Given;
     for (auto [Target, Update] : llvm::zip(Partial, Updates)) {
       Old.push_back(Target.sliceAt(At.InOperand, Sizes));
       Given.push_back(
-          Update.sliceAt(At.InSlices, Walk.getSliceShape()).reshape(Sizes));
+          Update.sliceAt(At.InSlices, Whole.getShapeInAll()).reshape(Sizes));
     }
     Tensors New = B.combine(Op.getBody(), Old, Given);
     for (auto [Target, Before, After] : llvm::zip(Partial, Old, New))

@@ -1,12 +1,7 @@
-//===- MovementRules.cpp - Data movement at any size ----------------------===//
+//===- MovementRules.cpp - Data movement that kernels lack ----------------===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-//
-//===----------------------------------------------------------------------===//
-//
-// A kernel needs whole those dimensions along which it moves data. Where they
-// are too long for that, these rules move a chunk at a time in a loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,26 +14,8 @@ using namespace mlir;
 namespace tile::stablehlo {
 
 /// Each input of a concatenation is a window of its kernel.
-constexpr size_t MaxConcatenated = 16;
-
-/// A length along \p Dim that fits in any VMEM, beside a tile of the others.
-static int64_t getChunk(Tensor X, int64_t Dim) {
-  if (Dim + 2 < X.rank())
-    return 64;
-  return Dim + 1 == X.rank() ? 8 * NumWords : 64 * NumSublanes;
-}
-
-/// Builds \p Result from chunks of \p Chunk out of \p Length indices. The last
-/// chunk overlaps the one before it, so that all have one size.
-static Tensor mapChunks(Tensor Result, int64_t Length, int64_t Chunk,
-                        function_ref<Tensor(Tensor, Tensor)> Update) {
-  return Result.builder().forEach(
-      llvm::divideCeil(Length, Chunk), Result.like(0),
-      [&](Tensor Index, Tensors Partial) {
-        return Tensors{
-            Update(Partial[0], minimum(Index * Chunk, Length - Chunk))};
-      })[0];
-}
+constexpr size_t MaxConcatenated = 8;
+constexpr int64_t MaxInterleaved = 8;
 
 static Tensors expandIota(TensorBuilder &B, IotaOp Op) {
   Tensor Result = B(Op.getResult());
@@ -60,7 +37,8 @@ static Tensors sortBroadcast(TensorBuilder &B, BroadcastOp Op) {
   return {B(Op.getOperand()).transpose(Order).broadcast(getShape(Op), Sorted)};
 }
 
-/// Goes through a flat array, one row of the shaped side at a time.
+/// Where no block is whole tiles on both sides, goes through a flat array, one
+/// row of the shaped side at a time.
 static Tensors expandReshape(TensorBuilder &B, ReshapeOp Op) {
   Tensor X = B(Op.getOperand()), Result = B(Op.getResult());
   int64_t Count = Op.getType().getNumElements();
@@ -84,43 +62,21 @@ static Tensors expandReshape(TensorBuilder &B, ReshapeOp Op) {
 }
 
 /// A kernel reverses one dimension, and lanes in time quadratic in their
-/// number.
+/// number. Many lanes are reversed as rows of one register's width.
 static Tensors expandReverse(TensorBuilder &B, ReverseOp Op) {
   Tensor X = B(Op.getOperand());
   Dims Flipped = Op.getDimensions();
   if (Flipped.size() > 1)
     return {X.flip(Flipped.front()).flip(Flipped.drop_front())};
   int64_t Dim = Flipped[0], Length = X.shape()[Dim];
-  bool Lanes = Dim + 1 == X.rank();
-  int64_t Chunk = Lanes ? NumWords : getChunk(X, Dim);
-  if (Length <= Chunk || (!Lanes && canTile(Op)))
+  if (Dim + 1 < X.rank() || Length <= 2 * NumLanes)
     return {};
-  return {mapChunks(X, Length, Chunk, [&](Tensor Partial, Tensor Start) {
-    return Partial.updateDimAt(Dim, Length - Chunk - Start,
-                               X.sliceDimAt(Dim, Start, Chunk).flip(Dim));
-  })};
-}
-
-static Tensors expandStridedSlice(TensorBuilder &B, SliceOp Op) {
-  Dims Strides = Op.getStrides();
-  if (areAllOnes(Strides) || canTile(Op))
-    return {};
-  Tensor X = B(Op.getOperand());
-  int64_t Dim =
-      llvm::find_if(Strides, [](int64_t S) { return S > 1; }) - Strides.begin();
-  int64_t Stride = Strides[Dim], Length = getShape(Op)[Dim];
-  int64_t Chunk = std::clamp<int64_t>(getChunk(X, Dim) / Stride, 1, Length);
-  Tensor Shaped = B.splat(withSize(X.shape(), Dim, Length), X.element(), 0);
-  Tensor Thinned =
-      mapChunks(Shaped, Length, Chunk, [&](Tensor Partial, Tensor Start) {
-        Tensor Box =
-            X.sliceDimAt(Dim, Start * Stride + Op.getStartIndices()[Dim],
-                         (Chunk - 1) * Stride + 1);
-        return Partial.updateDimAt(
-            Dim, Start, B.barrier(Box).sliceDim(Dim, 0, Chunk, Stride));
-      });
-  return {B.barrier(Thinned).slice(withSize(Op.getStartIndices(), Dim, 0),
-                                   getShape(Op), withSize(Strides, Dim, 1))};
+  int64_t Padded = llvm::alignTo(Length, NumLanes);
+  X = X.padDim(Dim, B.splat({}, X.element(), 0), Padded - Length, 0);
+  return {X.split(Dim, NumLanes)
+              .flip({Dim, Dim + 1})
+              .reshape(X.shape())
+              .sliceDim(Dim, 0, Length)};
 }
 
 /// Negative padding removes elements.
@@ -140,52 +96,143 @@ static Tensors cropPad(TensorBuilder &B, PadOp Op) {
               .slice(Starts, getShape(Op))};
 }
 
-static Tensor dilate(Tensor X, Tensor Fill, int64_t Dim, int64_t Gap) {
-  int64_t Length = X.shape()[Dim], Stride = Gap + 1;
-  int64_t Chunk = std::clamp<int64_t>(getChunk(X, Dim) / Stride, 2, Length);
-  Tensor Filled =
-      Fill.broadcast(withSize(X.shape(), Dim, (Length - 1) * Stride + 1));
-  if (Stride > getChunk(X, Dim))
-    Chunk = 1;
-  // Chunks overlap by one element, so that no gap lies between two of them.
-  int64_t Step = std::max<int64_t>(Chunk - 1, 1);
-  return X.builder().forEach(
-      llvm::divideCeil(Length - Chunk, Step) + 1, Filled,
-      [&](Tensor Index, Tensors Partial) {
-        Tensor Start = minimum(Index * Step, Length - Chunk);
-        Tensor Part =
-            X.sliceDimAt(Dim, Start, Chunk).padDim(Dim, Fill, 0, 0, Gap);
-        return Tensors{Partial[0].updateDimAt(Dim, Start * Stride, Part)};
-      })[0];
-}
-
-static Tensors expandPad(TensorBuilder &B, PadOp Op) {
-  if (canTile(Op))
+/// Gaps that are too wide for a block become a dimension of their own.
+static Tensors expandWideGaps(TensorBuilder &B, PadOp Op) {
+  Dims Gaps = Op.getInteriorPadding();
+  int64_t Dim = llvm::max_element(Gaps) - Gaps.begin();
+  if (!Gaps[Dim] || canTile(Op))
     return {};
   Tensor X = B(Op.getOperand()), Fill = B(Op.getPaddingValue());
-  for (auto [Dim, Gap] : llvm::enumerate(Op.getInteriorPadding()))
-    if (Gap && X.shape()[Dim] > 1)
-      X = dilate(X, Fill, Dim, Gap);
-  auto Starts = llvm::map_to_vector(Op.getEdgePaddingLow(),
-                                    [&](int64_t Low) { return B.index(Low); });
-  return {Fill.broadcast(getShape(Op)).updateAt(Starts, X)};
+  int64_t Length = X.shape()[Dim] * (Gaps[Dim] + 1);
+  X = X.split(Dim, 1)
+          .padDim(Dim + 1, Fill, 0, Gaps[Dim])
+          .reshape(withSize(X.shape(), Dim, Length))
+          .sliceDim(Dim, 0, Length - Gaps[Dim]);
+  return {X.pad(Fill, Op.getEdgePaddingLow(), Op.getEdgePaddingHigh(),
+                withSize(Gaps, Dim, 0))};
+}
+
+/// Kernels take strides along the lanes of many rows at once, but one element
+/// at a time in a flat array. These two rules fold a long one into rows.
+static Tensor foldIntoRows(Tensor X, int64_t Width) {
+  int64_t Length = X.shape()[0];
+  int64_t Padded = llvm::alignTo(Length, Width);
+  return X.padDim(0, X.builder().splat({}, X.element(), 0), 0, Padded - Length)
+      .split(0, Width);
+}
+
+static Tensor flatten(Tensor X, int64_t Length) {
+  return X.reshape(llvm::product_of(X.shape())).sliceDim(0, 0, Length);
+}
+
+static Tensors foldStridedSlice(TensorBuilder &B, SliceOp Op) {
+  int64_t Stride = Op.getStrides()[0], Count = getShape(Op)[0];
+  if (getRank(Op) > 1 || Stride == 1 || Stride > NumLanes || Count < NumLanes)
+    return {};
+  int64_t Length = (Count - 1) * Stride + 1;
+  Tensor X = B(Op.getOperand()).sliceDim(0, Op.getStartIndices()[0], Length);
+  X = foldIntoRows(X, NumLanes * Stride);
+  return {flatten(X.sliceDim(1, 0, NumLanes, Stride), Count)};
+}
+
+static Tensors foldInteriorPad(TensorBuilder &B, PadOp Op) {
+  Tensor X = B(Op.getOperand()), Fill = B(Op.getPaddingValue());
+  int64_t Gap = Op.getInteriorPadding()[0], Count = X.shape()[0];
+  if (X.rank() > 1 || !Gap || Gap >= NumLanes || Count < NumLanes)
+    return {};
+  X = foldIntoRows(X, NumLanes).padDim(1, Fill, 0, Gap, Gap);
+  return {flatten(X, Count + (Count - 1) * Gap)
+              .pad(Fill, Op.getEdgePaddingLow(), Op.getEdgePaddingHigh())};
+}
+
+/// The shape in which the last two of \p Shape are one, if that keeps the rows
+/// of \p Other, which has as many elements.
+static std::optional<DimVector> mergeLastTwo(Dims Shape, Dims Other) {
+  if (Shape.size() < 2 || Other.empty() || Shape.back() == 1 ||
+      Shape.back() > MaxInterleaved)
+    return std::nullopt;
+  DimVector Merged(Shape.drop_back());
+  Merged.back() *= Shape.back();
+  return Other.back() % Merged.back() ? std::nullopt : std::optional(Merged);
+}
+
+/// Stacking along a new last dimension, only to merge it, interleaves lanes.
+static Tensors interleave(TensorBuilder &B, ReshapeOp Op) {
+  auto Stack = Op.getOperand().getDefiningOp<ConcatenateOp>();
+  if (!Stack)
+    return {};
+  Dims Shape = getShape(Stack);
+  int64_t Count = Stack.getNumOperands(), Dim = Stack.getDimension() - 1;
+  std::optional<DimVector> Merged = mergeLastTwo(Shape, getShape(Op));
+  if (!Merged || Dim + 2 != std::ssize(Shape) || Count != Shape.back())
+    return {};
+  Tensor Result, Turn = B.iota(*Merged, Dim) % Count;
+  for (auto [Index, Part] : llvm::enumerate(B(Stack.getInputs()))) {
+    Tensor Spread = Part.reshape(Shape.drop_back())
+                        .padDim(Dim, B.splat({}, Part.element(), 0), Index,
+                                Count - 1 - Index, Count - 1);
+    Result = Index ? select(eq(Turn, Index), Spread, Result) : Spread;
+  }
+  return {Result.reshape(getShape(Op))};
+}
+
+/// The inverse: one index of a short last dimension that a reshape split off.
+static Tensors deinterleave(TensorBuilder &B, SliceOp Op) {
+  auto Split = Op.getOperand().getDefiningOp<ReshapeOp>();
+  if (!Split || getShape(Op).back() != 1)
+    return {};
+  Dims Shape = getShape(Split);
+  std::optional<DimVector> Merged =
+      mergeLastTwo(Shape, getShape(Split.getOperand()));
+  if (!Merged)
+    return {};
+  DimVector Starts(Op.getStartIndices().drop_back());
+  DimVector Strides(Op.getStrides().drop_back());
+  Starts.back() = Starts.back() * Shape.back() + Op.getStartIndices().back();
+  Strides.back() *= Shape.back();
+  return {B(Split.getOperand())
+              .reshape(*Merged)
+              .slice(Starts, getShape(Op).drop_back(), Strides)
+              .reshape(getShape(Op))};
 }
 
 static Tensors expandConcatenate(TensorBuilder &B, ConcatenateOp Op) {
-  if (Op.getNumOperands() <= MaxConcatenated && canTile(Op))
+  Tensors Inputs = B(Op.getInputs()), Groups;
+  if (Inputs.size() <= MaxConcatenated)
     return {};
-  Tensor Result = B(Op.getResult()).like(0);
-  int64_t Dim = Op.getDimension(), Offset = 0;
-  for (Tensor Input : B(Op.getInputs())) {
-    Result = Result.updateDimAt(Dim, B.index(Offset), Input);
-    Offset += Input.shape()[Dim];
+  for (size_t First = 0; First < Inputs.size(); First += MaxConcatenated)
+    Groups.push_back(B.concatenate(
+        ArrayRef(Inputs).drop_front(First).take_front(MaxConcatenated),
+        Op.getDimension()));
+  return {B.concatenate(Groups, Op.getDimension())};
+}
+
+/// An update of most of its operand, at a known place, fuses as a selection.
+static Tensors expandLargeUpdate(TensorBuilder &B, DynamicUpdateSliceOp Op) {
+  Tensor X = B(Op.getOperand()), Part = B(Op.getUpdate());
+  if (2 * llvm::product_of(Part.shape()) < llvm::product_of(X.shape()))
+    return {};
+  std::optional<DimVector> Low =
+      getKnownStarts(Op.getStartIndices(), X.shape(), Part.shape());
+  if (!Low)
+    return {};
+  DimVector High;
+  Tensor Inside = B.splat(X.shape(), B.getInteger(1), 1);
+  for (auto [Dim, Start, Size] : llvm::enumerate(*Low, Part.shape())) {
+    High.push_back(X.shape()[Dim] - Size - Start);
+    if (Start)
+      Inside = Inside & (B.iota(X.shape(), Dim) >= Start);
+    if (High.back())
+      Inside = Inside & (B.iota(X.shape(), Dim) < Start + Size);
   }
-  return {Result};
+  return {select(Inside, Part.pad(B.splat({}, X.element(), 0), *Low, High), X)};
 }
 
 void addMovementRules(RuleSet &Rules) {
-  Rules.addAll(expandIota, sortBroadcast, expandReshape, expandReverse,
-               expandStridedSlice, cropPad, expandPad, expandConcatenate);
+  Rules.addAll(expandIota, sortBroadcast, interleave, deinterleave,
+               expandReshape, expandReverse, cropPad, foldStridedSlice,
+               foldInteriorPad, expandWideGaps, expandConcatenate,
+               expandLargeUpdate);
 }
 
 } // namespace tile::stablehlo

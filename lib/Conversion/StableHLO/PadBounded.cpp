@@ -13,12 +13,14 @@
 
 #include "Expander.h"
 #include "Rules.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include <numeric>
 
 namespace tile {
 #define GEN_PASS_DEF_PADBOUNDEDSHAPESPASS
@@ -74,6 +76,8 @@ private:
   void keep(int64_t Dim, int64_t ResultDim);
   void keepAllBut(Dims Changed);
   void give(int64_t ResultDim, Sized &From, int64_t Dim);
+  /// Gives the results the places of \p W along \p Dim of the first operand.
+  void slide(int64_t ResultDim, int64_t Dim, const WindowDim &W);
   /// Copies the operation with the operands as they now are.
   SmallVector<Sized> rebuild();
 
@@ -85,7 +89,12 @@ private:
   SmallVector<Sized> padSlice(Dims Needed);
   SmallVector<Sized> padReduce(ReduceOp Reduce);
   SmallVector<Sized> padDot(DotDimsAttr Numbers);
-  SmallVector<Sized> padGather(GatherDimsAttr Numbers);
+  SmallVector<Sized> padGather(GatherOp Gather);
+  SmallVector<Sized> padScatter(ScatterOp Scatter);
+  SmallVector<Sized> padReduceWindow(ReduceWindowOp Reduce);
+  SmallVector<Sized> padConvolution(ConvolutionOp Conv);
+  SmallVector<Sized> padSort(SortOp Sort);
+  SmallVector<Sized> padTopK(int64_t Count);
 
   TensorBuilder &B;
   Operation *Op;
@@ -164,6 +173,15 @@ void OpPadder::keepAllBut(Dims Changed) {
     keep(Dim, Dim);
 }
 
+void OpPadder::slide(int64_t ResultDim, int64_t Dim, const WindowDim &W) {
+  Shape[ResultDim] = W.countPlaces(X[0].Data.shape()[Dim]);
+  if (Tensor Size = X[0].Sizes[Dim]) {
+    Tensor Room = maximum((Size - 1) * W.BaseDilation + 1, 0) +
+                  (W.Low + W.High - (W.Size - 1) * W.Dilation - 1);
+    Sizes[ResultDim] = select(Room < 0, 0, Room / W.Stride + 1);
+  }
+}
+
 SmallVector<Sized> OpPadder::rebuild() {
   if (ShapedType::isDynamicShape(Shape))
     return {};
@@ -197,24 +215,40 @@ SmallVector<Sized> OpPadder::padBroadcast(Dims Mapping) {
   return {{X[0].Data.broadcast(Shape, Mapping), Sizes}};
 }
 
-/// Each dynamic dimension must stay whole, between the same static volumes.
-SmallVector<Sized> OpPadder::padReshape() {
-  auto GetVolumes = [](Dims Declared) {
-    DimVector Volumes = {1};
-    for (int64_t Size : Declared) {
-      if (ShapedType::isDynamic(Size))
-        Volumes.push_back(1);
-      else
-        Volumes.back() *= Size;
-    }
-    return Volumes;
-  };
-  Dims From = getShape(Op->getOperand(0));
-  if (GetVolumes(From) != GetVolumes(Shape))
-    return {};
-  for (auto [Dim, Size] : llvm::enumerate(From))
+/// The static volumes before, between and after the dynamic dimensions.
+static DimVector getVolumes(Dims Declared) {
+  DimVector Volumes = {1};
+  for (int64_t Size : Declared) {
     if (ShapedType::isDynamic(Size))
-      give(llvm::find(Shape, Size) - Shape.begin(), X[0], Dim);
+      Volumes.push_back(1);
+    else
+      Volumes.back() *= Size;
+  }
+  return Volumes;
+}
+
+/// The padding must stay at the end of each dynamic dimension. Only the last of
+/// those may merge with static ones, or split them off.
+SmallVector<Sized> OpPadder::padReshape() {
+  Dims Declared = getShape(Op->getOperand(0));
+  DimVector From = getVolumes(Declared), To = getVolumes(Shape);
+  if (Dims(From).drop_back() != Dims(To).drop_back() || !To.back())
+    return {};
+  for (auto [Dim, Size] : llvm::enumerate(Declared)) {
+    if (ShapedType::isStatic(Size))
+      continue;
+    int64_t ResultDim = llvm::find(Shape, Size) - Shape.begin();
+    give(ResultDim, X[0], Dim);
+    if (ShapedType::isDynamicShape(Shape) || From == To)
+      continue;
+    int64_t Common = std::gcd(From.back(), To.back());
+    int64_t Merged = To.back() / Common, Split = From.back() / Common;
+    B.check(eq(Sizes[ResultDim] % Merged, 0),
+            "a reshape does not divide the run-time size of its operand");
+    X[0].resize(Dim, llvm::alignTo(Shape[ResultDim], Merged));
+    Shape[ResultDim] = X[0].Data.shape()[Dim] / Merged * Split;
+    Sizes[ResultDim] = Sizes[ResultDim] / Merged * Split;
+  }
   return rebuild();
 }
 
@@ -319,33 +353,143 @@ SmallVector<Sized> OpPadder::padDot(DotDimsAttr N) {
   return rebuild();
 }
 
+/// Whether each of \p Indices is the entry \p Component of its index vector.
+static Tensor isComponent(Tensor Indices, int64_t VectorDim,
+                          int64_t Component) {
+  TensorBuilder &B = Indices.builder();
+  return VectorDim < Indices.rank()
+             ? eq(B.iota(Indices.shape(), VectorDim), Component)
+             : B.splat(Indices.shape(), B.getInteger(1), 1);
+}
+
 /// Indices in the padding are clamped like any others.
-SmallVector<Sized> OpPadder::padGather(GatherDimsAttr N) {
-  if (isDynamic(Op->getOperandTypes()[0]) ||
-      !N.getOperandBatchingDims().empty())
-    return {};
+SmallVector<Sized> OpPadder::padGather(GatherOp Gather) {
+  GatherDimsAttr N = Gather.getDimensionNumbers();
+  Dims Taken = Gather.getSliceSizes();
+  for (auto [Dim, IndexDim] :
+       llvm::zip(N.getOperandBatchingDims(), N.getStartIndicesBatchingDims()))
+    tie(X[0], Dim, X[1], IndexDim);
+  for (int64_t Dim : getOtherDims(Taken.size(), N.getOperandBatchingDims()))
+    if (Tensor Size = X[0].Sizes[Dim])
+      B.check(Size >= Taken[Dim],
+              "a slice exceeds the run-time size of its operand");
+  Tensor &Indices = X[1].Data = convertIndices(X[1].Data);
+  for (auto [Component, Dim] : llvm::enumerate(N.getStartIndexMap()))
+    if (Tensor Size = X[0].Sizes[Dim])
+      Indices = select(isComponent(Indices, N.getIndexVectorDim(), Component),
+                       minimum(Indices, Size - Taken[Dim]), Indices);
   for (auto [ResultDim, Dim] :
        llvm::zip(getOtherDims(Shape.size(), N.getOffsetDims()),
-                 getOtherDims(X[1].Data.rank(), N.getIndexVectorDim())))
+                 getOtherDims(Indices.rank(), N.getIndexVectorDim())))
     give(ResultDim, X[1], Dim);
+  return rebuild();
+}
+
+/// Updates in the padding, and those that would reach it, are sent outside.
+SmallVector<Sized> OpPadder::padScatter(ScatterOp Scatter) {
+  ScatterDimsAttr N = Scatter.getScatterDimensionNumbers();
+  Dims Map = N.getScatterDimsToOperandDims();
+  if (X.size() > 3 || Map.empty() || !N.getInputBatchingDims().empty())
+    return {};
+  Sized &Indices = X[1], &Updates = X[2];
+  DimVector Written(Shape.size(), 1);
+  for (auto [Dim, UpdateDim] :
+       llvm::zip(getOtherDims(Shape.size(), N.getInsertedWindowDims()),
+                 N.getUpdateWindowDims())) {
+    if (Updates.Sizes[UpdateDim])
+      return {};
+    Written[Dim] = Updates.Data.shape()[UpdateDim];
+  }
+  Indices.Data = convertIndices(Indices.Data);
+  for (auto [Dim, UpdateDim] :
+       llvm::zip(getOtherDims(Indices.Data.rank(), N.getIndexVectorDim()),
+                 getOtherDims(Updates.Data.rank(), N.getUpdateWindowDims()))) {
+    tie(Indices, Dim, Updates, UpdateDim);
+    Indices.mask(Dim, B.index(-1));
+  }
+  for (auto [Component, Dim] : llvm::enumerate(Map))
+    if (Tensor Size = X[0].Sizes[Dim])
+      Indices.Data =
+          select(isComponent(Indices.Data, N.getIndexVectorDim(), Component) &
+                     (Indices.Data > Size - Written[Dim]),
+                 -1, Indices.Data);
+  for (int64_t Dim : llvm::seq<int64_t>(Shape.size()))
+    give(Dim, X[0], Dim);
+  return rebuild();
+}
+
+SmallVector<Sized> OpPadder::padReduceWindow(ReduceWindowOp Reduce) {
+  size_t Count = Reduce.getNumResults();
+  for (auto [Dim, W] : llvm::enumerate(Reduce.getWindow())) {
+    keep(Dim, Dim);
+    if (W == WindowDim())
+      continue;
+    for (size_t I = 0; I < Count; ++I)
+      X[I].mask(Dim, X[Count + I].Data);
+    slide(Dim, Dim, W);
+  }
+  return rebuild();
+}
+
+SmallVector<Sized> OpPadder::padConvolution(ConvolutionOp Conv) {
+  ConvDimsAttr N = Conv.getDimensionNumbers();
+  if (X[0].Sizes[N.getInput().back()] || isDynamic(Conv.getRhs().getType()))
+    return {};
+  if (X[0].Sizes[N.getInput().front()])
+    give(N.getOutput().front(), X[0], N.getInput().front());
+  for (auto [W, Dim, ResultDim] :
+       llvm::zip(Conv.getWindow(), N.getInput().drop_front(),
+                 N.getOutput().drop_front())) {
+    X[0].mask(Dim, B.index(0));
+    slide(ResultDim, Dim, W);
+  }
+  return rebuild();
+}
+
+/// One more key puts the padding last.
+SmallVector<Sized> OpPadder::padSort(SortOp Sort) {
+  keepAllBut({});
+  int64_t Dim = llvm::mod(Sort.getDimension(), Shape.size());
+  if (!Sizes[Dim])
+    return rebuild();
+  auto Operands =
+      llvm::map_to_vector(X, [](Sized &S) -> Value { return S.Data; });
+  Operands.push_back(B.iota(Shape, Dim) < Sizes[Dim]);
+  auto Longer =
+      SortOp::create(B.Builder, B.Loc, ValueRange(Operands).getTypes(),
+                     Operands, Sort.getProperties());
+  Longer.getBody().takeBody(Sort.getBody());
+  Operation *Yield = Longer.getBody().front().getTerminator();
+  Type Bool = Yield->getOperand(0).getType();
+  Tensor Left = B(Longer.getBody().addArgument(Bool, B.Loc));
+  Tensor Right = B(Longer.getBody().addArgument(Bool, B.Loc));
+  OpBuilder::InsertionGuard Guard(B.Builder);
+  B.Builder.setInsertionPoint(Yield);
+  Yield->setOperand(0, select(Left & Right, B(Yield->getOperand(0)), Left));
+  return llvm::map_to_vector(
+      B(Longer.getResults().drop_back()),
+      [&](Tensor Sorted) { return Sized{Sorted, Sizes}; });
+}
+
+/// The padding loses to every element, or ties and comes later.
+SmallVector<Sized> OpPadder::padTopK(int64_t Count) {
+  int64_t Dim = Shape.size() - 1;
+  keepAllBut(Dim);
+  if (Tensor Size = X[0].Sizes[Dim])
+    B.check(Size >= Count, "top_k exceeds the run-time size of its operand");
+  X[0].mask(Dim, B.splat({}, getIdentity(MaxOp::getOperationName(),
+                                         X[0].Data.element())));
   return rebuild();
 }
 
 SmallVector<Sized> OpPadder::run() {
   using Results = SmallVector<Sized>;
-  // For an operation that works along some dimensions, which must be static.
-  auto Along = [&](Dims Changed) {
-    keepAllBut(Changed);
-    for (Sized &Operand : X)
-      for (int64_t Dim : Changed)
-        if (Operand.Data.rank() && Operand.Sizes[Dim])
-          return Results();
-    return rebuild();
-  };
   if (isa<BitcastOp>(Op) && X[0].Data.rank() != std::ssize(Shape))
     return {};
-  if (Op->hasTrait<Elementwise>() || isa<MapOp>(Op))
-    return Along({});
+  if (Op->hasTrait<Elementwise>() || isa<MapOp>(Op)) {
+    keepAllBut({});
+    return rebuild();
+  }
   return TypeSwitch<Operation *, Results>(Op)
       .Case([&](GetDimensionSizeOp Get) {
         return Results{{X[0].getSize(Get.getDimension())}};
@@ -386,19 +530,12 @@ SmallVector<Sized> OpPadder::run() {
         return padDot(DotDimsAttr::get(Op->getContext(), {}, {},
                                        X[0].Data.rank() - 1, {0}));
       })
-      .Case([&](GatherOp Gather) {
-        return padGather(Gather.getDimensionNumbers());
-      })
-      .Case([&](SortOp Sort) {
-        return Along(llvm::mod(Sort.getDimension(), Shape.size()));
-      })
-      .Case([&](chlo::TopKOp) { return Along(Shape.size() - 1); })
-      .Case([&](ReduceWindowOp Reduce) {
-        Window Sliding = Reduce.getWindow();
-        return Along(llvm::filter_to_vector(
-            llvm::seq<int64_t>(Shape.size()),
-            [&](int64_t Dim) { return Sliding[Dim] != WindowDim(); }));
-      })
+      .Case([&](GatherOp Gather) { return padGather(Gather); })
+      .Case([&](ScatterOp Scatter) { return padScatter(Scatter); })
+      .Case([&](SortOp Sort) { return padSort(Sort); })
+      .Case([&](chlo::TopKOp TopK) { return padTopK(TopK.getK()); })
+      .Case([&](ReduceWindowOp Reduce) { return padReduceWindow(Reduce); })
+      .Case([&](ConvolutionOp Conv) { return padConvolution(Conv); })
       .Default(Results());
 }
 
@@ -483,6 +620,10 @@ LogicalResult Padder::expand(Operation *Op) {
        llvm::none_of(Op->getOperandTypes(), isDynamic) &&
        llvm::none_of(Op->getResultTypes(), isDynamic)))
     return copyWithParts(Op);
+  // A combiner is copied as it is, and may use scalars from outside.
+  visitUsedValuesDefinedAbove(Op->getRegions(), [&](OpOperand *Use) {
+    Use->set(getParts(Use->get()).front());
+  });
   TensorBuilder B(Builder, Op->getLoc());
   auto Operands = llvm::map_to_vector(Op->getOperands(), [&](Value Operand) {
     return join(B, Operand.getType(), getParts(Operand));

@@ -13,15 +13,12 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-static DimVector join(Dims A, Dims B, Dims C = {}) {
+static DimVector chain(Dims A, Dims B, Dims C = {}) {
   return llvm::to_vector(llvm::concat<const int64_t>(A, B, C));
 }
 
 static int64_t getVolume(Tensor X, Dims Selected) {
-  int64_t Volume = 1;
-  for (int64_t Dim : Selected)
-    Volume *= X.shape()[Dim];
-  return Volume;
+  return llvm::product_of(pick(X.shape(), Selected));
 }
 
 /// The type in which products are summed for a result like \p Result.
@@ -74,36 +71,47 @@ struct Factor {
   Dims Batch, Inner;
   DimVector Free = getOtherDims(X.rank(), Batch, Inner);
 
-  /// As a batch of matrices. Gives the dimension that is contracted.
-  int64_t makeMatrices(bool PreferInnerFirst);
-  bool isMatrices() const {
-    return Batch.size() <= 1 && (Batch.empty() || Batch[0] == 0) &&
-           Inner.size() == 1 && Free.size() == 1;
+  /// The matrix unit takes either order, so the one at hand saves a transpose.
+  bool isInnerFirst(bool Otherwise) const {
+    return Free.empty() ? Otherwise : Inner.back() < Free.back();
   }
+};
+
+/// An operand as kernels take it: batch dimensions, rows, and one of columns.
+struct Matrices {
+  Matrices(const Factor &F, bool InnerFirst, bool MergeRows);
+
+  bool isPlain(Tensor X) const {
+    return llvm::is_sorted(Order) && X.shape() == Dims(Shape);
+  }
+
+  DimVector Order, Shape, Inner;
 };
 } // namespace
 
-int64_t Factor::makeMatrices(bool PreferInnerFirst) {
-  // The matrix unit takes either order, so the one at hand saves a transpose.
-  bool InnerFirst = Free.empty() || Inner.empty() ? PreferInnerFirst
-                                                  : Inner.back() < Free.back();
-  Dims Rows = InnerFirst ? Inner : Free, Columns = InnerFirst ? Free : Inner;
-  DimVector Shape = {getVolume(X, Rows), getVolume(X, Columns)};
-  if (!Batch.empty())
-    Shape.insert(Shape.begin(), getVolume(X, Batch));
-  X = X.transpose(join(Batch, Rows, Columns)).reshape(Shape);
-  return Shape.size() - 1 - InnerFirst;
+Matrices::Matrices(const Factor &F, bool InnerFirst, bool MergeRows) {
+  Dims Rows = InnerFirst ? F.Inner : F.Free;
+  Dims Columns = InnerFirst ? F.Free : F.Inner;
+  Order = chain(F.Batch, Rows, Columns);
+  Shape = pick(F.X.shape(), F.Batch);
+  if (MergeRows || Rows.empty())
+    Shape.push_back(getVolume(F.X, Rows));
+  else
+    Shape.append(pick(F.X.shape(), Rows));
+  int64_t Last = Shape.size();
+  Inner = llvm::to_vector(InnerFirst ? llvm::seq<int64_t>(F.Batch.size(), Last)
+                                     : llvm::seq(Last, Last + 1));
+  Shape.push_back(getVolume(F.X, Columns));
 }
 
 /// Multiplies every pair and sums. Fusion keeps the pairs out of memory.
 static Tensor multiplyElements(const Factor &Lhs, const Factor &Rhs,
                                Tensor Result) {
-  DimVector Inner = llvm::map_to_vector(
-      Lhs.Inner, [&](int64_t Dim) { return Lhs.X.shape()[Dim]; });
+  DimVector Inner = pick(Lhs.X.shape(), Lhs.Inner);
   // Summing over outer dimensions is cheapest, unless the result is tiny.
   bool InnerFirst = Result.rank() && Result.shape().back() > 1;
   DimVector Shape =
-      InnerFirst ? join(Inner, Result.shape()) : join(Result.shape(), Inner);
+      InnerFirst ? chain(Inner, Result.shape()) : chain(Result.shape(), Inner);
   int64_t InnerStart = InnerFirst ? 0 : Result.rank();
   int64_t ResultStart = InnerFirst ? Inner.size() : 0;
   auto Spread = [&](const Factor &F, int64_t Skipped) {
@@ -172,19 +180,63 @@ static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
   bool Settled = Config ? Wanted != Precision::DEFAULT && Config.size() == 2 &&
                               Config[0] == Config[1]
                         : Wanted == Precision::DEFAULT;
-  if (Settled && !Op.getAlgorithm() && Lhs.isMatrices() && Rhs.isMatrices() &&
+  // Rows stay apart where they can, since blocks may then cut any of them.
+  bool LhsInnerFirst = Lhs.isInnerFirst(false);
+  bool RhsInnerFirst = Rhs.isInnerFirst(true);
+  Matrices L(Lhs, LhsInnerFirst, LhsInnerFirst && !RhsInnerFirst);
+  Matrices R(Rhs, RhsInnerFirst, !LhsInnerFirst || !RhsInnerFirst);
+  if (Settled && !Op.getAlgorithm() && L.isPlain(Lhs.X) && R.isPlain(Rhs.X) &&
       Lhs.X.element() == Element && Rhs.X.element() == Element &&
       Result.element() == Sum)
     return {};
-  int64_t LhsInner = Lhs.makeMatrices(/*PreferInnerFirst=*/false);
-  int64_t RhsInner = Rhs.makeMatrices(/*PreferInnerFirst=*/true);
-  DimVector Batch(!Lhs.Batch.empty());
+  DimVector Batch = llvm::to_vector(llvm::seq<int64_t>(Lhs.Batch.size()));
   auto Numbers =
-      DotDimsAttr::get(Op.getContext(), Batch, Batch, LhsInner, RhsInner);
-  Tensor Left = Lhs.X.convert(Element), Right = Rhs.X.convert(Element);
+      DotDimsAttr::get(Op.getContext(), Batch, Batch, L.Inner, R.Inner);
+  Tensor Left = Lhs.X.transpose(L.Order).reshape(L.Shape).convert(Element);
+  Tensor Right = Rhs.X.transpose(R.Order).reshape(R.Shape).convert(Element);
   return {multiply(Left, Right, Numbers, Sum, Wanted)
               .convert(Result.element())
               .reshape(Result.shape())};
+}
+
+/// Adds a dimension that does not slide to each end.
+static Window surround(Window Spatial) {
+  Spatial.insert(Spatial.begin(), WindowDim());
+  Spatial.emplace_back();
+  return Spatial;
+}
+
+/// The gradient of a kernel has a large window and few places, so this makes
+/// one product for each place. Both operands have the order inputs, space, and
+/// then batch or outputs.
+static Tensor convolveByPlace(ConvolutionOp Op, Tensor Input, Tensor Kernel,
+                              Dims Shape) {
+  TensorBuilder &B = Input.builder();
+  Window Sliding = surround(Op.getWindow());
+  Tensor Padded = padForWindow(Input, B.splat({}, Input.element(), 0), Sliding);
+  int64_t Last = Input.rank() - 1;
+  for (int64_t Dim : llvm::seq<int64_t>(1, Last)) {
+    Sliding[Dim].Size = Shape[Dim];
+    std::swap(Sliding[Dim].Stride, Sliding[Dim].Dilation);
+  }
+  DimVector Inner = llvm::to_vector(llvm::seq(Last));
+  auto Numbers = DotDimsAttr::get(Op.getContext(), {}, {}, Inner, Inner);
+  // The places come first while they are filled in.
+  DimVector Order = chain(Dims(Inner).drop_front(), {0, Last});
+  DimVector ByPlace = pick(Shape, Order);
+  DimVector One = chain(DimVector(Last - 1, 1), Dims(ByPlace).take_back(2));
+  Type Sum = getSumType(B(Op.getResult()));
+  auto AddPlace = [&](const WindowElement &Place, Tensors Partial) -> Tensors {
+    Tensor Product = multiply(Place.take(Padded), Kernel, Numbers, Sum,
+                              getHighest(Op.getPrecisionConfigAttr()));
+    Tensors At(ArrayRef(Place.Coordinates).drop_front());
+    At.emplace_back();
+    return {Partial[0].updateAt(At, Product.reshape(One))};
+  };
+  return forEachInWindow(Sliding,
+                         withSize(Kernel.shape(), Last, Input.shape().back()),
+                         B.splat(ByPlace, Sum, 0), AddPlace)[0]
+      .transpose(invertPermutationVector(Order));
 }
 
 /// A sum of products, one for each element of the window. The input has the
@@ -192,9 +244,7 @@ static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
 static Tensor convolve(ConvolutionOp Op, Tensor Input, Tensor Kernel,
                        Dims Shape) {
   TensorBuilder &B = Input.builder();
-  Window Sliding = Op.getWindow();
-  Sliding.insert(Sliding.begin(), WindowDim());
-  Sliding.emplace_back();
+  Window Sliding = surround(Op.getWindow());
   Tensor Padded = padForWindow(Input, B.splat({}, Input.element(), 0), Sliding);
   DimVector Places(Shape);
   Places.front() = Input.shape().front();
@@ -231,23 +281,30 @@ static Tensor convolve(ConvolutionOp Op, Tensor Input, Tensor Kernel,
         At.emplace_back();
         DimVector Sizes(Kernel.rank() - 2, 1);
         Tensor Weights =
-            Kernel.sliceAt(At, join(Sizes, Kernel.shape().take_back(2)));
+            Kernel.sliceAt(At, chain(Sizes, Kernel.shape().take_back(2)));
         return Tensors{Total[0] + Multiply(Element.take(Padded), Weights)};
       })[0];
 }
 
 static Tensors expandConvolution(TensorBuilder &B, ConvolutionOp Op) {
   ConvDimsAttr N = Op.getDimensionNumbers();
-  Dims Roles = N.getKernel();
-  Tensor Kernel = B(Op.getRhs())
-                      .transpose(join(Roles.drop_front().drop_back(),
-                                      Roles.front(), Roles.back()));
+  Tensor Input = B(Op.getLhs()).transpose(N.getInput());
+  Tensor Kernel = B(Op.getRhs()).transpose(N.getKernel());
   for (auto [Dim, Reversed] :
        llvm::enumerate(Op.getWindowReversal().value_or(ArrayRef<bool>())))
     if (Reversed)
-      Kernel = Kernel.flip(Dim);
-  Tensor Sum = convolve(Op, B(Op.getLhs()).transpose(N.getInput()), Kernel,
-                        applyPermutation(getShape(Op), N.getOutput()));
+      Kernel = Kernel.flip(Dim + 1);
+  DimVector Shape = pick(getShape(Op), N.getOutput());
+  int64_t Last = Input.rank() - 1;
+  DimVector Spatial = llvm::to_vector(llvm::seq<int64_t>(1, Last));
+  bool ByPlace =
+      Op.getBatchGroupCount() * Op.getFeatureGroupCount() == 1 &&
+      getVolume(Kernel, Spatial) > llvm::product_of(pick(Shape, Spatial));
+  Tensor Sum =
+      ByPlace ? convolveByPlace(Op, Input.transpose(chain(Last, Spatial, {0})),
+                                Kernel, Shape)
+              : convolve(Op, Input, Kernel.transpose(chain(Spatial, {0, Last})),
+                         Shape);
   return {Sum.convert(Op.getType().getElementType())
               .transpose(invertPermutationVector(N.getOutput()))};
 }

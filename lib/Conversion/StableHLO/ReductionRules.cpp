@@ -25,8 +25,7 @@ static Tensors promote(TensorBuilder &B, Operation *Op, ValueRange List) {
   return Promoted;
 }
 
-/// The name of the usual operation that \p Body is, or an empty string.
-static StringRef getUsualCombiner(Region &Body, Type Element) {
+StringRef getUsualCombiner(Region &Body, Type Element) {
   Operation *Combiner = getSoleCombiner(Body);
   StringRef Name = Combiner ? Combiner->getName().getStringRef() : "";
   return getIdentity(Name, Element) ? Name : "";
@@ -48,6 +47,53 @@ static Tensors reduceByHalves(Region &Body, Tensors X, int64_t Dim) {
     X = B.combine(Body, Front, Take(Length / 2, Length / 2));
   }
   return Rest.empty() ? X : B.combine(Body, X, Rest);
+}
+
+static bool isComparison(Value V, Direction How, Value X, Value Y) {
+  auto Compare = V.getDefiningOp<CompareOp>();
+  return Compare && Compare.getComparisonDirection() == How &&
+         Compare.getCompareType() != Ordering::TOTALORDER &&
+         Compare.getLhs() == X && Compare.getRhs() == Y;
+}
+
+/// GT if \p Body is JAX's combiner for argmax, and LT if for argmin. It takes
+/// the left pair if `A > C || A != A || (A == C && I < J)`.
+static std::optional<Direction> matchArgExtremum(Block &Body) {
+  if (Body.getNumArguments() != 4)
+    return std::nullopt;
+  auto Values = Body.back().getOperand(0).getDefiningOp<SelectOp>();
+  auto Indices = Body.back().getOperand(1).getDefiningOp<SelectOp>();
+  auto Wins = Values ? Values.getPred().getDefiningOp<OrOp>() : nullptr;
+  auto Either = Indices ? Indices.getPred().getDefiningOp<OrOp>() : nullptr;
+  auto Ties = Either ? Either.getRhs().getDefiningOp<AndOp>() : nullptr;
+  Value A = Body.getArgument(0), I = Body.getArgument(1);
+  Value C = Body.getArgument(2), J = Body.getArgument(3);
+  if (!Wins || !Ties || Either.getLhs() != Wins.getResult() ||
+      Values.getOnTrue() != A || Values.getOnFalse() != C ||
+      Indices.getOnTrue() != I || Indices.getOnFalse() != J ||
+      !isComparison(Wins.getRhs(), Direction::NE, A, A) ||
+      !isComparison(Ties.getLhs(), Direction::EQ, A, C) ||
+      !isComparison(Ties.getRhs(), Direction::LT, I, J))
+    return std::nullopt;
+  for (Direction How : {Direction::GT, Direction::LT})
+    if (isComparison(Wins.getLhs(), How, A, C))
+      return How;
+  return std::nullopt;
+}
+
+/// The extreme of \p X, and the least of \p Indices where it or a NaN is.
+static Tensors reduceWithIndex(Direction How, Tensor X, Tensor Indices,
+                               Dims Reduced) {
+  TensorBuilder &B = X.builder();
+  StringRef Min = MinOp::getOperationName();
+  Tensor Best = B.reduce(
+      X, Reduced, How == Direction::GT ? MaxOp::getOperationName() : Min);
+  Tensor Found =
+      eq(X, Best.broadcast(X.shape(), getOtherDims(X.rank(), Reduced)));
+  if (X.isFloat())
+    Found = Found | ne(X, X);
+  Tensor Never = B.splat({}, getIdentity(Min, Indices.element()));
+  return {Best, B.reduce(select(Found, Indices, Never), Reduced, Min)};
 }
 
 /// Kernels reduce one array of words with a usual operation, from its identity.
@@ -72,6 +118,11 @@ static Tensors expandReduce(TensorBuilder &B, ReduceOp Op) {
         Result.isFloat() ? B.getF32() : B.getInteger(32, Result.isSigned());
     X[0] = B.reduce(X[0].convert(Word), Reduced, Combiner)
                .convert(Result.element());
+  } else if (std::optional<Direction> How =
+                 matchArgExtremum(Op.getBody().front());
+             How && Op.getResult(0).use_empty() && !X[1].isFloat()) {
+    // The extreme may be a zero of the other sign, so it must not be used.
+    X = reduceWithIndex(*How, X[0], X[1], Reduced);
   } else {
     for (int64_t Dim : Reduced)
       X = reduceByHalves(Op.getBody(), X, Dim);

@@ -39,6 +39,7 @@ private:
 
 void addSimplificationRules(RuleSet &Rules);
 void addElementwiseRules(RuleSet &Rules);
+void addUnitRules(RuleSet &Rules);
 void addIntegerRules(RuleSet &Rules);
 void addSpecialFunctionRules(RuleSet &Rules);
 void addMovementRules(RuleSet &Rules);
@@ -50,6 +51,13 @@ void addSortRules(RuleSet &Rules);
 /// Integers that are ordered as IEEE 754's total order has the floats \p X.
 Tensor getTotalOrderKey(Tensor X);
 
+/// The name of the operation that \p Body is, if kernels reduce with it.
+llvm::StringRef getUsualCombiner(mlir::Region &Body, mlir::Type Element);
+
+/// The clamped starts of a part of shape \p Part, if they are constants.
+std::optional<DimVector> getKnownStarts(mlir::ValueRange Indices, Dims Whole,
+                                        Dims Part);
+
 /// Converts indices to i32. Those out of every array's range stay so.
 Tensor convertIndices(Tensor Indices);
 
@@ -59,7 +67,8 @@ Tensor padForWindow(Tensor X, Tensor Fill, const Window &Shape);
 /// One element of a window, at all the places that the window takes.
 class WindowElement {
 public:
-  WindowElement(const Window &Shape, Dims Places, Tensor Number);
+  WindowElement(const Window &Shape, Dims Places, Tensor Number,
+                Tensors Coordinates);
 
   /// Where the element is in the window, in row-major order.
   Tensor Number;

@@ -8,6 +8,7 @@
 #include "Rules.h"
 #include "Support.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -119,40 +120,99 @@ static Tensors convertSplat(TensorBuilder &B, ConvertOp Op) {
                                   : Integer.getValue().zextOrTrunc(To.bits()))};
 }
 
+static std::optional<APInt> getIntegerSplat(Value X) {
+  auto Element = dyn_cast_if_present<IntegerAttr>(getSplat(X));
+  return Element ? std::optional(Element.getValue()) : std::nullopt;
+}
+
+static bool holds(Direction How, const APSInt &X, const APSInt &Y) {
+  // In the order of Direction.
+  const bool Answers[] = {X == Y, X != Y, X >= Y, X > Y, X <= Y, X < Y};
+  return Answers[static_cast<unsigned>(How)];
+}
+
 /// Folds the index arithmetic of unrolled loops, and constant shift amounts.
 static Tensors foldIntegers(TensorBuilder &B, Operation *Op) {
   if (!Op->hasTrait<Elementwise>() || Op->getNumOperands() != 2)
     return {};
-  auto Lhs = dyn_cast_if_present<IntegerAttr>(getSplat(Op->getOperand(0)));
-  auto Rhs = dyn_cast_if_present<IntegerAttr>(getSplat(Op->getOperand(1)));
-  if (!Lhs || !Rhs || Lhs.getType().isInteger(1))
+  std::optional<APInt> Lhs = getIntegerSplat(Op->getOperand(0));
+  std::optional<APInt> Rhs = getIntegerSplat(Op->getOperand(1));
+  if (!Lhs || !Rhs || (Lhs->getBitWidth() == 1 && !isa<AndOp>(Op)))
     return {};
-  APInt X = Lhs.getValue(), Y = Rhs.getValue();
-  // Signed and unsigned operations agree on these.
-  bool Natural = X.isNonNegative() && Y.isNonNegative();
+  bool Unsigned = !B(Op->getOperand(0)).isSigned();
+  APSInt X(*Lhs, Unsigned), Y(*Rhs, Unsigned);
   std::optional<APInt> Result;
-  if (isa<AddOp, SubOp>(Op))
+  if (auto Compare = dyn_cast<CompareOp>(Op))
+    Result = APInt(1, holds(Compare.getComparisonDirection(), X, Y));
+  else if (isa<AddOp, SubOp>(Op))
     Result = isa<AddOp>(Op) ? X + Y : X - Y;
-  else if (isa<MulOp>(Op))
-    Result = X * Y;
-  else if (isa<DivOp, RemOp>(Op) && Natural && !Y.isZero())
-    Result = isa<DivOp>(Op) ? X.udiv(Y) : X.urem(Y);
+  else if (isa<MulOp, AndOp>(Op))
+    Result = isa<MulOp>(Op) ? X * Y : X & Y;
+  else if (isa<MinOp, MaxOp>(Op))
+    Result = isa<MinOp>(Op) ? std::min(X, Y) : std::max(X, Y);
+  else if (isa<DivOp, RemOp>(Op) && Y.isStrictlyPositive())
+    Result = isa<DivOp>(Op) ? X / Y : X % Y;
   return Result ? Tensors{B(Op->getResult(0)).like(*Result)} : Tensors();
 }
 
-static Tensors makeSliceStatic(TensorBuilder &B, DynamicSliceOp Op) {
+static Tensors foldBitcast(TensorBuilder &B, BitcastOp Op) {
+  std::optional<APInt> Bits = getIntegerSplat(Op.getOperand());
+  Tensor Result = B(Op.getResult());
+  if (!Bits || Result.isFloat() || Result.bits() != Bits->getBitWidth())
+    return {};
+  return {Result.like(*Bits)};
+}
+
+static Tensors foldSelect(TensorBuilder &B, SelectOp Op) {
+  std::optional<APInt> Condition = getIntegerSplat(Op.getPred());
+  if (!Condition)
+    return {};
+  return {B(Condition->isZero() ? Op.getOnFalse() : Op.getOnTrue())};
+}
+
+static Tensors foldAnd(TensorBuilder &B, AndOp Op) {
+  std::optional<APInt> Mask = getIntegerSplat(Op.getLhs());
+  return Mask && Mask->isAllOnes() ? Tensors{B(Op.getRhs())} : Tensors();
+}
+
+std::optional<DimVector> getKnownStarts(ValueRange Indices, Dims Whole,
+                                        Dims Part) {
   DimVector Starts;
-  for (auto [Index, Whole, Size] :
-       llvm::zip(Op.getStartIndices(), getShape(Op.getOperand()),
-                 Op.getSliceSizes())) {
-    auto Start = dyn_cast_if_present<IntegerAttr>(getSplat(Index));
-    if (Whole != Size && !(Start && Start.getType().isSignlessInteger(32)))
-      return {};
-    Starts.push_back(
-        Whole == Size ? 0
-                      : std::clamp<int64_t>(Start.getInt(), 0, Whole - Size));
+  for (auto [Index, Extent, Size] : llvm::zip(Indices, Whole, Part)) {
+    std::optional<APInt> Start = getIntegerSplat(Index);
+    if (Extent == Size)
+      Starts.push_back(0);
+    else if (Start && getElementTypeOrSelf(Index).isSignlessInteger())
+      Starts.push_back(
+          std::clamp<int64_t>(Start->getSExtValue(), 0, Extent - Size));
+    else
+      return std::nullopt;
   }
-  return {B(Op.getOperand()).slice(Starts, Op.getSliceSizes())};
+  return Starts;
+}
+
+static Tensors makeSliceStatic(TensorBuilder &B, DynamicSliceOp Op) {
+  Tensor X = B(Op.getOperand());
+  std::optional<DimVector> Starts =
+      getKnownStarts(Op.getStartIndices(), X.shape(), Op.getSliceSizes());
+  return Starts ? Tensors{X.slice(*Starts, Op.getSliceSizes())} : Tensors();
+}
+
+/// A slice that lies within one input of a concatenation.
+static Tensors sliceConcatenation(TensorBuilder &B, SliceOp Op) {
+  auto Join = Op.getOperand().getDefiningOp<ConcatenateOp>();
+  if (!Join)
+    return {};
+  int64_t Dim = Join.getDimension();
+  int64_t Start = Op.getStartIndices()[Dim], End = Op.getLimitIndices()[Dim];
+  for (Tensor Input : B(Join.getInputs())) {
+    if (Start >= 0 && End <= Input.shape()[Dim])
+      return {Input.slice(withSize(Op.getStartIndices(), Dim, Start),
+                          getShape(Op), Op.getStrides())};
+    Start -= Input.shape()[Dim];
+    End -= Input.shape()[Dim];
+  }
+  return {};
 }
 
 static Tensors mergeSlices(TensorBuilder &B, SliceOp Op) {
@@ -168,38 +228,28 @@ static Tensors mergeSlices(TensorBuilder &B, SliceOp Op) {
   return {B(Inner.getOperand()).slice(Starts, getShape(Op), Strides)};
 }
 
-static DimVector compose(Dims Outer, Dims Inner) {
-  return llvm::map_to_vector(Inner, [&](int64_t Dim) { return Outer[Dim]; });
-}
-
 static Tensors mergeTransposes(TensorBuilder &B, TransposeOp Op) {
   auto Inner = Op.getOperand().getDefiningOp<TransposeOp>();
   if (!Inner)
     return {};
   return {B(Inner.getOperand())
-              .transpose(compose(Inner.getPermutation(), Op.getPermutation()))};
+              .transpose(pick(Inner.getPermutation(), Op.getPermutation()))};
 }
 
 static Tensors mergeBroadcasts(TensorBuilder &B, BroadcastOp Op) {
   auto Inner = Op.getOperand().getDefiningOp<BroadcastOp>();
   if (!Inner)
     return {};
-  return {
-      B(Inner.getOperand())
-          .broadcast(getShape(Op), compose(Op.getBroadcastDimensions(),
-                                           Inner.getBroadcastDimensions()))};
+  return {B(Inner.getOperand())
+              .broadcast(getShape(Op), pick(Op.getBroadcastDimensions(),
+                                            Inner.getBroadcastDimensions()))};
 }
 
 static Tensors mergeReshapes(TensorBuilder &B, ReshapeOp Op) {
-  Operation *Inner = Op.getOperand().getDefiningOp();
-  auto Broadcast = dyn_cast_if_present<BroadcastOp>(Inner);
-  bool AddsOnlyUnits = Broadcast &&
-                       llvm::is_sorted(Broadcast.getBroadcastDimensions()) &&
-                       Broadcast.getOperand().getType().getNumElements() ==
-                           Broadcast.getType().getNumElements();
-  if (!AddsOnlyUnits && !isa_and_present<ReshapeOp>(Inner))
+  auto Inner = Op.getOperand().getDefiningOp<ReshapeOp>();
+  if (!Inner)
     return {};
-  return {B(Inner->getOperand(0)).reshape(getShape(Op))};
+  return {B(Inner.getOperand()).reshape(getShape(Op))};
 }
 
 /// A value that a loop passes on unchanged needs no buffer of the loop's own.
@@ -244,7 +294,8 @@ static Tensors turnIfIntoCase(TensorBuilder &B, IfOp Op) {
 
 void addSimplificationRules(RuleSet &Rules) {
   Rules.addAll(removeKnownZero, removeEmpty, removeIdentity, moveSplat,
-               convertSplat, foldIntegers, makeSliceStatic, mergeSlices,
+               convertSplat, foldIntegers, foldBitcast, foldSelect, foldAnd,
+               makeSliceStatic, sliceConcatenation, mergeSlices,
                mergeTransposes, mergeBroadcasts, mergeReshapes, hoistInvariants,
                turnIfIntoCase);
 }

@@ -6,7 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Target/Machine.h"
 
 using namespace mlir;
 
@@ -48,6 +50,14 @@ static Tensors exchange(ArrayRef<Tensor> X, int64_t Dim, int64_t MaxDistance,
 /// the original positions after the sorted arrays.
 static Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
   TensorBuilder &B = X[0].builder();
+  // Elements move between rows for free, and between lanes at a cost.
+  if (Dim && Dim + 1 == X[0].rank() && X[0].shape()[Dim - 1] >= NumLanes / 2) {
+    DimVector Order = llvm::to_vector(llvm::seq(Dim + 1));
+    std::swap(Order[Dim - 1], Order[Dim]);
+    auto Swap = [&](Tensor Y) { return Y.transpose(Order); };
+    return llvm::map_to_vector(
+        sortAlong(llvm::map_to_vector(X, Swap), Dim - 1, Less), Swap);
+  }
   X.push_back(B.iota(X[0].shape(), Dim));
   int64_t Levels = llvm::Log2_64_Ceil(X[0].shape()[Dim]);
   int64_t Top = (int64_t(1) << Levels) / 2;
@@ -80,16 +90,59 @@ static Tensors expandSort(TensorBuilder &B, SortOp Op) {
   return X;
 }
 
+/// Each round finds the first greatest key that comes after the last one found.
+static Tensors selectGreatest(Tensor Keys, int64_t Count) {
+  TensorBuilder &B = Keys.builder();
+  int64_t Dim = Keys.rank() - 1;
+  DimVector Rows = getOtherDims(Keys.rank(), Dim);
+  DimVector Shape = withSize(Keys.shape(), Dim, Count);
+  StringRef Max = MaxOp::getOperationName(), Min = MinOp::getOperationName();
+  auto FindNext = [&](Tensor Round, Tensors State) -> Tensors {
+    auto Spread = [&](Tensor Y) { return Y.broadcast(Keys.shape(), Rows); };
+    Tensor Index = B.iota(Keys.shape(), Dim), Limit = Spread(State[2]);
+    Tensor Open = select(Index > Spread(State[3]), Keys <= Limit, Keys < Limit);
+    Tensor Least = B.splat({}, getIdentity(Max, Keys.element()));
+    Tensor Key = B.reduce(select(Open, Keys, Least), Dim, Max);
+    // The test is repeated here, since that is cheaper than storing it.
+    Tensor First = select(eq(Key, State[2]), State[3], -1);
+    Tensor Found = eq(Keys, Spread(Key)) & (Index > Spread(First));
+    Tensor At = B.reduce(select(Found, Index, INT32_MAX), Dim, Min);
+    Tensor IsNew = eq(B.iota(Shape, Dim), Round);
+    return {select(IsNew, Key.broadcast(Shape, Rows), State[0]),
+            select(IsNew, At.broadcast(Shape, Rows), State[1]), Key, At};
+  };
+  Dims Leading = Keys.shape().drop_back();
+  Tensors Results = B.forEach(
+      Count,
+      {B.splat(Shape, Keys.element(), 0), B.splat(Shape, B.getInteger(32), 0),
+       B.splat(Leading, getIdentity(Min, Keys.element())),
+       B.splat(Leading, B.getInteger(32), -1)},
+      FindNext);
+  Results.truncate(2);
+  return Results;
+}
+
 static Tensors expandTopK(TensorBuilder &B, chlo::TopKOp Op) {
   Tensor X = B(Op.getOperand());
-  int64_t Dim = X.rank() - 1;
-  auto Key = [](Tensor Y) { return Y.isFloat() ? getTotalOrderKey(Y) : Y; };
-  Tensors Sorted =
-      sortAlong({X}, Dim, [&](ArrayRef<Tensor> Left, ArrayRef<Tensor> Right) {
-        return Key(Left[0]) > Key(Right[0]);
-      });
-  return llvm::map_to_vector(
-      Sorted, [&](Tensor Y) { return Y.sliceDim(Dim, 0, Op.getK()); });
+  int64_t Dim = X.rank() - 1, Levels = llvm::Log2_64_Ceil(X.shape()[Dim]);
+  Tensor Keys = X.isFloat() ? getTotalOrderKey(X) : X;
+  Tensors Best;
+  // A round of the selection costs about a quarter of a step of the sort.
+  if (Op.getK() <= 2 * Levels * Levels) {
+    Best = selectGreatest(Keys, Op.getK());
+  } else {
+    auto Greater = [](ArrayRef<Tensor> Left, ArrayRef<Tensor> Right) {
+      return Left[0] > Right[0];
+    };
+    for (Tensor Sorted : sortAlong({Keys}, Dim, Greater))
+      Best.push_back(Sorted.sliceDim(Dim, 0, Op.getK()));
+  }
+  // The key of a key is the float.
+  if (X.isFloat())
+    Best[0] = getTotalOrderKey(Best[0].bitcast(B.getF32()))
+                  .bitcast(B.getF32())
+                  .convert(X.element());
+  return Best;
 }
 
 void addSortRules(RuleSet &Rules) { Rules.addAll(expandSort, expandTopK); }

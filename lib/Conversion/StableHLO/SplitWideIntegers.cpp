@@ -196,7 +196,8 @@ Tensors Splitter::compute(TensorBuilder &B, Operation *Op) {
       .Case<ConvertOp, BitcastOp>([&](auto) { return convert(B, Op); })
       .Case<AndOp, OrOp, XorOp, SelectOp, BroadcastOp, ReshapeOp, TransposeOp,
             ReverseOp, SliceOp, PadOp, ConcatenateOp, DynamicSliceOp,
-            DynamicUpdateSliceOp>([&](auto) { return applyToHalves(B, Op); })
+            DynamicUpdateSliceOp, GatherOp>(
+          [&](auto) { return applyToHalves(B, Op); })
       .Default(Tensors());
 }
 

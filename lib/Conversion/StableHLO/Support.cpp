@@ -13,16 +13,13 @@
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/SdyOps.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Support/Limits.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
-
-// Indices are 32-bit, and need room for padding.
-constexpr int64_t MaxDimension = int64_t(1) << 30;
-constexpr uint64_t MaxElements = uint64_t(1) << 38;
-constexpr int64_t MaxRank = 16;
 
 static StringRef findFault(Type Element) {
   if (isa<ComplexType>(Element))
@@ -37,26 +34,30 @@ static StringRef findFault(Type Element) {
   return {};
 }
 
-static StringRef findFault(RankedTensorType Tensor) {
+static std::string findFault(RankedTensorType Tensor) {
   if (!hasValidBounds(Tensor))
     return "its bounds do not match its dynamic dimensions";
-  if (Tensor.getRank() > MaxRank)
-    return "its rank exceeds 16";
+  if (Tensor.getRank() > limits::TensorRank)
+    return llvm::formatv("its rank exceeds {0}", limits::TensorRank);
   uint64_t Count = 1;
   for (Extent Size : getExtents(Tensor)) {
     Count = llvm::SaturatingMultiply<uint64_t>(
         Count, std::max<int64_t>(Size.getLimit(), 1));
-    if (Size.getLimit() > MaxDimension || Count > MaxElements)
-      return "it is too large; the limits are 2^30 along a dimension and 2^38 "
-             "elements";
+    if (Size.getLimit() > limits::TensorDimension ||
+        Count > limits::TensorElements)
+      return llvm::formatv("it is too large; the limits are 2^{0} along a "
+                           "dimension and 2^{1} elements",
+                           llvm::Log2_64(limits::TensorDimension),
+                           llvm::Log2_64(limits::TensorElements));
   }
-  return findFault(Tensor.getElementType());
+  return findFault(Tensor.getElementType()).str();
 }
 
 LogicalResult checkSupported(Type Whole, Location Loc) {
   for (Type Leaf : flattenTuples(Whole)) {
     auto Tensor = dyn_cast<RankedTensorType>(Leaf);
-    StringRef Fault = Tensor ? findFault(Tensor) : "it is not a ranked tensor";
+    std::string Fault =
+        Tensor ? findFault(Tensor) : "it is not a ranked tensor";
     if (!Fault.empty())
       return emitError(Loc) << Leaf << " is not supported: " << Fault;
   }
@@ -106,7 +107,7 @@ static LogicalResult checkWindow(Operation *Op, const Window &Dims,
     int64_t Length = std::max<int64_t>(
         Shape[Order.empty() ? Index : Order[Index]].getLimit(), 0);
     if (Length * W.BaseDilation + std::abs(W.Low) + std::abs(W.High) >
-        MaxDimension)
+        limits::TensorDimension)
       return Op->emitError("this window's padded input is too large");
   }
   return success();

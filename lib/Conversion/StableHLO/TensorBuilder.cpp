@@ -20,6 +20,10 @@ DimVector withSize(Dims Shape, int64_t Dim, int64_t Size) {
   return Result;
 }
 
+DimVector pick(Dims List, Dims Positions) {
+  return llvm::map_to_vector(Positions, [&](int64_t At) { return List[At]; });
+}
+
 SmallVector<Value> getValues(ArrayRef<Tensor> List) {
   return llvm::to_vector_of<Value>(List);
 }
@@ -97,8 +101,7 @@ static Tensors beginBlock(TensorBuilder &B, Region &Body, ValueRange Like) {
 
 Tensor TensorBuilder::reduce(Tensor X, Dims Reduced, StringRef Combiner) {
   Value Init = splat({}, getIdentity(Combiner, X.element()));
-  auto Shape = llvm::map_to_vector(getOtherDims(X.rank(), Reduced),
-                                   [&](int64_t Dim) { return X.shape()[Dim]; });
+  DimVector Shape = pick(X.shape(), getOtherDims(X.rank(), Reduced));
   auto Reduce =
       ReduceOp::create(Builder, Loc, RankedTensorType::get(Shape, X.element()),
                        Value(X), Init, Reduced);
@@ -148,27 +151,35 @@ Tensors TensorBuilder::combine(Region &Body, ArrayRef<Tensor> Left,
 }
 
 Tensors TensorBuilder::forEach(int64_t Count, ArrayRef<Tensor> Inits,
-                               function_ref<Tensors(Tensor, Tensors)> Body,
-                               int64_t MaxUnrolled) {
+                               function_ref<Tensors(Tensor, Tensors)> Body) {
   Tensors Carried(Inits);
-  if (Count <= MaxUnrolled) {
-    for (int64_t Index : llvm::seq(Count))
-      Carried = Body(index(Index), Carried);
-    return Carried;
-  }
-  Carried.push_back(index(0));
-  SmallVector<Value> Operands = getValues(Carried);
+  if (Count < 2)
+    return Count ? Body(index(0), Carried) : Carried;
+  // A last dimension of size 1 would take 128 times the memory.
+  auto Pack = [&](Tensors State, Tensor Index) {
+    for (Tensor &X : State)
+      while (X.rank() > 1 && X.shape().back() == 1)
+        X = X.reshape(X.shape().drop_back());
+    State.push_back(Index);
+    return getValues(State);
+  };
+  auto Unpack = [&](Tensors State) {
+    State.pop_back();
+    for (auto [X, Init] : llvm::zip(State, Inits))
+      X = X.reshape(Init.shape());
+    return State;
+  };
+  SmallVector<Value> Operands = Pack(Carried, index(0));
   auto Loop =
       WhileOp::create(Builder, Loc, ValueRange(Operands).getTypes(), Operands);
-  OpBuilder::InsertionGuard Guard(Builder);
   Tensor Index = beginBlock(*this, Loop.getCond(), Operands).back();
   ReturnOp::create(Builder, Loc, Value(Index < Count));
   Carried = beginBlock(*this, Loop.getBody(), Operands);
-  Index = Carried.pop_back_val();
-  Carried = Body(Index, Carried);
-  Carried.push_back(Index + 1);
-  ReturnOp::create(Builder, Loc, getValues(Carried));
-  return (*this)(Loop.getResults().drop_back());
+  Index = Carried.back();
+  Carried = Body(Index, Unpack(Carried));
+  ReturnOp::create(Builder, Loc, Pack(Carried, Index + 1));
+  Builder.setInsertionPointAfter(Loop);
+  return Unpack((*this)(Loop.getResults()));
 }
 
 Type Tensor::element() const { return getElementTypeOrSelf(V); }
@@ -214,10 +225,17 @@ static Tensor move(Tensor X, Dims Shape, Arguments... Rest) {
                .getResult());
 }
 
+Tensor Tensor::split(int64_t Dim, int64_t Size) const {
+  DimVector Shape = withSize(shape(), Dim, shape()[Dim] / Size);
+  Shape.insert(Shape.begin() + Dim + 1, Size);
+  return reshape(Shape);
+}
+
 Tensor Tensor::transpose(Dims Permutation) const {
-  auto Shape = llvm::map_to_vector(Permutation,
-                                   [&](int64_t Dim) { return shape()[Dim]; });
-  return move<TransposeOp>(*this, Shape, Permutation);
+  return llvm::is_sorted(Permutation)
+             ? *this
+             : move<TransposeOp>(*this, pick(shape(), Permutation),
+                                 Permutation);
 }
 
 Tensor Tensor::broadcast(Dims Shape, Dims Mapping) const {

@@ -31,6 +31,9 @@ public:
   operator mlir::Value() const { return V; }
   explicit operator bool() const { return bool(V); }
   TensorBuilder &builder() const { return *B; }
+  mlir::ShapedType type() const {
+    return llvm::cast<mlir::ShapedType>(V.getType());
+  }
   Dims shape() const { return getShape(V); }
   int64_t rank() const { return getRank(V); }
   mlir::Type element() const;
@@ -48,6 +51,8 @@ public:
   Tensor asSigned() const;
 
   Tensor reshape(Dims Shape) const;
+  /// Cuts \p Dim into groups of \p Size, which take the next dimension.
+  Tensor split(int64_t Dim, int64_t Size) const;
   Tensor transpose(Dims Permutation) const;
   Tensor broadcast(Dims Shape, Dims Mapping = {}) const;
   Tensor flip(Dims Flipped) const;
@@ -117,10 +122,9 @@ public:
                   llvm::ArrayRef<Tensor> Right);
 
   /// Runs \p Body for each index below \p Count, and carries tensors through.
-  /// Up to \p MaxUnrolled trips make no loop.
+  /// One trip makes no loop.
   Tensors forEach(int64_t Count, llvm::ArrayRef<Tensor> Inits,
-                  llvm::function_ref<Tensors(Tensor, Tensors)> Body,
-                  int64_t MaxUnrolled = 1);
+                  llvm::function_ref<Tensors(Tensor, Tensors)> Body);
 
   mlir::OpBuilder &Builder;
   mlir::Location Loc;
@@ -166,6 +170,9 @@ Tensors delinearize(Tensor Index, Dims Shape);
 
 /// \p Shape with \p Size along \p Dim.
 DimVector withSize(Dims Shape, int64_t Dim, int64_t Size);
+
+/// The entries of \p List at \p Positions.
+DimVector pick(Dims List, Dims Positions);
 
 llvm::SmallVector<mlir::Value> getValues(llvm::ArrayRef<Tensor> List);
 

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "TensorBuilder.h"
+#include "Rules.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
@@ -53,10 +53,10 @@ static int64_t chooseGroup(int64_t Length, int64_t Width) {
   return Nearest * Width;
 }
 
-static Tensor sum(Tensor X, Dims Reduced) {
+static Tensor reduce(Tensor X, Dims Reduced, StringRef Combiner) {
   TensorBuilder &B = X.builder();
   if (countTerms(X, Reduced) <= MaxRunningTerms)
-    return B.reduce(X, Reduced, AddOp::getOperationName());
+    return B.reduce(X, Reduced, Combiner);
   // Shorten the dimension with the most terms, or finish it if it is short.
   int64_t Dim = *llvm::max_element(Reduced, [&](int64_t I, int64_t J) {
     return countTerms(X, I) < countTerms(X, J);
@@ -66,34 +66,36 @@ static Tensor sum(Tensor X, Dims Reduced) {
     for (int64_t Other : Reduced)
       if (Other != Dim)
         Others.push_back(Other - (Other > Dim));
-    return sum(sum(X, Dim), Others);
+    return reduce(reduce(X, Dim, Combiner), Others, Combiner);
   }
-  int64_t Length = X.shape()[Dim],
-          Group = chooseGroup(Length, getWidth(X, Dim));
-  int64_t Groups = llvm::divideCeil(Length, Group);
-  if (Groups * Group != Length)
-    X = X.padDim(Dim, B.splat({}, X.element(), 0), 0, Groups * Group - Length);
-  DimVector Shape = withSize(X.shape(), Dim, Groups);
-  Shape.insert(Shape.begin() + Dim + 1, Group);
-  return sum(sum(X.reshape(Shape), Dim + 1), Reduced);
+  int64_t Length = X.shape()[Dim];
+  int64_t Group = chooseGroup(Length, getWidth(X, Dim));
+  if (Length % Group)
+    X = X.padDim(Dim, B.splat({}, getIdentity(Combiner, X.element())), 0,
+                 Group - Length % Group);
+  return reduce(reduce(X.split(Dim, Group), Dim + 1, Combiner), Reduced,
+                Combiner);
+}
+
+/// Only sums and products of floats round; the order of others cannot show.
+static void splitIfLong(ReduceOp Op) {
+  OpBuilder Builder(Op);
+  TensorBuilder B(Builder, Op.getLoc());
+  Tensor X = B(Op.getOperand(0));
+  if (!isa_and_present<AddOp, MulOp>(getSoleCombiner(Op.getBody())) ||
+      !X.isFloat() || ShapedType::isDynamicShape(X.shape()) ||
+      X.element() != B(Op.getResult(0)).element() ||
+      countTerms(X, Op.getDimensions()) <= MaxRunningTerms)
+    return;
+  StringRef Combiner = getUsualCombiner(Op.getBody(), X.element());
+  if (getSplat(Op.getOperand(1)) != getIdentity(Combiner, X.element()))
+    return;
+  Op.getResult(0).replaceAllUsesWith(reduce(X, Op.getDimensions(), Combiner));
+  Op.erase();
 }
 
 namespace {
 struct TreeReductions : tile::impl::TreeReductionsPassBase<TreeReductions> {
-  void runOnOperation() override {
-    getOperation().walk([](ReduceOp Op) {
-      OpBuilder Builder(Op);
-      TensorBuilder B(Builder, Op.getLoc());
-      Tensor X = B(Op.getOperand(0));
-      if (!isa_and_present<AddOp>(getSoleCombiner(Op.getBody())) ||
-          !X.isFloat() || ShapedType::isDynamicShape(X.shape()) ||
-          getSplat(Op.getOperand(1)) != Builder.getZeroAttr(X.element()) ||
-          X.element() != B(Op.getResult(0)).element() ||
-          countTerms(X, Op.getDimensions()) <= MaxRunningTerms)
-        return;
-      Op.getResult(0).replaceAllUsesWith(sum(X, Op.getDimensions()));
-      Op.erase();
-    });
-  }
+  void runOnOperation() override { getOperation().walk(splitIfLong); }
 };
 } // namespace

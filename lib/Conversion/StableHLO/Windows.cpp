@@ -11,8 +11,9 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-/// A window up to this size is unrolled, so that its elements fuse.
-constexpr int64_t MaxUnrolledWindow = 9;
+/// The last dimensions of a window are unrolled up to this many elements, so
+/// that those fuse.
+constexpr int64_t MaxUnrolledWindow = 12;
 
 Tensor padForWindow(Tensor X, Tensor Fill, const Window &Shape) {
   DimVector Low, High, Interior;
@@ -24,13 +25,11 @@ Tensor padForWindow(Tensor X, Tensor Fill, const Window &Shape) {
   return X.pad(Fill, Low, High, Interior);
 }
 
-WindowElement::WindowElement(const Window &Shape, Dims Places, Tensor Number)
-    : Number(Number), Places(Places) {
-  Coordinates = delinearize(
-      Number,
-      llvm::map_to_vector(Shape, [](const WindowDim &W) { return W.Size; }));
+WindowElement::WindowElement(const Window &Shape, Dims Places, Tensor Number,
+                             Tensors Coordinates)
+    : Number(Number), Coordinates(Coordinates), Places(Places) {
   for (auto [W, Count, Coordinate] : llvm::zip(Shape, Places, Coordinates)) {
-    Offsets.push_back(Coordinate * W.Dilation);
+    Offsets.push_back(W.Dilation == 1 ? Coordinate : Coordinate * W.Dilation);
     Strides.push_back(W.Stride);
     BoxShape.push_back((Count - 1) * W.Stride + 1);
   }
@@ -51,15 +50,25 @@ Tensor WindowElement::take(Tensor Padded) const {
 Tensors
 forEachInWindow(const Window &Shape, Dims Places, ArrayRef<Tensor> Inits,
                 function_ref<Tensors(const WindowElement &, Tensors)> Body) {
-  int64_t Count = 1;
-  for (const WindowDim &W : Shape)
-    Count *= W.Size;
-  return Inits[0].builder().forEach(
-      Count, Inits,
-      [&](Tensor Number, Tensors State) {
-        return Body(WindowElement(Shape, Places, Number), State);
-      },
-      MaxUnrolledWindow);
+  TensorBuilder &B = Inits[0].builder();
+  auto Sizes =
+      llvm::map_to_vector(Shape, [](const WindowDim &W) { return W.Size; });
+  Dims Inner = Sizes;
+  while (llvm::product_of(Inner, 1.0) > MaxUnrolledWindow)
+    Inner = Inner.drop_front();
+  Dims Outer = Dims(Sizes).drop_back(Inner.size());
+  int64_t Unrolled = llvm::product_of(Inner);
+  return B.forEach(
+      llvm::product_of(Outer), Inits, [&](Tensor Trip, Tensors State) {
+        Tensors Shared = delinearize(Trip, Outer);
+        for (int64_t Index : llvm::seq(Unrolled)) {
+          Tensors Coordinates = Shared;
+          Coordinates.append(delinearize(B.index(Index), Inner));
+          State = Body({Shape, Places, Trip * Unrolled + Index, Coordinates},
+                       State);
+        }
+        return State;
+      });
 }
 
 } // namespace tile::stablehlo

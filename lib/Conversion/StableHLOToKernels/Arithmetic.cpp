@@ -110,6 +110,18 @@ Value convertFromMemory(KernelBuilder &B, Value Loaded, Value Tensor) {
   return narrow(B, Loaded, getRegisterType(Tensor));
 }
 
+Value convertToWords(KernelBuilder &B, Value X) {
+  Type Bits = B.getIntegerType(getElementTypeOrSelf(X).getIntOrFloatBitWidth());
+  return widen(B, B.createOrFold<arith::BitcastOp>(withElement(X, Bits), X),
+               /*Signed=*/true);
+}
+
+Value convertFromWords(KernelBuilder &B, Value Words, Type Element) {
+  return B.createOrFold<arith::BitcastOp>(
+      withElement(Words, Element),
+      narrow(B, Words, B.getIntegerType(Element.getIntOrFloatBitWidth())));
+}
+
 static bool isSigned(Type Element) {
   return Element.isSignlessInteger() && !Element.isInteger(1);
 }

@@ -27,6 +27,11 @@ mlir::Value convertToMemory(KernelBuilder &B, mlir::Value Register);
 mlir::Value convertFromMemory(KernelBuilder &B, mlir::Value Loaded,
                               mlir::Value Tensor);
 
+/// Moves the bits of each element to or from the low end of an i32.
+mlir::Value convertToWords(KernelBuilder &B, mlir::Value X);
+mlir::Value convertFromWords(KernelBuilder &B, mlir::Value Words,
+                             mlir::Type Element);
+
 /// A scalar or vector of \p Shaped with every element \p Element.
 mlir::Value emitSplat(KernelBuilder &B, mlir::Type Shaped,
                       mlir::Attribute Element);

@@ -1,9 +1,11 @@
 add_tile_library(TileStableHLOToKernels
+  Accesses.cpp
   Arithmetic.cpp
   CostModel.cpp
   Fusion.cpp
   GridKernel.cpp
   KernelBody.cpp
+  Lookups.cpp
   Pieces.cpp
   Placement.cpp
   Program.cpp

@@ -27,7 +27,7 @@ static int64_t getVMEMBytes(MLIRContext *Context) {
   return getMachine(Context).getGeneration().getMemoryBytes(VMEM);
 }
 
-static unsigned getBits(Value Tensor) {
+static unsigned getBits(Type Tensor) {
   return tpu::getStorageBits(getElementTypeOrSelf(Tensor));
 }
 
@@ -40,18 +40,24 @@ static int64_t countRegisters(ArrayRef<int64_t> Shape, int64_t Packing = 1) {
          llvm::divideCeil(Shape.back(), NumLanes);
 }
 
-static int64_t getBytes(Value Tensor, ArrayRef<int64_t> Shape) {
+int64_t getBytes(Type Tensor, ArrayRef<int64_t> Shape) {
   // A 64-bit tensor will be two of words.
   return TiledLayout::forScratch(Shape, std::min(getBits(Tensor), 32U),
                                  getTilingRules(Tensor.getContext()))
       .getSizeInBytes();
 }
 
-int64_t getBytes(Value Tensor) { return getBytes(Tensor, getShape(Tensor)); }
+int64_t getBytes(Value Tensor) {
+  return getBytes(Tensor.getType(), getShape(Tensor));
+}
+
+int64_t getSmallBytes(MLIRContext *Context) {
+  return getVMEMBytes(Context) / SmallShare;
+}
 
 bool isSmall(Value Tensor) {
   return !isEmpty(Tensor) &&
-         getBytes(Tensor) <= getVMEMBytes(Tensor.getContext()) / SmallShare;
+         getBytes(Tensor) <= getSmallBytes(Tensor.getContext());
 }
 
 int64_t getResidentBudget(MLIRContext *Context) {
@@ -60,7 +66,7 @@ int64_t getResidentBudget(MLIRContext *Context) {
 
 int64_t getAlignment(Value Tensor, size_t Dim) {
   size_t Rank = getRank(Tensor);
-  int64_t Packing = 32 / std::min(getBits(Tensor), 32U);
+  int64_t Packing = 32 / std::min(getBits(Tensor.getType()), 32U);
   if (Rank == 1)
     return NumLanes * Packing *
            getTilingRules(Tensor.getContext()).MinTileSublanes;
@@ -75,25 +81,44 @@ static bool breaksStrips(Operation *Op) {
          !isa<ConstantOp, IotaOp, BroadcastOp>(Op);
 }
 
-static int64_t getFootprint(const Tiling &Plan) {
-  SmallVector<bool> Held(Plan.Nodes.size());
+static auto getPorts(const Tiling &Plan) {
+  return llvm::concat<const Port>(Plan.Inputs, Plan.Outputs);
+}
+
+/// The steps in which a piece is new, since a loop that moves it has advanced.
+static double countChanges(const Tiling &Plan, const Piece &Spans) {
+  int Innermost = Span::NoLoop;
+  for (const Span &S : Spans)
+    Innermost = std::max(Innermost, S.Loop);
+  double Count = 1;
+  for (const Loop &L : ArrayRef(Plan.Loops).take_front(Innermost + 1))
+    Count *= L.getTrips();
+  return Count;
+}
+
+static bool fitsInVMEM(const Tiling &Plan, int64_t Limit) {
+  // This comes first, so that no product of sizes overflows below.
+  for (const Node &N : Plan.Nodes)
+    if (llvm::product_of(getSizes(N.Spans), 1.0) > INT32_MAX)
+      return false;
   int64_t Bytes = 0;
+  for (const Port &P : getPorts(Plan))
+    Bytes += getBytes(P.Tensor.getType(), getSizes(P.Spans)) *
+             (countChanges(Plan, P.Spans) > 1 ? 2 : 1);
+  SmallVector<bool> Held(Plan.Nodes.size());
   for (size_t Index : llvm::reverse(llvm::seq(Plan.Nodes.size()))) {
     const Node &N = Plan.Nodes[Index];
-    SmallVector<int64_t> Shape = getSizes(N.Spans);
-    if (!N.Op || &N == &Plan.Nodes.back())
-      Bytes += getBytes(N.Tensor, Shape) * (Plan.countSteps() > 1 ? 2 : 1);
     if (breaksStrips(N.Op))
       for (unsigned Operand : N.Operands)
         Held[Operand] = true;
     if (N.Op && (Held[Index] || breaksStrips(N.Op)))
-      Bytes +=
-          countRegisters(Shape) * RegisterBytes * (N.Op == Plan.Anchor ? 2 : 1);
+      Bytes += countRegisters(getSizes(N.Spans)) * RegisterBytes *
+               (N.Op == Plan.Anchor ? 2 : 1);
   }
-  return Bytes;
+  return Bytes <= Limit;
 }
 
-/// Roughly, the vector operations for each register of the result.
+/// Roughly, the vector operations for each register that \p Op handles.
 static double getWeight(Operation *Op) {
   if (isa<ConstantOp, BroadcastOp>(Op))
     return 0;
@@ -103,61 +128,66 @@ static double getWeight(Operation *Op) {
           Op) ||
       isa<chlo::ChloDialect>(Op->getDialect()))
     return 30;
+  if (isa<ConcatenateOp>(Op))
+    return 2 * Op->getNumOperands();
   return breaksStrips(Op) ? 4 : 1;
 }
 
 static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
   const Machine &Target = getMachine(Dot.Op->getContext());
   const Generation &Gen = Target.getGeneration();
+  DotDimsAttr Dims = cast<DotGeneralOp>(Dot.Op).getDotDimensionNumbers();
   SmallVector<int64_t> Shape = getSizes(Dot.Spans);
-  int64_t Inner = Plan.Nodes[Dot.Operands[0]]
-                      .Spans[cast<DotGeneralOp>(Dot.Op)
-                                 .getDotDimensionNumbers()
-                                 .getLhsContractingDimensions()[0]]
-                      .Size;
-  double Tiles = llvm::product_of(ArrayRef(Shape).drop_back(2)) *
-                 llvm::divideCeil(Inner, Gen.MatrixEdge) *
+  int64_t Inner = 1;
+  for (int64_t Dim : Dims.getLhsContractingDimensions())
+    Inner *= Plan.Nodes[Dot.Operands[0]].Spans[Dim].Size;
+  int64_t Batch = llvm::product_of(
+      ArrayRef(Shape).take_front(Dims.getLhsBatchingDimensions().size()));
+  double Tiles = Batch * llvm::divideCeil(Inner, Gen.MatrixEdge) *
                  llvm::divideCeil(Shape.back(), Gen.MatrixEdge);
   // Fewer rows than a tile of weights has do not hide their loading.
-  double Rows = std::max<int64_t>(Shape.end()[-2], Gen.MatrixEdge);
+  double Rows = std::max<int64_t>(
+      llvm::product_of(Shape) / Batch / Shape.back(), Gen.MatrixEdge);
   Timing Push = Target.getTiming("mxu.push.f32");
   return Tiles * Rows / NumSublanes * Push.Interval / Gen.MatrixUnits +
          Push.Latency;
 }
 
-/// The steps in which a piece is new, since a loop that moves it has advanced.
-static double countChanges(const Tiling &Plan, const Piece &Spans) {
-  int Innermost = Span::NoLoop;
-  for (Span S : Spans)
-    Innermost = std::max(Innermost, S.Loop);
-  double Count = 1;
-  for (const Loop &L : ArrayRef(Plan.Loops).take_front(Innermost + 1))
-    Count *= L.getTrips();
-  return Count;
+/// The share of the steps in which the block of \p P meets its tensor.
+static double getShareInside(const Tiling &Plan, const Port &P) {
+  double Share = 1;
+  for (auto [S, Extent] : llvm::zip(P.Spans, getShape(P.Tensor))) {
+    auto [First, Last] = Plan.getStarts(S);
+    if (S.moves() && !S.Shift)
+      Share *= std::min(1.0, double(Extent + S.Size) / (Last - First + S.Size));
+  }
+  return Share;
 }
 
 std::optional<double> estimateCycles(const Tiling &Plan) {
-  const Node &Result = Plan.Nodes.back();
-  MLIRContext *Context = Result.Tensor.getContext();
-  if (getFootprint(Plan) > getVMEMBytes(Context) / KernelShare)
+  MLIRContext *Context = Plan.Outputs.front().Tensor.getContext();
+  if (Plan.countSteps() > INT32_MAX ||
+      !fitsInVMEM(Plan, getVMEMBytes(Context) / KernelShare))
     return std::nullopt;
   const Generation &Gen = getMachine(Context).getGeneration();
   double Steps = Plan.countSteps();
   double Transfer = 0, FirstAndLast = 0, Vector = 0, Matrix = 0;
+  for (const Port &P : getPorts(Plan)) {
+    if (isSmall(P.Tensor))
+      continue;
+    double Cycles = getBytes(P.Tensor.getType(), getSizes(P.Spans)) /
+                    Gen.getHbmBytesPerCycle();
+    Transfer += Cycles * countChanges(Plan, P.Spans) * getShareInside(Plan, P);
+    FirstAndLast += Cycles;
+  }
   for (const Node &N : Plan.Nodes) {
-    SmallVector<int64_t> Shape = getSizes(N.Spans);
-    if ((!N.Op || &N == &Result) && !isSmall(N.Tensor)) {
-      double Cycles = getBytes(N.Tensor, Shape) / Gen.getHbmBytesPerCycle();
-      Transfer += Cycles * countChanges(Plan, N.Spans);
-      FirstAndLast += Cycles;
-    }
     if (!N.Op)
       continue;
     if (isa<DotGeneralOp>(N.Op))
       Matrix += Steps * getMatrixCycles(Plan, N);
-    if (isa<ReduceOp>(N.Op))
-      Shape = getSizes(Plan.Nodes[N.Operands[0]].Spans);
-    Vector += Steps * countRegisters(Shape) * getWeight(N.Op) / Gen.ValuSlots;
+    const Node &Handled = isa<ReduceOp>(N.Op) ? Plan.Nodes[N.Operands[0]] : N;
+    Vector += Steps * countRegisters(getSizes(Handled.Spans)) *
+              getWeight(N.Op) / Gen.ValuSlots;
   }
   // Nothing overlaps the first block's arrival or the last one's departure, and
   // a step that is shorter than a DMA's start-up waits for it.

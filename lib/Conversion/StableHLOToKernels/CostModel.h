@@ -14,9 +14,12 @@ namespace tile::stablehlo {
 
 /// The bytes that \p Tensor takes in VMEM.
 int64_t getBytes(mlir::Value Tensor);
+/// The same for the elements of \p Tensor in \p Shape.
+int64_t getBytes(mlir::Type Tensor, llvm::ArrayRef<int64_t> Shape);
 
 /// Whether \p Tensor may stay in VMEM between kernels.
 bool isSmall(mlir::Value Tensor);
+int64_t getSmallBytes(mlir::MLIRContext *Context);
 
 /// The bytes of VMEM that all such tensors may take together.
 int64_t getResidentBudget(mlir::MLIRContext *Context);

@@ -1,12 +1,20 @@
-//===- Fusion.cpp - Groups operations into kernels ------------------------===//
+//===- Fusion.cpp - Group operations into kernels -------------------------===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
+//
+// Operations are placed last to first. Each joins the kernel of a user, or of
+// another user of its operands, if the cost model prefers that to a kernel of
+// its own.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Fusion.h"
 #include "CostModel.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 
 using namespace mlir;
@@ -14,6 +22,9 @@ using namespace tile::stablehlo;
 
 /// Each new member costs a walk over the others.
 constexpr size_t MaxFusedOperations = 400;
+/// Each block takes semaphores and scalar registers.
+constexpr size_t MaxFusedBlocks = 24;
+constexpr size_t MaxCandidates = 3;
 
 bool tile::stablehlo::isScalarArithmetic(Operation *Op) {
   return (Op->hasTrait<Elementwise>() || isa<ConstantOp>(Op)) &&
@@ -25,45 +36,86 @@ static bool isSplat(Operation *Op) {
   return Constant && Constant.getValue().isSplat() && !isEmpty(Constant);
 }
 
+/// Whether computing \p Op again costs less than keeping its result.
 static bool isCheap(Operation *Op) {
-  return isSplat(Op) || isa<IotaOp, BroadcastOp>(Op);
+  if (isSplat(Op) || isa<IotaOp, BroadcastOp>(Op))
+    return true;
+  if (!isa<ConvertOp, ReshapeOp>(Op) || isScalar(Op->getResult(0)))
+    return false;
+  Value From = Op->getOperand(0), To = Op->getResult(0);
+  if (isa<ReshapeOp>(Op))
+    return dropUnits(getShape(From)) == dropUnits(getShape(To));
+  return getElementTypeOrSelf(From).getIntOrFloatBitWidth() <
+         getElementTypeOrSelf(To).getIntOrFloatBitWidth();
 }
 
 static bool needsKernel(Operation *Op) {
-  if (auto Slice = dyn_cast<DynamicSliceOp>(Op))
-    return isSmall(Slice.getOperand());
   return !isScalarArithmetic(Op) &&
          (Op->hasTrait<Elementwise>() || isCheap(Op) ||
-          isa<ReshapeOp, TransposeOp, ReverseOp, SliceOp, PadOp, ConcatenateOp,
-              ReduceOp, DotGeneralOp>(Op));
+          isa<ReshapeOp, TransposeOp, ReverseOp, SliceOp, DynamicSliceOp, PadOp,
+              ConcatenateOp, ReduceOp, DotGeneralOp>(Op));
 }
 
-/// The operations of \p Entry, users first, leaving out reductions' bodies.
+/// The operations of \p Entry, users first, leaving out combiners' bodies.
 static SmallVector<Operation *> listBackwards(func::FuncOp Entry) {
   SmallVector<Operation *> Ops;
   Entry.walk([&](Operation *Op) {
-    if (!isa<ReduceOp>(Op->getParentOp()))
+    if (!isa<ReduceOp, ScatterOp>(Op->getParentOp()))
       Ops.push_back(Op);
   });
   std::reverse(Ops.begin(), Ops.end());
   return Ops;
 }
 
+/// A user in a loop gets a copy only if it needs every element in each trip.
 static void copyToUsers(Operation *Op) {
-  for (OpOperand &Use : llvm::make_early_inc_range(Op->getUses()))
-    Use.set(OpBuilder(Use.getOwner()).clone(*Op)->getResult(0));
-  Op->erase();
+  for (OpOperand &Use : llvm::make_early_inc_range(Op->getUses())) {
+    Operation *User = Use.getOwner();
+    if (User->getBlock() == Op->getBlock() || User->hasTrait<Elementwise>() ||
+        isScalar(Use.get()))
+      Use.set(OpBuilder(User).clone(*Op)->getResult(0));
+  }
+  if (Op->use_empty())
+    Op->erase();
 }
 
-Fusion *FusionPlan::findConsumer(Operation *Op) const {
-  if (Op->use_empty() || (isScalar(Op->getResult(0)) && !isSplat(Op)))
-    return nullptr;
-  Fusion *Consumer = Owners.lookup(*Op->user_begin());
-  bool Alone = llvm::all_of(Op->getUsers(), [&](Operation *User) {
-    return Owners.lookup(User) == Consumer &&
-           User->getBlock() == Op->getBlock();
-  });
-  return Alone ? Consumer : nullptr;
+Operation *FusionPlan::getStep(OpOperand &Use) const {
+  Operation *User = Use.getOwner();
+  if (const Fusion *F = lookup(User))
+    User = F->getRoot();
+  return Use.get().getParentBlock()->findAncestorOpInBlock(*User);
+}
+
+/// A fusion runs where its root is, so all other users must come after that.
+bool FusionPlan::canJoin(Operation *Op, const Fusion &F) const {
+  return F.getRoot()->getBlock() == Op->getBlock() &&
+         llvm::all_of(Op->getUses(), [&](OpOperand &Use) {
+           return lookup(Use.getOwner()) == &F ||
+                  (!isScalar(Use.get()) &&
+                   F.getRoot()->isBeforeInBlock(getStep(Use)));
+         });
+}
+
+llvm::SmallSetVector<Fusion *, 4>
+FusionPlan::findCandidates(Operation *Op) const {
+  llvm::SmallSetVector<Fusion *, 4> Found;
+  Value Result = Op->getResult(0);
+  if (Op->use_empty() || (isScalar(Result) && !isSplat(Op)))
+    return Found;
+  for (Operation *User : Op->getUsers())
+    if (Fusion *F = Owners.lookup(User); F && canJoin(Op, *F))
+      Found.insert(F);
+  // A sibling saves reading the operand twice. An anchor must be the root's.
+  if (isa<ReduceOp, DotGeneralOp>(Op))
+    return Found;
+  for (Value Operand : Op->getOperands())
+    for (Operation *Sibling : Operand.getUsers())
+      if (Fusion *F = Owners.lookup(Sibling);
+          F && Found.size() < MaxCandidates && !isScalar(Operand) &&
+          getShape(F->getRoot()->getResult(0)) == getShape(Result) &&
+          canJoin(Op, *F))
+        Found.insert(F);
+  return Found;
 }
 
 /// Adds \p Op to \p Consumer, unless that costs more than \p Apart cycles.
@@ -72,7 +124,10 @@ static bool tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
     return false;
   Consumer.Ops.insert(Op);
   auto Pays = [&](const std::optional<Tiling> &Plan) {
-    return Plan && Plan->Cycles <= Consumer.Plan.Cycles + Apart;
+    return Plan && Plan->Cycles <= Consumer.Plan.Cycles + Apart &&
+           (Plan->countSteps() == 1 ||
+            Plan->Inputs.size() + Plan->Outputs.size() <= MaxFusedBlocks ||
+            isCheap(Op));
   };
   std::optional<Tiling> Plan = repeatTiling(Consumer.Ops, Consumer.Plan);
   if (!Pays(Plan) || isa<ReduceOp, DotGeneralOp>(Op))
@@ -90,18 +145,48 @@ void FusionPlan::place(Operation *Op) {
   Alone.insert(Op);
   std::optional<Tiling> Plan =
       isScalarArithmetic(Op) ? std::nullopt : chooseTiling(Alone);
-  Fusion *Consumer = findConsumer(Op);
-  if (Consumer && tryToFuse(*Consumer, Op, Plan ? Plan->Cycles : INFINITY))
-    Owners[Op] = Consumer;
-  else if (Plan)
+  for (Fusion *Consumer : findCandidates(Op)) {
+    if (tryToFuse(*Consumer, Op, Plan ? Plan->Cycles : INFINITY)) {
+      Owners[Op] = Consumer;
+      return;
+    }
+  }
+  if (Plan)
     Owners[Op] = &Fusions.emplace_back(Fusion{Alone, std::move(*Plan)});
 }
 
-/// A DMA takes a plain slice without reading what lies around it.
+/// A slice of a large tensor that starts on a tile is one DMA.
 static bool isBetterCopied(const Fusion &F) {
-  auto Slice = dyn_cast<SliceOp>(F.getRoot());
-  return Slice && F.Ops.size() == 1 && !isSmall(Slice.getOperand()) &&
-         areAllOnes(Slice.getStrides());
+  Operation *Op = F.getRoot();
+  auto Static = dyn_cast<SliceOp>(Op);
+  if (F.Ops.size() > 1 ||
+      (Static ? !areAllOnes(Static.getStrides()) : !isa<DynamicSliceOp>(Op)))
+    return false;
+  Value From = Op->getOperand(0);
+  return !isSmall(From) &&
+         llvm::all_of(llvm::seq(getRank(From)), [&](int64_t Dim) {
+           int64_t Alignment = getAlignment(From, Dim);
+           return Static ? Static.getStartIndices()[Dim] % Alignment == 0
+                         : Alignment == 1 || getShape(Op->getResult(0))[Dim] ==
+                                                 getShape(From)[Dim];
+         });
+}
+
+/// Makes \p Plan read what passes through barriers at its source.
+static void bypassBarriers(Tiling &Plan) {
+  auto Bypass = [](Value &Tensor) {
+    while (auto Barrier = Tensor ? Tensor.getDefiningOp<BarrierOp>() : nullptr)
+      Tensor = Barrier.getOperand(cast<OpResult>(Tensor).getResultNumber());
+  };
+  auto BypassAll = [&](auto &Pieces) {
+    for (auto &Each : Pieces) {
+      Bypass(Each.Tensor);
+      for (Span &S : Each.Spans)
+        Bypass(S.Shift);
+    }
+  };
+  BypassAll(Plan.Nodes);
+  BypassAll(Plan.Inputs);
 }
 
 FusionPlan::FusionPlan(func::FuncOp Entry) {
@@ -111,15 +196,14 @@ FusionPlan::FusionPlan(func::FuncOp Entry) {
   for (Operation *Op : listBackwards(Entry))
     if (needsKernel(Op) || isSplat(Op))
       place(Op);
+  for (Fusion &F : Fusions) {
+    F.Plan = tuneTiling(F.Ops, std::move(F.Plan));
+    if (isBetterCopied(F))
+      Owners.erase(F.getRoot());
+    bypassBarriers(F.Plan);
+  }
   Entry.walk([](BarrierOp Barrier) {
     Barrier.replaceAllUsesWith(Barrier.getValues());
     Barrier.erase();
   });
-  for (Fusion &F : Fusions) {
-    // The blocks were chosen before the last members joined.
-    if (std::optional<Tiling> Plan = chooseTiling(F.Ops))
-      F.Plan = std::move(*Plan);
-    if (isBetterCopied(F))
-      Owners.erase(F.getRoot());
-  }
 }

@@ -15,7 +15,7 @@
 
 namespace tile::stablehlo {
 
-/// Operations that one kernel computes. Only the root's result leaves it.
+/// Operations that one kernel computes, at the place of the last: the root.
 struct Fusion {
   OperationSet Ops;
   Tiling Plan;
@@ -34,10 +34,14 @@ public:
 
   /// The fusion that holds \p Op, or null.
   const Fusion *lookup(mlir::Operation *Op) const { return Owners.lookup(Op); }
+  /// The operation, in the block that defines the value, during which \p Use
+  /// happens.
+  mlir::Operation *getStep(mlir::OpOperand &Use) const;
 
 private:
   void place(mlir::Operation *Op);
-  Fusion *findConsumer(mlir::Operation *Op) const;
+  bool canJoin(mlir::Operation *Op, const Fusion &F) const;
+  llvm::SmallSetVector<Fusion *, 4> findCandidates(mlir::Operation *Op) const;
 
   std::deque<Fusion> Fusions;
   llvm::DenseMap<mlir::Operation *, Fusion *> Owners;

@@ -1,4 +1,4 @@
-//===- GridKernel.cpp - A fusion as a kernel ------------------------------===//
+//===- GridKernel.cpp - The kernel of a fusion ----------------------------===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -7,7 +7,9 @@
 
 #include "GridKernel.h"
 #include "KernelBody.h"
+#include "Pieces.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/TPU/Kernel.h"
 
 using namespace mlir;
@@ -15,20 +17,25 @@ using namespace mlir;
 namespace tile::stablehlo {
 
 /// Adds a function that takes the grid's indices, and moves \p B into it.
-static func::FuncOp beginFunction(KernelBuilder &B, const Tiling &Plan,
-                                  const Twine &Name, SymbolTable &Symbols,
-                                  SmallVectorImpl<Value> &Counters) {
+static func::FuncOp beginFunction(KernelBuilder &B, const Twine &Name,
+                                  SymbolTable &Symbols, GridStep &Step) {
   auto Function =
       func::FuncOp::create(B.getLoc(), Name.str(), B.getFunctionType({}, {}));
   Function.setPrivate();
   Symbols.insert(Function);
   Block *Body = Function.addEntryBlock();
   B.setInsertionPointToEnd(Body);
-  for (const Loop &L : Plan.Loops)
-    Counters.push_back(L.getTrips() > 1
-                           ? Body->addArgument(B.getI32Type(), B.getLoc())
-                           : Value());
+  for (auto [Counter, L] : llvm::zip(Step.Counters, Step.Plan.Loops))
+    if (L.getTrips() > 1)
+      Counter = Body->addArgument(B.getI32Type(), B.getLoc());
   return Function;
+}
+
+static void addScalars(func::FuncOp Function, GridStep &Step) {
+  for (auto [Input, P] : llvm::zip(Step.Inputs, Step.Plan.Inputs))
+    if (P.Spans.empty())
+      Input = Function.front().addArgument(getRegisterType(P.Tensor),
+                                           P.Tensor.getLoc());
 }
 
 static void endFunction(KernelBuilder &B, func::FuncOp Function,
@@ -38,60 +45,90 @@ static void endFunction(KernelBuilder &B, func::FuncOp Function,
       Function.front().getArgumentTypes(), Results.getTypes()));
 }
 
-static DictionaryAttr describeWindow(const Tiling &Plan, const Node &N,
+/// Whether the index map of \p P can count blocks, instead of elements.
+static bool isBlocked(const Tiling &Plan, const Port &P) {
+  return llvm::all_of(llvm::zip(P.Spans, getShape(P.Tensor)), [&](auto Pair) {
+    auto [S, Extent] = Pair;
+    auto [First, Last] = Plan.getStarts(S);
+    return !S.Shift && S.Base % S.Size == 0 && S.Step % S.Size == 0 &&
+           First >= 0 && Last < Extent;
+  });
+}
+
+/// Where a block starts along \p Dim, counted from \p Before elements ahead of
+/// the tensor. One that would miss the tensor stays at its edge.
+static Value emitElementIndex(KernelBuilder &B, const GridStep &Step,
+                              const Port &P, size_t Dim, int64_t &Before) {
+  Span S = P.Spans[Dim];
+  int64_t Grain = getGrain(P.Tensor, Dim, S);
+  int64_t Least = Grain - S.Size;
+  int64_t Greatest = llvm::alignDown(getShape(P.Tensor)[Dim] - 1, Grain);
+  auto [First, Last] = Step.Plan.getStarts(S);
+  Before = -std::clamp<int64_t>(First, std::min<int64_t>(Least, 0), 0);
+  S.Base += Before;
+  Value Start = Step.emitStart(B, S, Grain);
+  return First < Least || Last > Greatest
+             ? emitClampedIndex(B, Start, Greatest + Before)
+             : Start;
+}
+
+static DictionaryAttr describeWindow(const Tiling &Plan, const Port &P,
                                      func::FuncOp Kernel,
                                      SymbolTable &Symbols) {
   KernelBuilder B(Kernel.getLoc(), Kernel.getContext());
-  if (getSizes(N.Spans) == cast<ShapedType>(N.Tensor.getType()).getShape() &&
-      llvm::none_of(N.Spans, [](Span S) { return S.moves(); }))
+  if (getSizes(P.Spans) == getShape(P.Tensor) &&
+      llvm::none_of(P.Spans, [](const Span &S) { return S.moves(); }))
     return B.getDictionaryAttr({});
-  SmallVector<Value> Counters, Indices;
+  GridStep Step(Plan);
   func::FuncOp Map =
-      beginFunction(B, Plan, Kernel.getName() + "_window", Symbols, Counters);
-  for (const Node &Input : Plan.Nodes)
-    if (!Input.Op && Input.Spans.empty())
-      Map.front().addArgument(getRegisterType(Input.Tensor), B.getLoc());
-  for (Span S : N.Spans) {
-    Value First = emitSplat(B, B.getI32Type(), S.Base / S.Size);
-    Indices.push_back(
-        S.moves() ? B.createOrFold<arith::AddIOp>(Counters[S.Loop], First)
-                  : First);
+      beginFunction(B, Kernel.getName() + "_window", Symbols, Step);
+  addScalars(Map, Step);
+  NamedAttrList Window;
+  Window.set(tpu::attr::TransformIndices, FlatSymbolRefAttr::get(Map));
+  SmallVector<Value> Indices;
+  if (isBlocked(Plan, P)) {
+    for (const Span &S : P.Spans)
+      Indices.push_back(
+          Step.emitStart(B, {1, S.Loop, S.Step / S.Size, S.Base / S.Size}));
+  } else {
+    SmallVector<int64_t> None(P.Spans.size()), Before = None;
+    for (auto [Dim, Count] : llvm::enumerate(Before))
+      Indices.push_back(emitElementIndex(B, Step, P, Dim, Count));
+    Window.set(tpu::attr::WindowKind,
+               B.getAttr<tpu::ElementWindowAttr>(Before, None));
   }
   endFunction(B, Map, Indices);
-  return B.getDictionaryAttr(
-      {{tpu::attr::TransformIndices, FlatSymbolRefAttr::get(Map)}});
+  return Window.getDictionary(B.getContext());
 }
 
 func::FuncOp buildGridKernel(const Tiling &Plan, SymbolTable &Symbols) {
-  const Node &Result = Plan.Nodes.back();
-  KernelBuilder B(Result.Op->getLoc(), Result.Op->getContext());
-  SmallVector<Value> Counters;
-  func::FuncOp Kernel =
-      beginFunction(B, Plan, Result.Op->getName().stripDialect() + "_fusion",
-                    Symbols, Counters);
-  auto AddBuffer = [&](const Node &N) {
+  Operation *Root = Plan.Outputs.front().Tensor.getDefiningOp();
+  KernelBuilder B(Root->getLoc(), Root->getContext());
+  GridStep Step(Plan);
+  func::FuncOp Kernel = beginFunction(
+      B, Root->getName().stripDialect() + "_fusion", Symbols, Step);
+  auto AddBuffer = [&](Value Tensor, const Piece &Spans) {
     return Kernel.front().addArgument(
-        tpu::getMemRefType(getStoredShape(getSizes(N.Spans)),
-                           getMemoryType(N.Tensor), tpu::MemorySpace::VMEM),
-        N.Tensor.getLoc());
+        tpu::getMemRefType(getStoredShape(getSizes(Spans)),
+                           getMemoryType(Tensor), tpu::MemorySpace::VMEM),
+        Tensor.getLoc());
+  };
+  SmallVector<Attribute> Windows;
+  auto AddWindow = [&](const Port &P) -> Value {
+    Windows.push_back(describeWindow(Plan, P, Kernel, Symbols));
+    return AddBuffer(P.Tensor, P.Spans);
   };
 
-  SmallVector<Value> Blocks(Plan.Nodes.size());
-  SmallVector<Attribute> Windows;
-  for (auto [Block, N] : llvm::zip(Blocks, Plan.Nodes)) {
-    if (N.Op ? &N != &Result : N.Spans.empty())
-      continue;
-    Block = AddBuffer(N);
-    Windows.push_back(describeWindow(Plan, N, Kernel, Symbols));
-  }
+  for (auto [Input, P] : llvm::zip(Step.Inputs, Plan.Inputs))
+    if (!P.Spans.empty())
+      Input = AddWindow(P);
+  auto Outputs = llvm::map_to_vector(Plan.Outputs, AddWindow);
   const Node *Total = findRunningTotal(Plan);
-  Value Scratch = Total ? AddBuffer(*Total) : Value();
-  for (auto [Block, N] : llvm::zip(Blocks, Plan.Nodes))
-    if (!N.Op && N.Spans.empty())
-      Block = Kernel.front().addArgument(getRegisterType(N.Tensor),
-                                         N.Tensor.getLoc());
-  emitStep(B, Plan, Counters, Blocks, Scratch,
-           [&](Value Piece) { emitStore(B, Piece, Blocks.back()); });
+  Value Scratch = Total ? AddBuffer(Total->Tensor, Total->Spans) : Value();
+  addScalars(Kernel, Step);
+  emitStep(B, Step, Scratch, [&](unsigned Index, Value Computed) {
+    emitStore(B, Computed, Outputs[Index]);
+  });
   endFunction(B, Kernel, {});
 
   SmallVector<int64_t> Grid;

@@ -15,7 +15,8 @@
 namespace tile::stablehlo {
 
 /// Adds a kernel like those of Pallas to \p Symbols. It takes a block for each
-/// array among the inputs of \p Plan, one for the result, and then the scalars.
+/// array among the inputs of \p Plan, one for each output, and then the
+/// scalars.
 mlir::func::FuncOp buildGridKernel(const Tiling &Plan,
                                    mlir::SymbolTable &Symbols);
 

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelBody.h"
+#include "Pieces.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -20,65 +21,27 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-SmallVector<int64_t> getStoredShape(ArrayRef<int64_t> Shape) {
-  return Shape.empty() ? SmallVector<int64_t>{1} : llvm::to_vector(Shape);
+Value GridStep::emitShift(KernelBuilder &B, const Span &S) const {
+  auto Scalar = llvm::find_if(
+      Plan.Inputs, [&](const Port &P) { return P.Tensor == S.Shift; });
+  return emitClampedIndex(B, Inputs[Scalar - Plan.Inputs.begin()], S.MaxShift);
 }
 
-static SmallVector<Value> getIndices(KernelBuilder &B, Value Buffer,
-                                     ValueRange Offsets) {
-  if (Offsets.empty())
-    return SmallVector<Value>(cast<MemRefType>(Buffer.getType()).getRank(),
-                              emitSplat(B, B.getIndexType(), 0));
-  return llvm::map_to_vector(Offsets, [&](Value Offset) {
-    return B.createOrFold<arith::IndexCastOp>(B.getIndexType(), Offset);
-  });
-}
-
-static SmallVector<int32_t> getStrides(ArrayRef<int64_t> Strides) {
-  if (areAllOnes(Strides))
-    return {};
-  return llvm::to_vector_of<int32_t>(Strides);
-}
-
-static Value extractScalar(KernelBuilder &B, Value Vector) {
-  int64_t Rank = cast<VectorType>(Vector.getType()).getRank();
-  return vector::ExtractOp::create(B, Vector, SmallVector<int64_t>(Rank, 0));
-}
-
-/// Reshapes a vector. A scalar stands for one of rank 0.
-static Value reshape(KernelBuilder &B, Value X, ArrayRef<int64_t> Shape) {
-  if (!isa<VectorType>(X.getType()))
-    return Shape.empty() ? X
-                         : vector::BroadcastOp::create(
-                               B, VectorType::get(Shape, X.getType()), X);
-  if (Shape.empty())
-    return extractScalar(B, X);
-  return B.createOrFold<vector::ShapeCastOp>(
-      VectorType::get(Shape, getElementTypeOrSelf(X)), X);
-}
-
-Value emitLoad(KernelBuilder &B, Value Buffer, ArrayRef<int64_t> Shape,
-               ValueRange Offsets, ArrayRef<int64_t> Strides) {
-  Value Loaded = tpu::VectorLoadOp::create(
-      B, VectorType::get(getStoredShape(Shape), getElementTypeOrSelf(Buffer)),
-      Buffer, getIndices(B, Buffer, Offsets), getStrides(Strides), Value());
-  return reshape(B, Loaded, Shape);
-}
-
-void emitStore(KernelBuilder &B, Value Stored, Value Buffer, ValueRange Offsets,
-               ArrayRef<int64_t> Strides) {
-  Stored = convertToMemory(B, Stored);
-  if (!isa<VectorType>(Stored.getType()))
-    Stored = reshape(
-        B, Stored,
-        SmallVector<int64_t>(cast<MemRefType>(Buffer.getType()).getRank(), 1));
-  tpu::VectorStoreOp::create(B, Stored, Buffer, getIndices(B, Buffer, Offsets),
-                             getStrides(Strides), Value());
+Value GridStep::emitStart(KernelBuilder &B, const Span &S,
+                          int64_t Grain) const {
+  auto Number = [&](int64_t N) { return emitSplat(B, B.getI32Type(), N); };
+  Value Start = Number(S.Base);
+  if (S.moves())
+    Start = B.createOrFold<arith::AddIOp>(
+        B.createOrFold<arith::MulIOp>(Counters[S.Loop], Number(S.Step)), Start);
+  if (S.Shift)
+    Start = B.createOrFold<arith::AddIOp>(
+        B.createOrFold<arith::AndIOp>(emitShift(B, S), Number(-Grain)), Start);
+  return Start;
 }
 
 const Node *findRunningTotal(const Tiling &Plan) {
-  ArrayRef<Loop> Reduced =
-      ArrayRef(Plan.Loops).drop_front(Plan.Nodes.back().Spans.size());
+  ArrayRef<Loop> Reduced = ArrayRef(Plan.Loops).drop_front(Plan.getRootRank());
   if (llvm::all_of(Reduced, [](const Loop &L) { return L.getTrips() == 1; }))
     return nullptr;
   return &*llvm::find_if(Plan.Nodes,
@@ -118,21 +81,28 @@ namespace {
 
 class StepEmitter {
 public:
-  StepEmitter(KernelBuilder &B, const Tiling &Plan, ArrayRef<Value> Counters,
-              ArrayRef<Value> Inputs)
-      : B(B), Plan(Plan), Counters(Counters), Inputs(Inputs),
-        Values(Plan.Nodes.size()) {}
+  StepEmitter(KernelBuilder &B, const GridStep &Step,
+              function_ref<void(unsigned, Value)> Finish)
+      : B(B), Step(Step), Plan(Step.Plan), Finish(Finish),
+        Values(Plan.Nodes.size()), Buffers(Plan.Nodes.size()),
+        Finished(Plan.Outputs.size()) {}
 
-  void emit(Value Total, function_ref<void(Value)> Finish);
+  void emit(Value Total);
 
 private:
   Value getValue(unsigned Index);
-  /// A buffer that holds the node's piece.
-  Value getBuffer(unsigned Index);
+  void setValue(unsigned Index, Value Computed);
+  /// Loads a vector of \p Shape from the piece of node \p Index.
+  Value load(unsigned Index, ArrayRef<int64_t> Shape, SmallVector<Value> Starts,
+             ArrayRef<int64_t> Strides = {});
   Value compute(const Node &N);
+  void finishOutputs();
 
-  Value emitIndices(const Node &N, int64_t Dim);
-  Value emitBroadcast(const Node &N, BroadcastOp Op);
+  /// The index in its tensor, along \p Dim, of each element of \p N.
+  Value emitPositions(const Node &N, int64_t Dim);
+  Value emitBroadcastInDim(const Node &N, BroadcastOp Op);
+  Value emitReshapeOf(const Node &N);
+  Value emitConcatenate(const Node &N, ConcatenateOp Op);
   Value emitReverse(const Node &N, ReverseOp Op);
   Value emitSlice(const Node &N, SliceOp Op);
   Value emitDynamicSlice(const Node &N, DynamicSliceOp Op);
@@ -151,18 +121,27 @@ private:
                            : VectorType::get(getSizes(N.Spans), Element);
   }
   Value getI32(int64_t Number) { return emitSplat(B, B.getI32Type(), Number); }
-  Value splat(Value Scalar, ArrayRef<int64_t> Shape) {
-    return B.createOrFold<vector::BroadcastOp>(
-        VectorType::get(Shape, getElementTypeOrSelf(Scalar)), Scalar);
+  Value compare(arith::CmpIPredicate How, Value X, int64_t Y) {
+    return arith::CmpIOp::create(B, How, X, emitSplat(B, X.getType(), Y));
   }
 
   KernelBuilder &B;
+  const GridStep &Step;
   const Tiling &Plan;
-  ArrayRef<Value> Counters, Inputs;
-  SmallVector<Value> Values;
+  function_ref<void(unsigned, Value)> Finish;
+  /// For each node, its piece in registers and in memory, once needed.
+  SmallVector<Value> Values, Buffers;
+  SmallVector<bool> Finished;
 };
 
 } // namespace
+
+void StepEmitter::setValue(unsigned Index, Value Computed) {
+  Values[Index] = Computed;
+  std::optional<unsigned> Output = Plan.Nodes[Index].Port;
+  if (Output && !std::exchange(Finished[*Output], true))
+    Finish(*Output, Computed);
+}
 
 Value StepEmitter::getValue(unsigned Index) {
   if (Values[Index])
@@ -171,59 +150,99 @@ Value StepEmitter::getValue(unsigned Index) {
   if (N.Op) {
     Location Outer = B.getLoc();
     B.setLoc(N.Op->getLoc());
-    Values[Index] = compute(N);
+    setValue(Index, compute(N));
     B.setLoc(Outer);
-  } else if (isa<MemRefType>(Inputs[Index].getType())) {
-    Values[Index] = convertFromMemory(
-        B, emitLoad(B, Inputs[Index], getSizes(N.Spans)), N.Tensor);
+  } else if (N.Spans.empty()) {
+    Values[Index] = Step.Inputs[*N.Port];
   } else {
-    Values[Index] = Inputs[Index];
+    Values[Index] = load(Index, getSizes(N.Spans),
+                         SmallVector<Value>(N.Spans.size(), getI32(0)));
   }
   return Values[Index];
 }
 
-Value StepEmitter::getBuffer(unsigned Index) {
+Value StepEmitter::load(unsigned Index, ArrayRef<int64_t> Shape,
+                        SmallVector<Value> Starts, ArrayRef<int64_t> Strides) {
   const Node &N = Plan.Nodes[Index];
-  if (!N.Op)
-    return Inputs[Index];
-  Value Buffer =
-      createBuffer(B, B.getLoc(), getSizes(N.Spans), getMemoryType(N.Tensor));
-  emitStore(B, getValue(Index), Buffer);
-  return Buffer;
+  if (!N.Op) {
+    Buffers[Index] = Step.Inputs[*N.Port];
+    for (auto [Dim, Start, S, Block] :
+         llvm::enumerate(Starts, N.Spans, Plan.Inputs[*N.Port].Spans)) {
+      Start = B.createOrFold<arith::AddIOp>(Start, getI32(S.Base - Block.Base));
+      if (!S.Shift)
+        continue;
+      // The block has made up for whole grains of the shift, or for none.
+      int64_t Rest = Block.Shift ? getGrain(N.Tensor, Dim, Block) - 1 : -1;
+      Start = B.createOrFold<arith::AddIOp>(
+          B.createOrFold<arith::AndIOp>(Step.emitShift(B, S), getI32(Rest)),
+          Start);
+    }
+  } else if (!Buffers[Index]) {
+    Value Computed = getValue(Index);
+    Buffers[Index] =
+        createBuffer(B, B.getLoc(), getSizes(N.Spans), getMemoryType(N.Tensor));
+    emitStore(B, Computed, Buffers[Index]);
+  }
+  return convertFromMemory(
+      B, emitLoad(B, Buffers[Index], Shape, Starts, Strides), N.Tensor);
 }
 
-Value StepEmitter::emitIndices(const Node &N, int64_t Dim) {
+Value StepEmitter::emitPositions(const Node &N, int64_t Dim) {
   SmallVector<int64_t> Shape = getSizes(N.Spans);
-  Value Indices = tpu::IotaOp::create(B, VectorType::get(Shape, B.getI32Type()),
-                                      ArrayRef<int32_t>(Dim));
-  Span S = N.Spans[Dim];
-  if (!S.moves())
-    return Indices;
-  Value Start = arith::MulIOp::create(B, Counters[S.Loop], getI32(S.Size));
-  return arith::AddIOp::create(B, Indices, splat(Start, Shape));
+  Value Start = emitBroadcast(B, Step.emitStart(B, N.Spans[Dim]), Shape);
+  return B.createOrFold<arith::AddIOp>(emitIota(B, Shape, Dim), Start);
 }
 
 Value StepEmitter::mask(Value Vector, const Node &N, int64_t Dim, Value Fill) {
-  Span S = N.Spans[Dim];
+  auto [First, Last] = Plan.getStarts(N.Spans[Dim]);
   int64_t Extent = getShape(N.Tensor)[Dim];
-  if (!S.moves() || Plan.Loops[S.Loop].getTrips() * S.Size <= Extent)
+  if (First >= 0 && Last + N.Spans[Dim].Size <= Extent)
     return Vector;
-  Value Indices = emitIndices(N, Dim);
-  Value Inside = arith::CmpIOp::create(B, arith::CmpIPredicate::slt, Indices,
-                                       emitSplat(B, Indices.getType(), Extent));
+  Value Inside =
+      compare(First < 0 ? arith::CmpIPredicate::ult : arith::CmpIPredicate::slt,
+              emitPositions(N, Dim), Extent);
   return arith::SelectOp::create(B, Inside, Vector,
-                                 splat(Fill, getSizes(N.Spans)));
+                                 emitBroadcast(B, Fill, getSizes(N.Spans)));
 }
 
-Value StepEmitter::emitBroadcast(const Node &N, BroadcastOp Op) {
+Value StepEmitter::emitBroadcastInDim(const Node &N, BroadcastOp Op) {
   Value X = getValue(N.Operands[0]);
   if (isa<VectorType>(X.getType())) {
     SmallVector<int64_t> Ranked(N.Spans.size(), 1);
     for (auto [Dim, Size] : llvm::zip(Op.getBroadcastDimensions(), getShape(X)))
       Ranked[Dim] = Size;
-    X = reshape(B, X, Ranked);
+    X = emitReshape(B, X, Ranked);
   }
-  return splat(X, getSizes(N.Spans));
+  return emitBroadcast(B, X, getSizes(N.Spans));
+}
+
+/// A piece may stick out of a dimension of size 1, which the operand lacks.
+Value StepEmitter::emitReshapeOf(const Node &N) {
+  SmallVector<int64_t> Inside = getSizes(N.Spans);
+  for (auto [Size, Extent] : llvm::zip(Inside, getShape(N.Tensor)))
+    if (Extent == 1)
+      Size = 1;
+  return emitBroadcast(B, emitReshape(B, getValue(N.Operands[0]), Inside),
+                       getSizes(N.Spans));
+}
+
+Value StepEmitter::emitConcatenate(const Node &N, ConcatenateOp Op) {
+  int64_t Dim = Op.getDimension();
+  auto Parts =
+      llvm::map_to_vector(N.Operands, [&](unsigned I) { return getValue(I); });
+  if (!N.Spans[Dim].moves())
+    return tpu::ConcatenateOp::create(B, getType(N), Parts, Dim);
+  Value Result, Positions = emitPositions(N, Dim);
+  int64_t Start = 0;
+  for (auto [Part, Input] : llvm::zip(Parts, Op.getInputs())) {
+    Result = Start
+                 ? arith::SelectOp::create(
+                       B, compare(arith::CmpIPredicate::slt, Positions, Start),
+                       Result, Part)
+                 : Part;
+    Start += getShape(Input)[Dim];
+  }
+  return Result;
 }
 
 /// A load runs backwards along any dimension but the lanes.
@@ -231,63 +250,66 @@ Value StepEmitter::emitReverse(const Node &N, ReverseOp Op) {
   SmallVector<int64_t> Shape = getSizes(N.Spans);
   int64_t Dim = Op.getDimensions().front();
   if (Dim + 1 == std::ssize(Shape)) {
-    Value Indices = emitIndices(N, Dim);
+    Value Indices = emitIota(B, Shape, Dim);
     Indices = arith::SubIOp::create(
         B, emitSplat(B, Indices.getType(), Shape[Dim] - 1), Indices);
     return tpu::DynamicGatherOp::create(B, getType(N), getValue(N.Operands[0]),
                                         Indices, ArrayRef<int32_t>(Dim));
   }
-  SmallVector<Value> Offsets(Shape.size(), getI32(0));
+  SmallVector<Value> Starts(Shape.size(), getI32(0));
   SmallVector<int64_t> Strides(Shape.size(), 1);
-  Offsets[Dim] = getI32(Shape[Dim] - 1);
+  Starts[Dim] = getI32(Shape[Dim] - 1);
   Strides[Dim] = -1;
-  return convertFromMemory(
-      B, emitLoad(B, getBuffer(N.Operands[0]), Shape, Offsets, Strides),
-      N.Tensor);
+  return load(N.Operands[0], Shape, Starts, Strides);
 }
 
 Value StepEmitter::emitSlice(const Node &N, SliceOp Op) {
   const Node &Source = Plan.Nodes[N.Operands[0]];
   SmallVector<int64_t> Starts, Shape = getSizes(N.Spans);
-  for (auto [Start, S] : llvm::zip(Op.getStartIndices(), Source.Spans))
-    Starts.push_back(Start - S.Base);
+  if (Shape == getSizes(Source.Spans))
+    return getValue(N.Operands[0]);
+  for (auto [Start, Stride, To, From] :
+       llvm::zip(Op.getStartIndices(), Op.getStrides(), N.Spans, Source.Spans))
+    Starts.push_back(To.Base * Stride + Start - From.Base);
   if (Source.Op && areAllOnes(Op.getStrides()))
     return vector::ExtractStridedSliceOp::create(
         B, getValue(N.Operands[0]), Starts, Shape, Op.getStrides());
-  auto Offsets =
-      llvm::map_to_vector(Starts, [&](int64_t At) { return getI32(At); });
-  Value Loaded =
-      emitLoad(B, getBuffer(N.Operands[0]), Shape, Offsets, Op.getStrides());
-  return convertFromMemory(B, Loaded, N.Tensor);
+  return load(
+      N.Operands[0], Shape,
+      llvm::map_to_vector(Starts, [&](int64_t At) { return getI32(At); }),
+      Op.getStrides());
 }
 
+/// Along each dimension, the operand's piece is either the slice or the whole.
 Value StepEmitter::emitDynamicSlice(const Node &N, DynamicSliceOp Op) {
-  SmallVector<Value> Offsets;
-  for (auto [Index, Whole, Size] :
-       llvm::zip(llvm::drop_begin(N.Operands), getShape(Op.getOperand()),
-                 Op.getSliceSizes()))
-    Offsets.push_back(emitClampedIndex(B, getValue(Index), Whole - Size));
-  return convertFromMemory(
-      B, emitLoad(B, getBuffer(N.Operands[0]), getSizes(N.Spans), Offsets),
-      N.Tensor);
+  const Node &Source = Plan.Nodes[N.Operands[0]];
+  if (getSizes(N.Spans) == getSizes(Source.Spans))
+    return getValue(N.Operands[0]);
+  SmallVector<Value> Starts;
+  for (auto [Index, To, From] :
+       llvm::zip(llvm::drop_begin(N.Operands), N.Spans, Source.Spans))
+    Starts.push_back(emitClampedIndex(B, getValue(Index), From.Size - To.Size));
+  return load(N.Operands[0], getSizes(N.Spans), Starts);
 }
 
 Value StepEmitter::emitPad(const Node &N, PadOp Op) {
   const Node &Source = Plan.Nodes[N.Operands[0]];
   Value X = getValue(N.Operands[0]), Fill = getValue(N.Operands[1]);
-  SmallVector<int64_t> Shape = getSizes(N.Spans);
-  for (int64_t Dim : llvm::seq<int64_t>(Shape.size()))
-    if (Op.getEdgePaddingHigh()[Dim])
+  SmallVector<int64_t> Shape = getSizes(N.Spans), Strides;
+  SmallVector<Value> Starts;
+  for (auto [Dim, To, From, Low, Gap] :
+       llvm::enumerate(N.Spans, Source.Spans, Op.getEdgePaddingLow(),
+                       Op.getInteriorPadding())) {
+    if (Low || Op.getEdgePaddingHigh()[Dim])
       X = mask(X, Source, Dim, Fill);
+    Strides.push_back(Gap + 1);
+    Starts.push_back(getI32(From.Base * (Gap + 1) + Low - To.Base));
+  }
   if (getShape(X) == ArrayRef(Shape))
     return X;
   Value Buffer = createBuffer(B, B.getLoc(), Shape, getMemoryType(N.Tensor));
-  emitStore(B, splat(Fill, Shape), Buffer);
-  emitStore(B, X, Buffer,
-            llvm::map_to_vector(Op.getEdgePaddingLow(),
-                                [&](int64_t Low) { return getI32(Low); }),
-            llvm::map_to_vector(Op.getInteriorPadding(),
-                                [](int64_t Gap) { return Gap + 1; }));
+  emitStore(B, emitBroadcast(B, Fill, Shape), Buffer);
+  emitStore(B, X, Buffer, Starts, Strides);
   return convertFromMemory(B, emitLoad(B, Buffer, Shape), N.Tensor);
 }
 
@@ -319,10 +341,13 @@ Value StepEmitter::emitDot(const Node &N, DotGeneralOp Op, Value Start) {
   ArrayRef<int64_t> Batch = Dims.getLhsBatchingDimensions();
   ArrayRef<int64_t> LhsInner = Dims.getLhsContractingDimensions();
   ArrayRef<int64_t> RhsInner = Dims.getRhsContractingDimensions();
-  int64_t LhsFree = getOtherDims(N.Spans.size(), Batch, LhsInner)[0];
-  int64_t RhsFree = getOtherDims(N.Spans.size(), Batch, RhsInner)[0];
-  SmallVector<int64_t> Order(2 * Batch.size(), 0);
-  Order.append({0, LhsFree, 1, RhsFree});
+  SmallVector<int64_t> LhsFree =
+      getOtherDims(getRank(Op.getLhs()), Batch, LhsInner);
+  int64_t RhsFree = getOtherDims(getRank(Op.getRhs()), Batch, RhsInner)[0];
+  SmallVector<int64_t> Order;
+  for (int64_t Dim : getOtherDims(getRank(Op.getLhs()), LhsInner))
+    Order.append({0, Dim});
+  Order.append({1, RhsFree});
   auto Numbers =
       tpu::DotDimensionNumbersAttr::get(B.getContext(), LhsInner, RhsInner,
                                         LhsFree, RhsFree, Order, Batch, Batch);
@@ -342,7 +367,7 @@ Value StepEmitter::accumulate(const Node &N, Value Start) {
     // A reduction in a kernel keeps a dimension, as those of Pallas do.
     SmallVector<int64_t> Shape(getShape(X));
     Shape.insert(Shape.begin(), 1);
-    X = reshape(B, X, Shape);
+    X = emitReshape(B, X, Shape);
     for (int64_t &Dim : Dims)
       ++Dim;
   }
@@ -350,7 +375,7 @@ Value StepEmitter::accumulate(const Node &N, Value Start) {
   Value Neutral = emitSplat(
       B, VectorType::get(getStoredShape(Shape), getRegisterType(N.Tensor)),
       getNeutral(N.Op, N.Tensor));
-  Value Share = reshape(
+  Value Share = emitReshape(
       B,
       vector::MultiDimReductionOp::create(B, getKind(Reduce), X, Neutral, Dims),
       Shape);
@@ -360,28 +385,19 @@ Value StepEmitter::accumulate(const Node &N, Value Start) {
 }
 
 Value StepEmitter::compute(const Node &N) {
-  auto GetOperands = [&] {
-    return llvm::map_to_vector(N.Operands,
-                               [&](unsigned I) { return getValue(I); });
-  };
   return TypeSwitch<Operation *, Value>(N.Op)
       .Case([&](ConstantOp Op) {
         return emitSplat(B, getType(N),
                          Op.getValue().getSplatValue<Attribute>());
       })
-      .Case([&](IotaOp Op) { return emitIndices(N, Op.getIotaDimension()); })
-      .Case([&](ReshapeOp) {
-        return reshape(B, GetOperands()[0], getSizes(N.Spans));
-      })
+      .Case([&](IotaOp Op) { return emitPositions(N, Op.getIotaDimension()); })
+      .Case([&](ReshapeOp) { return emitReshapeOf(N); })
       .Case([&](TransposeOp Op) {
-        return tpu::TransposeOp::create(B, getType(N), GetOperands()[0],
+        return tpu::TransposeOp::create(B, getType(N), getValue(N.Operands[0]),
                                         Op.getPermutation());
       })
-      .Case([&](ConcatenateOp Op) {
-        return tpu::ConcatenateOp::create(B, getType(N), GetOperands(),
-                                          Op.getDimension());
-      })
-      .Case([&](BroadcastOp Op) { return emitBroadcast(N, Op); })
+      .Case([&](ConcatenateOp Op) { return emitConcatenate(N, Op); })
+      .Case([&](BroadcastOp Op) { return emitBroadcastInDim(N, Op); })
       .Case([&](ReverseOp Op) { return emitReverse(N, Op); })
       .Case([&](SliceOp Op) { return emitSlice(N, Op); })
       .Case([&](DynamicSliceOp Op) { return emitDynamicSlice(N, Op); })
@@ -390,52 +406,80 @@ Value StepEmitter::compute(const Node &N) {
         return accumulate(N,
                           emitSplat(B, getType(N), getNeutral(Op, N.Tensor)));
       })
-      .Default(
-          [&](Operation *Op) { return emitElementwise(B, Op, GetOperands()); });
+      .Default([&](Operation *Op) {
+        return emitElementwise(
+            B, Op, llvm::map_to_vector(N.Operands, [&](unsigned Index) {
+              return getValue(Index);
+            }));
+      });
 }
 
 /// Whether this is the first step of the anchor's loops, or the last.
 Value StepEmitter::isReductionAt(bool End) {
   Value All = emitSplat(B, B.getI1Type(), 1);
-  for (auto [L, Counter] : llvm::drop_begin(llvm::zip(Plan.Loops, Counters),
-                                            Plan.Nodes.back().Spans.size()))
+  for (auto [L, Counter] : llvm::drop_begin(
+           llvm::zip(Plan.Loops, Step.Counters), Plan.getRootRank()))
     if (Counter)
-      All = B.createOrFold<arith::AndIOp>(
-          arith::CmpIOp::create(B, arith::CmpIPredicate::eq, Counter,
-                                getI32(End ? L.getTrips() - 1 : 0)),
-          All);
+      All = B.createOrFold<arith::AndIOp>(compare(arith::CmpIPredicate::eq,
+                                                  Counter,
+                                                  End ? L.getTrips() - 1 : 0),
+                                          All);
   return All;
 }
 
-void StepEmitter::emit(Value Total, function_ref<void(Value)> Finish) {
-  unsigned Root = Plan.Nodes.size() - 1;
-  const Node *Anchor = findRunningTotal(Plan);
-  if (!Anchor)
-    return Finish(getValue(Root));
-  auto When = [&](Value Condition, function_ref<void()> Then) {
-    auto If = scf::IfOp::create(B, Condition);
-    OpBuilder::InsertionGuard Guard(B);
-    B.setInsertionPointToStart(If.thenBlock());
-    Then();
-  };
-  SmallVector<int64_t> Shape = getSizes(Anchor->Spans);
-  When(isReductionAt(/*End=*/false), [&] {
-    Attribute Neutral = getNeutral(Anchor->Op, Anchor->Tensor);
-    emitStore(B, emitSplat(B, getType(*Anchor), Neutral), Total);
-  });
-  emitStore(B, accumulate(*Anchor, emitLoad(B, Total, Shape)), Total);
-  When(isReductionAt(/*End=*/true), [&] {
-    // Nothing is carried into the branch but the total.
-    Values.assign(Values.size(), Value());
-    Values[Anchor - Plan.Nodes.data()] = emitLoad(B, Total, Shape);
-    Finish(getValue(Root));
-  });
+void StepEmitter::finishOutputs() {
+  for (auto [Index, N] : llvm::enumerate(Plan.Nodes))
+    if (N.Op && N.Port && !Finished[*N.Port])
+      getValue(Index);
 }
 
-void emitStep(KernelBuilder &B, const Tiling &Plan, ArrayRef<Value> Counters,
-              ArrayRef<Value> Inputs, Value Total,
-              function_ref<void(Value)> Finish) {
-  StepEmitter(B, Plan, Counters, Inputs).emit(Total, Finish);
+/// Whether all that follows the anchor is a few elementwise operations, which
+/// take no time beside a product.
+static bool hasLightEnding(const Tiling &Plan, const Node &Anchor) {
+  constexpr int MaxLightOperations = 4;
+  SmallVector<bool> Needed(Plan.Nodes.size());
+  int Count = 0;
+  for (size_t Index : llvm::reverse(llvm::seq(Plan.Nodes.size()))) {
+    const Node &N = Plan.Nodes[Index];
+    if (!N.Op || &N == &Anchor || !(Needed[Index] || N.Port))
+      continue;
+    if (!isa<ConstantOp, BroadcastOp>(N.Op) &&
+        (!N.Op->hasTrait<Elementwise>() || ++Count > MaxLightOperations))
+      return false;
+    for (unsigned Operand : N.Operands)
+      Needed[Operand] = true;
+  }
+  return isa<DotGeneralOp>(Anchor.Op);
+}
+
+void StepEmitter::emit(Value Total) {
+  const Node *Anchor = findRunningTotal(Plan);
+  if (!Anchor)
+    return finishOutputs();
+  unsigned Index = Anchor - Plan.Nodes.data();
+  SmallVector<int64_t> Shape = getSizes(Anchor->Spans);
+  Value Start = arith::SelectOp::create(
+      B, isReductionAt(/*End=*/false),
+      emitSplat(B, getType(*Anchor), getNeutral(Anchor->Op, Anchor->Tensor)),
+      emitLoad(B, Total, Shape));
+  Value Sum = accumulate(*Anchor, Start);
+  emitStore(B, Sum, Total);
+  // Each step may write the outputs, since only the last one's leave VMEM.
+  OpBuilder::InsertionGuard Guard(B);
+  if (!hasLightEnding(Plan, *Anchor)) {
+    B.setInsertionPointToStart(
+        scf::IfOp::create(B, isReductionAt(/*End=*/true)).thenBlock());
+    llvm::fill(Values, Value());
+    llvm::fill(Buffers, Value());
+    Sum = emitLoad(B, Total, Shape);
+  }
+  setValue(Index, Sum);
+  finishOutputs();
+}
+
+void emitStep(KernelBuilder &B, const GridStep &Step, Value Total,
+              function_ref<void(unsigned, Value)> Finish) {
+  StepEmitter(B, Step, Finish).emit(Total);
 }
 
 } // namespace tile::stablehlo

@@ -8,32 +8,33 @@
 #ifndef TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_KERNELBODY_H
 #define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_KERNELBODY_H
 
-#include "Arithmetic.h"
+#include "Accesses.h"
 #include "Tiling.h"
 
 namespace tile::stablehlo {
 
-/// The shape of the buffer or vector for \p Shape: a scalar has one element.
-llvm::SmallVector<int64_t> getStoredShape(llvm::ArrayRef<int64_t> Shape);
+/// What the code of a step, or of an index map, starts from.
+struct GridStep {
+  explicit GridStep(const Tiling &Plan)
+      : Plan(Plan), Counters(Plan.Loops.size()), Inputs(Plan.Inputs.size()) {}
 
-/// Moves a vector, or a scalar, between registers and a buffer in VMEM. Offsets
-/// are i32, and zero if absent.
-mlir::Value emitLoad(KernelBuilder &B, mlir::Value Buffer,
-                     llvm::ArrayRef<int64_t> Shape,
-                     mlir::ValueRange Offsets = {},
-                     llvm::ArrayRef<int64_t> Strides = {});
-void emitStore(KernelBuilder &B, mlir::Value Stored, mlir::Value Buffer,
-               mlir::ValueRange Offsets = {},
-               llvm::ArrayRef<int64_t> Strides = {});
+  /// The clamped shift of \p S.
+  mlir::Value emitShift(KernelBuilder &B, const Span &S) const;
+  /// Where \p S starts, with its shift rounded down to a multiple of \p Grain.
+  mlir::Value emitStart(KernelBuilder &B, const Span &S,
+                        int64_t Grain = 1) const;
 
-/// Computes one step of \p Plan, and hands the result's piece to \p Finish in
-/// the step that completes it. \p Counters has the index of each loop that has
-/// several trips. \p Inputs has a buffer or a scalar for each input node.
-/// \p Total is a buffer for the anchor's running total, if it needs one.
-void emitStep(KernelBuilder &B, const Tiling &Plan,
-              llvm::ArrayRef<mlir::Value> Counters,
-              llvm::ArrayRef<mlir::Value> Inputs, mlir::Value Total,
-              llvm::function_ref<void(mlir::Value)> Finish);
+  const Tiling &Plan;
+  /// The index of each loop that has several trips.
+  llvm::SmallVector<mlir::Value> Counters;
+  /// A buffer or a scalar for each input.
+  llvm::SmallVector<mlir::Value> Inputs;
+};
+
+/// Computes one step, and hands the piece of each output to \p Finish once it
+/// is complete. \p Total is a buffer for the running total, if there is one.
+void emitStep(KernelBuilder &B, const GridStep &Step, mlir::Value Total,
+              llvm::function_ref<void(unsigned, mlir::Value)> Finish);
 
 /// The node of the anchor, if it takes several steps.
 const Node *findRunningTotal(const Tiling &Plan);

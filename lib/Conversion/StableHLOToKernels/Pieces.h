@@ -21,9 +21,12 @@ struct Demand {
 /// The sizes of the dimensions that \p Op reduces or contracts, if any.
 llvm::SmallVector<int64_t> getReducedExtents(mlir::Operation *Op);
 
-/// Fills in the nodes of \p Plan from its loops. With \p Aligned, the blocks of
-/// inputs and of the result must be whole registers. On failure, \p Unmet is
-/// set if a larger block would help.
+/// What the start of a block with span \p S is a multiple of.
+int64_t getGrain(mlir::Value Tensor, size_t Dim, const Span &S);
+
+/// Fills in the nodes and ports of \p Plan from its loops. With \p Aligned, the
+/// blocks of inputs and outputs must be whole registers. On failure, \p Unmet
+/// is set if a larger block would help.
 mlir::LogicalResult findPieces(const OperationSet &Ops, Tiling &Plan,
                                bool Aligned, std::optional<Demand> &Unmet);
 

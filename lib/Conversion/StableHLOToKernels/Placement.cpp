@@ -7,7 +7,7 @@
 
 #include "Placement.h"
 #include "CostModel.h"
-#include "KernelBody.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Dialect/StableHLO/Ops.h"
@@ -16,22 +16,10 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-bool isInVMEM(Value Home) {
-  auto Buffer = dyn_cast<MemRefType>(Home.getType());
-  return Buffer && tpu::getMemorySpace(Buffer) == tpu::MemorySpace::VMEM;
-}
-
-Operation *Placement::getStep(OpOperand &Use) const {
-  Operation *User = Use.getOwner();
-  if (const Fusion *F = Fusions.lookup(User))
-    User = F->getRoot();
-  return Use.get().getParentBlock()->findAncestorOpInBlock(*User);
-}
-
 void Placement::findLastUses(Block &Body) {
   auto Note = [&](Value Tensor, Operation *Last) {
     for (OpOperand &Use : Tensor.getUses())
-      if (Operation *Step = getStep(Use); Last->isBeforeInBlock(Step))
+      if (Operation *Step = Fusions.getStep(Use); Last->isBeforeInBlock(Step))
         Last = Step;
     LastUses[Last].push_back(Tensor);
   };
@@ -46,7 +34,7 @@ bool Placement::isConsumedBy(Value Tensor, Operation *Step) const {
   auto Dying = LastUses.find(Step);
   return Dying != LastUses.end() && llvm::is_contained(Dying->second, Tensor) &&
          llvm::count_if(Tensor.getUses(), [&](OpOperand &Use) {
-           return getStep(Use) == Step;
+           return Fusions.getStep(Use) == Step;
          }) == 1;
 }
 
@@ -77,6 +65,8 @@ void Placement::prefer(Value Tensor, Value Buffer) {
          Preferred.try_emplace(Tensor, Buffer).second) {
     if (auto Update = Tensor.getDefiningOp<DynamicUpdateSliceOp>())
       Tensor = Update.getOperand();
+    else if (auto Scatter = Tensor.getDefiningOp<ScatterOp>())
+      Tensor = Scatter.getOperand(0);
     else if (auto Loop = Tensor.getDefiningOp<WhileOp>())
       Tensor = Loop.getOperand(cast<OpResult>(Tensor).getResultNumber());
   }
@@ -123,23 +113,37 @@ Value Placement::inherit(Value Result, Value Operand, Operation *Step) {
     return Home;
   }
   Value Buffer = allocate(Result);
-  copy(Now.Staged.lookup_or(Operand, Home), Buffer);
+  copy(getNearest(Operand), Buffer);
   return Buffer;
 }
 
-void Placement::stage(Value Tensor) {
-  if (isScalar(Tensor) || isEmpty(Tensor) || !hasRoomFor(Tensor) ||
-      isInVMEM(getHome(Tensor)) || Now.Staged.contains(Tensor))
-    return;
-  Value Buffer = createInVMEM(Tensor);
-  copy(getHome(Tensor), Buffer);
-  Now.Staged[Tensor] = Buffer;
-  Now.ResidentBytes += getBytes(Tensor);
+void Placement::produce(Value Tensor, function_ref<void(Value)> Fill) {
+  Value Home = allocate(Tensor);
+  Value Buffer = isInVMEM(Home) ? Home : createInVMEM(Tensor);
+  Fill(Buffer);
+  copy(Buffer, Home);
+}
+
+void Placement::stage(ArrayRef<Value> Tensors) {
+  Value Semaphore, Owed = emitSplat(B, B.getI32Type(), 0);
+  for (Value Tensor : Tensors) {
+    if (isScalar(Tensor) || !hasRoomFor(Tensor) || isInVMEM(getNearest(Tensor)))
+      continue;
+    Semaphore = Semaphore ? Semaphore : createSemaphore(B);
+    Value Buffer = Now.Staged[Tensor] = createInVMEM(Tensor);
+    Now.ResidentBytes += getBytes(Tensor);
+    tpu::EnqueueDMAOp::create(B, getHome(Tensor), Buffer, Semaphore,
+                              /*padded=*/true);
+    Owed = B.createOrFold<arith::AddIOp>(
+        tpu::DMASizeOp::create(B, Buffer, /*padded=*/true), Owed);
+  }
+  if (Semaphore)
+    tpu::SemaphoreWaitOp::create(B, Semaphore, Owed);
 }
 
 Value Placement::getInVMEM(Value Tensor) {
   stage(Tensor);
-  Value Home = Now.Staged.lookup_or(Tensor, getHome(Tensor));
+  Value Home = getNearest(Tensor);
   if (isInVMEM(Home))
     return Home;
   Value Buffer = createInVMEM(Tensor);
@@ -167,25 +171,16 @@ void Placement::copy(Value From, Value To) {
     memref::StoreOp::create(B, convertToMemory(B, From), To);
 }
 
-/// The part of \p Buffer at \p Offsets that has the shape of \p Like.
-static Value slice(KernelBuilder &B, Value Buffer, ValueRange Offsets,
-                   Value Like) {
-  if (getShape(Buffer) == getShape(Like))
-    return Buffer;
-  return tpu::MemRefSliceOp::create(
-      B, cast<MemRefType>(Buffer.getType()).clone(getShape(Like)), Buffer,
-      Offsets, ValueRange());
-}
-
 void Placement::copyInto(Value From, Value To, ValueRange Offsets) {
   if (isInVMEM(From) && isInVMEM(To))
     emitStore(B, emitLoad(B, From, getShape(From)), To, Offsets);
   else
-    memref::CopyOp::create(B, From, slice(B, To, Offsets, From));
+    memref::CopyOp::create(B, From,
+                           emitSubview(B, To, Offsets, getShape(From)));
 }
 
 void Placement::copyOutOf(Value From, ValueRange Offsets, Value To) {
-  memref::CopyOp::create(B, slice(B, From, Offsets, To), To);
+  memref::CopyOp::create(B, emitSubview(B, From, Offsets, getShape(To)), To);
 }
 
 } // namespace tile::stablehlo

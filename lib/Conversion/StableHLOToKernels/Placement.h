@@ -13,7 +13,7 @@
 #ifndef TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_PLACEMENT_H
 #define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_PLACEMENT_H
 
-#include "Arithmetic.h"
+#include "Accesses.h"
 #include "Fusion.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -59,8 +59,14 @@ public:
   /// A buffer in VMEM that holds a small tensor.
   mlir::Value getInVMEM(mlir::Value Tensor);
   mlir::Value getInHBM(mlir::Value Tensor);
-  /// Copies a small tensor to VMEM for later steps, if there is room.
-  void stage(mlir::Value Tensor);
+  /// Its home, or a copy in VMEM if there is one.
+  mlir::Value getNearest(mlir::Value Tensor) const {
+    return Now.Staged.lookup_or(Tensor, getHome(Tensor));
+  }
+  /// Copies small tensors to VMEM for later steps, while there is room.
+  void stage(llvm::ArrayRef<mlir::Value> Tensors);
+  /// Gives a small tensor a buffer, which \p Fill writes by way of VMEM.
+  void produce(mlir::Value Tensor, llvm::function_ref<void(mlir::Value)> Fill);
 
   mlir::Value createInVMEM(mlir::Value Tensor);
   mlir::Value createInHBM(mlir::Value Tensor);
@@ -75,7 +81,6 @@ public:
   void findLastUses(mlir::Block &Body);
 
 private:
-  mlir::Operation *getStep(mlir::OpOperand &Use) const;
   /// Whether \p Step uses \p Tensor once, and no later step does.
   bool isConsumedBy(mlir::Value Tensor, mlir::Operation *Step) const;
   bool hasRoomFor(mlir::Value Tensor) const;
@@ -85,8 +90,6 @@ private:
   llvm::DenseMap<mlir::Value, mlir::Value> Preferred;
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value>> LastUses;
 };
-
-bool isInVMEM(mlir::Value Home);
 
 } // namespace tile::stablehlo
 

@@ -32,6 +32,10 @@ LogicalResult tile::stablehlo::transformEntry(
   return OnBuffers ? success() : Transform(Entry);
 }
 
+SmallVector<int64_t> tile::stablehlo::dropUnits(ArrayRef<int64_t> Shape) {
+  return llvm::filter_to_vector(Shape, [](int64_t Size) { return Size != 1; });
+}
+
 template <typename... OpTs> static bool names(StringRef Name) {
   return ((Name == OpTs::getOperationName()) || ...);
 }

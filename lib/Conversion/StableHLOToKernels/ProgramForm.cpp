@@ -8,6 +8,7 @@
 #include "CostModel.h"
 #include "GridKernel.h"
 #include "KernelBody.h"
+#include "Lookups.h"
 #include "Placement.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -54,6 +55,8 @@ private:
   void lowerFusion(const Tiling &Plan);
   void lowerInPlace(const Tiling &Plan);
   LogicalResult lowerSlice(Operation *Op);
+  void lowerGather(GatherOp Op);
+  void lowerScatter(ScatterOp Op);
   void lowerUpdate(DynamicUpdateSliceOp Op);
   LogicalResult lowerWhile(WhileOp Op);
   LogicalResult lowerCase(CaseOp Op);
@@ -144,41 +147,64 @@ void ProgramBuilder::lowerConstant(ConstantOp Op) {
 
 /// A fusion of small tensors has no grid, so its code goes straight in line.
 void ProgramBuilder::lowerInPlace(const Tiling &Plan) {
-  auto Inputs = llvm::map_to_vector(Plan.Nodes, [&](const Node &N) {
-    if (N.Op)
-      return Value();
-    return isScalar(N.Tensor) ? Places.getHome(N.Tensor)
-                              : Places.getInVMEM(N.Tensor);
-  });
-  Value Result = Plan.Nodes.back().Tensor;
-  SmallVector<Value> NoCounters(Plan.Loops.size());
-  emitStep(B, Plan, NoCounters, Inputs, Value(), [&](Value Computed) {
+  Places.stage(
+      llvm::map_to_vector(Plan.Inputs, [](const Port &P) { return P.Tensor; }));
+  GridStep Step(Plan);
+  for (auto [Input, P] : llvm::zip(Step.Inputs, Plan.Inputs))
+    Input = isScalar(P.Tensor) ? Places.getHome(P.Tensor)
+                               : Places.getInVMEM(P.Tensor);
+  emitStep(B, Step, /*Total=*/nullptr, [&](unsigned Index, Value Computed) {
+    Value Result = Plan.Outputs[Index].Tensor;
     if (isScalar(Result))
-      return Places.borrow(Result, Computed);
-    Value Home = Places.allocate(Result);
-    Value Buffer = isInVMEM(Home) ? Home : Places.createInVMEM(Result);
-    emitStore(B, Computed, Buffer);
-    Places.copy(Buffer, Home);
+      Places.borrow(Result, Computed);
+    else
+      Places.produce(Result,
+                     [&](Value Buffer) { emitStore(B, Computed, Buffer); });
   });
 }
 
 void ProgramBuilder::lowerFusion(const Tiling &Plan) {
-  Value Result = Plan.Nodes.back().Tensor;
-  if (Plan.countSteps() == 1 && isSmall(Result) &&
-      llvm::all_of(Plan.Nodes,
-                   [](const Node &N) { return N.Op || isSmall(N.Tensor); }))
+  if (Plan.countSteps() == 1 &&
+      llvm::all_of(llvm::concat<const Port>(Plan.Inputs, Plan.Outputs),
+                   [](const Port &P) { return isSmall(P.Tensor); }))
     return lowerInPlace(Plan);
   SmallVector<Value> Inputs, Scalars;
-  for (const Node &N : Plan.Nodes)
-    if (!N.Op)
-      (isScalar(N.Tensor) ? Scalars : Inputs)
-          .push_back(Places.getHome(N.Tensor));
-  Value Output =
-      isScalar(Result) ? Places.createInVMEM(Result) : Places.allocate(Result);
+  for (const Port &P : Plan.Inputs)
+    (isScalar(P.Tensor) ? Scalars : Inputs)
+        .push_back(Places.getNearest(P.Tensor));
+  auto Outputs = llvm::map_to_vector(Plan.Outputs, [&](const Port &P) {
+    return isScalar(P.Tensor) ? Places.createInVMEM(P.Tensor)
+                              : Places.allocate(P.Tensor);
+  });
   tpu::LaunchOp::create(B, buildGridKernel(Plan, Symbols).getName(),
-                        ValueRange(), Inputs, Output, Scalars);
-  if (isScalar(Result))
-    readScalar(Result, Output);
+                        ValueRange(), Inputs, Outputs, Scalars);
+  if (Value Root = Plan.Outputs.front().Tensor; isScalar(Root))
+    readScalar(Root, Outputs.front());
+}
+
+void ProgramBuilder::lowerGather(GatherOp Op) {
+  Places.stage({Op.getOperand(), Op.getStartIndices()});
+  Value Indices = Places.getInVMEM(Op.getStartIndices());
+  Places.produce(Op, [&](Value Buffer) {
+    emitGather(B, Places.getNearest(Op.getOperand()), Indices, Buffer);
+  });
+}
+
+void ProgramBuilder::lowerScatter(ScatterOp Op) {
+  Value Table = Op.getInputs().front(), Updates = Op.getUpdates().front();
+  Places.stage({Op.getScatterIndices(), Updates});
+  Value Indices = Places.getInVMEM(Op.getScatterIndices());
+  Updates = Places.getInVMEM(Updates);
+  Operation *Combiner = getSoleCombiner(Op.getBody());
+  emitScatter(B, Places.inherit(Op.getResult(0), Table, Op), Indices, Updates,
+              [&](Value Old, Value Given) {
+                if (!Combiner)
+                  return Given;
+                return convertToMemory(
+                    B, emitElementwise(B, Combiner,
+                                       {convertFromMemory(B, Old, Table),
+                                        convertFromMemory(B, Given, Table)}));
+              });
 }
 
 SmallVector<Value> ProgramBuilder::getClampedOffsets(ValueRange Indices,
@@ -191,7 +217,6 @@ SmallVector<Value> ProgramBuilder::getClampedOffsets(ValueRange Indices,
   return Offsets;
 }
 
-/// A slice of a large tensor is a DMA.
 LogicalResult ProgramBuilder::lowerSlice(Operation *Op) {
   Value Source = Op->getOperand(0), Result = Op->getResult(0);
   SmallVector<Value> Offsets =
@@ -216,10 +241,12 @@ void ProgramBuilder::lowerUpdate(DynamicUpdateSliceOp Op) {
 
 LogicalResult ProgramBuilder::lowerWhile(WhileOp Op) {
   // Small tensors that every trip reads are fetched once.
+  SmallVector<Value> Invariants;
   visitUsedValuesDefinedAbove(Op->getRegions(), [&](OpOperand *Use) {
     if (!isa<CustomCallOp>(Use->getOwner()))
-      Places.stage(Use->get());
+      Invariants.push_back(Use->get());
   });
+  Places.stage(Invariants);
   SmallVector<Value> Scalars, Buffers;
   for (auto [Init, Result] : llvm::zip(Op.getInits(), Op.getResults())) {
     Buffers.push_back(isScalar(Init) ? Value()
@@ -357,6 +384,10 @@ LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
     lowerUpdate(Update);
   } else if (isa<SliceOp, DynamicSliceOp>(Op)) {
     return lowerSlice(Op);
+  } else if (auto Gather = dyn_cast<GatherOp>(Op)) {
+    lowerGather(Gather);
+  } else if (auto Scatter = dyn_cast<ScatterOp>(Op)) {
+    lowerScatter(Scatter);
   } else if (auto Loop = dyn_cast<WhileOp>(Op)) {
     return lowerWhile(Loop);
   } else if (auto Case = dyn_cast<CaseOp>(Op)) {

@@ -1,4 +1,4 @@
-//===- Tiling.cpp - Chooses the blocks of a fusion ------------------------===//
+//===- Tiling.cpp - The search for block sizes ----------------------------===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -16,15 +16,48 @@ using namespace mlir;
 namespace tile::stablehlo {
 
 SmallVector<int64_t> getSizes(const Piece &Spans) {
-  return llvm::map_to_vector(Spans, [](Span S) { return S.Size; });
+  return llvm::map_to_vector(Spans, [](const Span &S) { return S.Size; });
 }
 
 int64_t Tiling::countSteps() const {
-  int64_t Steps = 1;
+  uint64_t Steps = 1;
   for (const Loop &L : Loops)
     Steps = llvm::SaturatingMultiply<uint64_t>(Steps, L.getTrips());
-  return Steps;
+  return std::min<uint64_t>(Steps, INT64_MAX);
 }
+
+std::pair<int64_t, int64_t> Tiling::getStarts(const Span &S) const {
+  int64_t Travel = S.moves() ? (Loops[S.Loop].getTrips() - 1) * S.Step : 0;
+  return {S.Base + std::min<int64_t>(Travel, 0),
+          S.Base + std::max<int64_t>(Travel, 0) + S.MaxShift};
+}
+
+namespace {
+
+class Search {
+public:
+  Search(const OperationSet &Ops, Operation *Anchor, bool Aligned = true)
+      : Ops(Ops), Anchor(Anchor), Aligned(Aligned) {}
+
+  /// Starts from single elements and meets each demand in turn.
+  std::optional<Tiling> findSmallest();
+  std::optional<Tiling> evaluate(ArrayRef<Loop> Loops) const;
+  /// Takes the best of the moves that halve a loop's trips, while one gains.
+  /// With \p Trade, a move may also double the trips of another loop.
+  Tiling improve(Tiling Best, bool Trade) const;
+
+private:
+  /// Gives loop \p Index about \p Trips even trips.
+  void resize(MutableArrayRef<Loop> Loops, size_t Index, int64_t Trips) const;
+
+  const OperationSet &Ops;
+  Operation *Anchor;
+  bool Aligned;
+  /// Every block is a multiple of the one here.
+  SmallVector<Loop> Smallest;
+};
+
+} // namespace
 
 static std::optional<Tiling> price(Tiling Plan) {
   std::optional<double> Cycles = estimateCycles(Plan);
@@ -34,24 +67,17 @@ static std::optional<Tiling> price(Tiling Plan) {
   return Plan;
 }
 
-static std::optional<Tiling> evaluate(const OperationSet &Ops,
-                                      ArrayRef<Loop> Loops, Operation *Anchor,
-                                      bool Aligned) {
-  Tiling Plan{llvm::to_vector(Loops), Anchor, {}, 0};
+std::optional<Tiling> Search::evaluate(ArrayRef<Loop> Loops) const {
+  Tiling Plan;
+  Plan.Loops.assign(Loops);
+  Plan.Anchor = Anchor;
   std::optional<Demand> Unmet;
   if (failed(findPieces(Ops, Plan, Aligned, Unmet)))
     return std::nullopt;
   return price(std::move(Plan));
 }
 
-std::optional<Tiling> repeatTiling(const OperationSet &Ops,
-                                   const Tiling &Earlier) {
-  return evaluate(Ops, Earlier.Loops, Earlier.Anchor, /*Aligned=*/true);
-}
-
-/// Starts from single elements and meets each demand in turn.
-static std::optional<Tiling> findSmallest(const OperationSet &Ops,
-                                          Operation *Anchor, bool Aligned) {
+std::optional<Tiling> Search::findSmallest() {
   Tiling Plan;
   Plan.Anchor = Anchor;
   for (int64_t Extent :
@@ -67,34 +93,50 @@ static std::optional<Tiling> findSmallest(const OperationSet &Ops,
     Loop &L = Plan.Loops[Unmet->Loop];
     L.Block = std::min(L.Block * std::min(Unmet->Factor, L.Extent), L.Extent);
   }
+  Smallest = Plan.Loops;
   return price(std::move(Plan));
 }
 
-/// Halves the trips of whichever loop gains most, until none does.
-static Tiling grow(const OperationSet &Ops, Tiling Best, bool Aligned) {
-  SmallVector<Loop> Smallest = Best.Loops;
+void Search::resize(MutableArrayRef<Loop> Loops, size_t Index,
+                    int64_t Trips) const {
+  Loop &L = Loops[Index];
+  int64_t Even = llvm::divideCeil(L.Extent, std::max<int64_t>(Trips, 1));
+  L.Block =
+      std::min<int64_t>(llvm::alignTo(Even, Smallest[Index].Block), L.Extent);
+}
+
+Tiling Search::improve(Tiling Best, bool Trade) const {
   for (bool Improved = true; std::exchange(Improved, false);) {
     SmallVector<Loop> Current = Best.Loops;
-    // Inner loops win ties, since they make DMAs contiguous.
-    for (size_t Index : llvm::reverse(llvm::seq(Current.size()))) {
-      SmallVector<Loop> Loops = Current;
-      Loop &L = Loops[Index];
-      if (L.getTrips() == 1)
-        continue;
-      int64_t Even = llvm::divideCeil(L.Extent, L.getTrips() / 2);
-      L.Block = std::min<int64_t>(llvm::alignTo(Even, Smallest[Index].Block),
-                                  L.Extent);
-      std::optional<Tiling> Next = evaluate(Ops, Loops, Best.Anchor, Aligned);
+    auto Try = [&](ArrayRef<Loop> Loops) {
+      std::optional<Tiling> Next = evaluate(Loops);
       if (Next && Next->Cycles < Best.Cycles) {
         Best = std::move(*Next);
         Improved = true;
+      }
+    };
+    // Inner loops win ties, since they make DMAs contiguous.
+    for (size_t Grown : llvm::reverse(llvm::seq(Current.size()))) {
+      SmallVector<Loop> Loops = Current;
+      resize(Loops, Grown, Current[Grown].getTrips() / 2);
+      if (Current[Grown].getTrips() > 1)
+        Try(Loops);
+      for (size_t Shrunk = 0; Trade && Shrunk < Current.size(); ++Shrunk) {
+        SmallVector<Loop> Traded = Loops;
+        resize(Traded, Shrunk, Current[Shrunk].getTrips() * 2);
+        Try(Traded);
       }
     }
   }
   return Best;
 }
 
-std::optional<Tiling> chooseTiling(const OperationSet &Ops) {
+std::optional<Tiling> repeatTiling(const OperationSet &Ops,
+                                   const Tiling &Earlier) {
+  return Search(Ops, Earlier.Anchor).evaluate(Earlier.Loops);
+}
+
+static std::optional<Tiling> searchAll(const OperationSet &Ops, bool Trade) {
   SmallVector<Operation *, 2> Anchors = {nullptr};
   if (const auto *Last = llvm::find_if(
           Ops, [](Operation *Op) { return !getReducedExtents(Op).empty(); });
@@ -104,9 +146,12 @@ std::optional<Tiling> chooseTiling(const OperationSet &Ops) {
   std::optional<Tiling> Best;
   for (bool Aligned : {true, false}) {
     for (Operation *Anchor : Anchors) {
-      std::optional<Tiling> Plan = findSmallest(Ops, Anchor, Aligned);
+      Search Blocks(Ops, Anchor, Aligned);
+      std::optional<Tiling> Plan = Blocks.findSmallest();
       if (Plan)
-        Plan = grow(Ops, std::move(*Plan), Aligned);
+        Plan = Blocks.improve(std::move(*Plan), /*Trade=*/false);
+      if (Plan && Trade && Plan->countSteps() > 1)
+        Plan = Blocks.improve(std::move(*Plan), Trade);
       if (Plan && (!Best || Plan->Cycles < Best->Cycles))
         Best = std::move(Plan);
     }
@@ -117,10 +162,19 @@ std::optional<Tiling> chooseTiling(const OperationSet &Ops) {
   return Best;
 }
 
+std::optional<Tiling> chooseTiling(const OperationSet &Ops) {
+  return searchAll(Ops, /*Trade=*/false);
+}
+
+Tiling tuneTiling(const OperationSet &Ops, Tiling Plan) {
+  std::optional<Tiling> Tuned = searchAll(Ops, /*Trade=*/true);
+  return Tuned && Tuned->Cycles < Plan.Cycles ? *Tuned : Plan;
+}
+
 bool canTile(Operation *Op) {
   OperationSet Ops;
   Ops.insert(Op);
-  return findSmallest(Ops, nullptr, /*Aligned=*/true).has_value();
+  return Search(Ops, nullptr).findSmallest().has_value();
 }
 
 } // namespace tile::stablehlo

@@ -103,14 +103,13 @@ static Type combine(Type A, Type B, ExtentCombiner Combine) {
   if (A == B)
     return A;
   if (isa<TupleType>(A) && isa<TupleType>(B)) {
-    SmallVector<Type> Members;
-    for (auto [X, Y] :
-         llvm::zip_longest(cast<TupleType>(A), cast<TupleType>(B))) {
-      Members.push_back(X && Y ? combine(*X, *Y, Combine) : Type());
-      if (!Members.back())
+    SmallVector<Type> Leaves = flattenTuples(A), Others = flattenTuples(B);
+    if (Leaves.size() != Others.size() || rebuildTuple(A, Others) != B)
+      return {};
+    for (auto [Leaf, Other] : llvm::zip(Leaves, Others))
+      if (!(Leaf = combine(Leaf, Other, Combine)))
         return {};
-    }
-    return TupleType::get(A.getContext(), Members);
+    return rebuildTuple(A, Leaves);
   }
   if (!isa<RankedTensorType>(A) || !isa<RankedTensorType>(B) ||
       getElementTypeOrSelf(A) != getElementTypeOrSelf(B))

@@ -39,6 +39,13 @@ bool isStraightLine(mlir::func::FuncOp Function);
 /// Whether a kernel of \p Op alone can work on blocks that fit in VMEM.
 bool canTile(mlir::Operation *Op);
 
+/// How many rows of \p Table, whose first \p Indexed dimensions are indexed, a
+/// kernel can gather or scatter at once. It is 0 if they are too large.
+int64_t getLookupRows(mlir::ShapedType Table, int64_t Indexed);
+
+/// \p Shape without its dimensions of size 1.
+llvm::SmallVector<int64_t> dropUnits(llvm::ArrayRef<int64_t> Shape);
+
 /// The identity of the operation named \p Combiner, if kernels reduce with it.
 mlir::TypedAttr getIdentity(llvm::StringRef Combiner, mlir::Type Element);
 

@@ -1,0 +1,98 @@
+# RUN: %python %s
+"""Whole JAX programs, as StableHLO, as HLO text and as XLA dumps them."""
+
+import harness
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.experimental.pallas.ops.tpu import flash_attention, megablox
+
+rng = np.random.default_rng(0)
+
+
+def normal(*shape, scale=1):
+    return scale * rng.standard_normal(shape, np.float32)
+
+
+def check_all_forms(function, *inputs, tolerance=0):
+    compiled = jax.jit(function).lower(*inputs).compile()
+    answers = jax.tree.leaves(compiled(*inputs))
+    for program in [
+        harness.compile_jax(function, *inputs),
+        harness.compile_jax(function, *inputs, dialect="hlo"),
+        harness.compile_text(compiled.as_text(), ".hlo"),
+    ]:
+        outputs = program.run(*inputs, results=answers).outputs
+        for output, answer in zip(outputs, answers, strict=True):
+            harness.assert_close(output, answer, tolerance)
+
+
+@jax.default_matmul_precision("highest")
+def test_language_model_with_gradient():
+    def layer(x, weights):
+        q, k, v = (jax.nn.standardize(x) @ w for w in weights)
+        scores = jnp.where(np.tri(x.shape[1], dtype=bool), q @ k.mT / 8, -1e9)
+        return x + jax.nn.gelu(jax.nn.softmax(scores) @ v), None
+
+    def loss(table, layers, tokens):
+        x, _ = lax.scan(layer, table[tokens], layers)
+        log_p = jax.nn.log_softmax(x[:, :-1] @ table.T)
+        return -jnp.take_along_axis(log_p, tokens[:, 1:, None], -1).mean()
+
+    harness.check_jax(
+        jax.value_and_grad(loss, (0, 1)),
+        normal(300, 48, scale=0.2),
+        normal(2, 3, 48, 48, scale=0.1),
+        rng.integers(0, 300, (2, 21), np.int32),
+        tolerance=1e-3,
+    )
+
+
+def test_image_model():
+    def classify(images, filters, weights):
+        x = jnp.tanh(lax.conv(images, filters, (1, 1), "SAME"))
+        x = lax.reduce_window(x, -np.inf, lax.max, (1, 1, 2, 2), (1, 1, 2, 2), "VALID")
+        return jax.nn.softmax(x.reshape(len(x), -1) @ weights)
+
+    inputs = normal(3, 2, 10, 10), normal(5, 2, 3, 3, scale=0.2), normal(125, 7) / 11
+    check_all_forms(classify, *inputs, tolerance=0.03)
+
+
+def test_statistics():
+    def describe(x):
+        doubled = lax.while_loop(lambda y: y.max() < 500, lambda y: 2 * y, x)
+        return jnp.sort(x), jnp.bincount(x, length=40), doubled[x], jnp.cumsum(x)
+
+    check_all_forms(describe, rng.integers(0, 40, 333, np.int32))
+
+
+def test_random_numbers():
+    def draw(data):
+        first, second = jax.random.split(jax.random.wrap_key_data(data))
+        return jax.random.uniform(first, (9, 130)), jax.random.permutation(second, 50)
+
+    harness.check_jax(draw, np.uint32([1, 2]))
+
+
+def test_kernel_among_other_operations():
+    def attend(x, attention):
+        q = jnp.tanh(x).reshape(1, 128, 2, 128).swapaxes(1, 2)
+        return attention(q).sum(1)
+
+    harness.check_jax(
+        lambda x: attend(
+            x, lambda q: flash_attention.flash_attention(q, q, q, sm_scale=0.01)
+        ),
+        normal(128, 256),
+        reference=lambda x: attend(x, lambda q: jax.nn.softmax(q @ q.mT * 0.01) @ q),
+        tolerance=0.03,
+    )
+
+
+def test_kernel_with_computed_grid():
+    inputs = normal(256, 128), normal(3, 128, 128), np.int32([100, 0, 156])
+    harness.check_jax(megablox.gmm, *inputs, reference=lax.ragged_dot, tolerance=0.03)
+
+
+harness.run_tests(globals())

@@ -1,0 +1,5 @@
+add_tile_unittest(BoundsTests
+  BoundsTest.cpp
+  USES_MLIR
+  LINK_LIBS TileStableHLODialect
+)
