@@ -21,6 +21,14 @@ FLOATS: dict[str, np.dtype[Any]] = {
 }
 
 
+def round_to_odd(number: int) -> float:
+    """Rounding the result to a narrower float gives what rounding `number` would."""
+    size = abs(number)
+    spare = max(size.bit_length() - 53, 0)
+    kept = (size >> spare | (size % (1 << spare) != 0)) << spare
+    return float(-kept if number < 0 else kept)
+
+
 @dataclasses.dataclass(frozen=True)
 class Type:
     element: str
@@ -61,6 +69,8 @@ class Type:
                 numbers = numbers.astype(object if self.bits > 32 else np.int64)
             numbers = numbers & (1 << self.bits) - 1
             return np.asarray(numbers, object if self.bits > 32 else np.int64)
+        if numbers.dtype == object and self.bits < 64:
+            numbers = np.array([round_to_odd(n) for n in numbers.tolist()])
         numbers = numbers.astype(FLOATS[self.element])
         if self.element in ("float", "bfloat"):
             tiny = np.abs(numbers.astype(np.float32)) < np.finfo(np.float32).tiny
