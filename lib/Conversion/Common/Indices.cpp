@@ -31,6 +31,12 @@ static bool hasOnlyIntegerOperands(Operation *Op) {
                       [](Type Ty) { return Ty.isIntOrIndex(); });
 }
 
+/// MLIR's own query also finds the loop of a value that is only carried.
+static scf::ForOp getLoopCountedBy(Value Index) {
+  scf::ForOp Loop = scf::getForInductionVarOwner(Index);
+  return Loop && Loop.getInductionVar() == Index ? Loop : nullptr;
+}
+
 static ConstantIntRanges getAnyRange(Value Index) {
   return ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(Index.getType()));
@@ -38,7 +44,7 @@ static ConstantIntRanges getAnyRange(Value Index) {
 
 ConstantIntRanges IndexAnalysis::computeRange(Value Index, unsigned Depth) {
   ConstantIntRanges Result = getAnyRange(Index);
-  if (scf::ForOp Loop = scf::getForInductionVarOwner(Index)) {
+  if (scf::ForOp Loop = getLoopCountedBy(Index)) {
     APInt Low = getRange(Loop.getLowerBound(), Depth).smin();
     APInt High = getRange(Loop.getUpperBound(), Depth).smax();
     return Low.slt(High) && !Loop.getUnsignedCmp()
@@ -73,7 +79,7 @@ int64_t IndexAnalysis::computeMultiple(Value Index, unsigned Depth) {
   auto Of = [&](Value Operand) { return getMultiple(Operand, Depth); };
   if (std::optional<int64_t> Constant = getConstantIntValue(Index))
     return llvm::isInt<32>(*Constant) ? std::abs(*Constant) : 1;
-  if (scf::ForOp Loop = scf::getForInductionVarOwner(Index))
+  if (scf::ForOp Loop = getLoopCountedBy(Index))
     return std::gcd(Of(Loop.getLowerBound()), Of(Loop.getStep()));
   Operation *Definition = Index.getDefiningOp();
   if (!Definition)

@@ -39,8 +39,9 @@ static int64_t getVMEMBytes(Value Block) {
   return std::min(getLayout(Type).getSizeInBytes(), HugeBytes);
 }
 
+/// \p IsVolatile says that fetching early could change what is fetched.
 static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
-                             unsigned Position) {
+                             unsigned Position, bool IsVolatile) {
   Value Array = Launch.getArrays()[Position];
   tpu::Window Seen = Kernel.Windows[Position];
   tpu::MemorySpace Space = tpu::getMemorySpace(Seen.getType());
@@ -60,14 +61,15 @@ static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
     if (Bound == 1 || !Seen.Transform || (!Plan.Reads && !Plan.Writes))
       continue;
     Value Index = Seen.Transform.getArgument(Dim);
-    Plan.Moves |= !Index.use_empty();
-    // The last dimension that passes here changes at every step.
+    if (Index.use_empty() && !(IsVolatile && Plan.Level))
+      continue;
+    Plan.Level = Dim;
     Plan.AlwaysMoves =
         ShapedType::isStatic(Bound) &&
         llvm::is_contained(Seen.Transform.front().back().getOperands(), Index);
   }
   bool Overlaps =
-      Plan.Moves && !Seen.SingleBuffered && Plan.Reads != Plan.Writes;
+      Plan.Level && !Seen.SingleBuffered && Plan.Reads != Plan.Writes;
   Plan.NumSlots = Overlaps ? 2 : 1;
   return Plan;
 }
@@ -92,30 +94,25 @@ bool tile::readsScalars(const tpu::Kernel &Kernel, tpu::Window Seen) {
 /// With two slots, a fetch cannot start until the step before has ended, so
 /// HBM idles through its start-up whenever computing takes about as long as
 /// copying, and a large write-back delays it. A third slot hides both.
-static void addThirdSlots(LaunchPlan &Plan, tpu::LaunchOp Launch,
-                          const tpu::Kernel &Kernel) {
-  // Fetching earlier must not change what is fetched.
-  if (llvm::any_of(
-          ArrayRef(Kernel.Windows).take_front(Kernel.NumPrefetched),
-          [](const tpu::Window &Seen) { return isWritten(Seen.Block); }))
-    return;
+static void addThirdSlots(LaunchPlan &Plan, const tpu::Kernel &Kernel,
+                          ArrayRef<bool> AreVolatile) {
+  MLIRContext *Context = Kernel.Function->getContext();
   if (llvm::none_of(Kernel.Grid, ShapedType::isDynamic) &&
       llvm::product_of(Kernel.Grid) <= 2)
     return;
 
-  const Generation &Chip = getMachine(Launch.getContext()).getGeneration();
-  int64_t Budget = getGenerousBytes(Launch.getContext());
+  const Generation &Chip = getMachine(Context).getGeneration();
+  int64_t Budget = getGenerousBytes(Context);
   if (auto Limit =
           Kernel.Function->getAttrOfType<IntegerAttr>(tpu::attr::VMEMLimit))
     Budget = std::min(Budget, Limit.getInt() / 2);
   // Steps on smaller blocks mostly wait for write-backs to start up.
   double LeastBytes = Chip.DmaReadStartUp * Chip.getHbmBytesPerCycle() / 2;
-  for (auto [Of, Seen, Array] :
-       llvm::zip(Plan.Operands, Kernel.Windows, Launch.getArrays())) {
+  for (auto [Of, Seen, IsVolatile] :
+       llvm::zip(Plan.Operands, Kernel.Windows, AreVolatile)) {
     int64_t Bytes = getVMEMBytes(Seen.Block);
-    if (Of.getLookahead() != 1 || Bytes < LeastBytes ||
-        Plan.Bytes + Bytes > Budget ||
-        llvm::is_contained(Plan.Written, getRootBuffer(Array)))
+    if (Of.getLookahead() != 1 || IsVolatile || Bytes < LeastBytes ||
+        Plan.Bytes + Bytes > Budget)
       continue;
     ++Of.NumSlots;
     Plan.Bytes += Bytes;
@@ -124,15 +121,26 @@ static void addThirdSlots(LaunchPlan &Plan, tpu::LaunchOp Launch,
 
 LaunchPlan::LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
                        bool Frugal) {
-  for (auto [Position, Seen] : llvm::enumerate(Kernel.Windows)) {
-    Operands.push_back(planOperand(Launch, Kernel, Position));
+  bool ChangesScalars = false;
+  for (auto [Position, Seen, Array] :
+       llvm::enumerate(Kernel.Windows, Launch.getArrays())) {
+    bool IsChanged = isWritten(Seen.Block);
+    ChangesScalars |= Position < Kernel.NumPrefetched && IsChanged;
+    if (Position >= Launch.getInputs().size() || IsChanged)
+      Written.push_back(getRootBuffer(Array));
+  }
+  SmallVector<bool> AreVolatile;
+  for (auto [Position, Seen, Array] :
+       llvm::enumerate(Kernel.Windows, Launch.getArrays())) {
+    AreVolatile.push_back((ChangesScalars && readsScalars(Kernel, Seen)) ||
+                          (Position < Launch.getInputs().size() &&
+                           llvm::is_contained(Written, getRootBuffer(Array))));
+    Operands.push_back(
+        planOperand(Launch, Kernel, Position, AreVolatile.back()));
     Bytes += Operands.back().NumSlots * getVMEMBytes(Seen.Block);
-    if (Position >= Launch.getInputs().size() ||
-        (Operands.back().NumSlots == 0 && isWritten(Seen.Block)))
-      Written.push_back(getRootBuffer(Launch.getArrays()[Position]));
   }
   for (Value Scratch : Kernel.Scratch)
     Bytes += getVMEMBytes(Scratch);
   if (!Frugal)
-    addThirdSlots(*this, Launch, Kernel);
+    addThirdSlots(*this, Kernel, AreVolatile);
 }

@@ -19,10 +19,13 @@ struct Buffering {
   /// Whether blocks are copied in, and out.
   bool Reads = false;
   bool Writes = false;
-  /// Whether the block index changes at all, and whether at every step.
-  bool Moves = false;
+  /// The dimension of the grid whose loop copies its blocks; none if the block
+  /// never changes.
+  std::optional<unsigned> Level;
+  /// Whether each step of that loop has a new block.
   bool AlwaysMoves = false;
 
+  bool operator==(const Buffering &) const = default;
   /// The steps by which fetching runs ahead of the kernel.
   unsigned getLookahead() const { return Reads ? NumSlots - 1 : 0; }
 };

@@ -3,10 +3,12 @@ add_tile_library(TileKernelToLoops
   CheckBounds.cpp
   ExpandConvolution.cpp
   ExpandOperations.cpp
+  Grid.cpp
   GridToLoops.cpp
   PrepareKernels.cpp
   SemaphoreOperands.cpp
   SimplifyIndices.cpp
+  Stream.cpp
   WindowBuffer.cpp
   WrapBareKernel.cpp
 

@@ -5,28 +5,25 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The grid becomes one loop that carries the grid indices, so that it needs no
-// division. Each step starts the copies that a later one needs, waits for its
-// own, runs the kernel, and starts to write back the blocks that it leaves.
-//
-// The loop also carries the amount that each semaphore is owed, which is 0 if
-// nothing was started, so that waiting needs no branch.
+// Each dimension of the grid becomes a loop, and each operand is copied by the
+// innermost loop on which its block depends. A step of that loop starts the
+// copies that a later one needs, waits for its own, runs the loops inside it,
+// and starts to write back the blocks that it leaves.
 //
 // Neighbouring launches overlap: the second fetches what the first does not
 // write before that ends, and waits for its results only if it uses them.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Buffering.h"
 #include "SemaphoreOperands.h"
-#include "WindowBuffer.h"
+#include "Stream.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
+#include <deque>
 
 namespace tile {
 #define GEN_PASS_DEF_GRIDTOLOOPSPASS
@@ -36,27 +33,18 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 using Direction = WindowBuffer::Direction;
-using GridPoint = SmallVector<Value>;
 
 namespace {
 
-/// An operand of a kernel, and the state of its copies.
-struct Operand : Buffering {
+struct Operand {
+  Buffering Plan;
   tpu::Window Seen;
   Value Array;
   /// Absent if the kernel uses the array in place.
   std::optional<WindowBuffer> Buffer;
-  /// What the kernel is given in the current step.
+  /// Null if its block never changes; the kernel then always gets Block.
+  Stream *Flow = nullptr;
   Value Block;
-  /// One for each slot of an operand that moves.
-  Value Semaphores;
-  Value Slot;
-  /// The slot that was last fetched into.
-  Value NewestSlot;
-  /// With a lookahead, what this step and each later one must wait for; it is 0
-  /// for a step that keeps its block. Otherwise, what this slot and the other
-  /// one are owed.
-  SmallVector<Value, 3> Owed;
   bool HasStarted = false;
 };
 
@@ -87,46 +75,26 @@ private:
   bool approach(const Tail &Before);
   void takeOver(const Tail &Before);
 
-  void emitBounds();
   void allocateOperand(unsigned Position);
   void allocate();
+  void startFixedCopy(Operand &Of, Direction Way);
+  Operation *waitForFixedCopies();
   void startFirstFetches(function_ref<bool(const Operand &)> IsChosen);
   void emitPrologue();
-  void emitLoop();
-  void emitStep(AffineExpr Step);
-  void fetchAhead(Operand &Of, AffineExpr Step, unsigned Distance);
-  void leaveStep(Operand &Of, AffineExpr Step);
-  void emitKernel();
+  void emitLoops(unsigned Dim, GridPoint Point);
+  void emitStep(unsigned Dim, const GridPoint &Point);
+  void emitKernel(const GridPoint &Point);
   void emitEpilogue();
-
-  GridPoint getSuccessor(const GridPoint &Point);
-  Value exists(AffineExpr Step);
-  Value differs(Operand &Of, ValueRange Index, ValueRange Other);
-  SmallVector<Value> getBlockIndex(Operand &Of, const GridPoint &Point);
-  SmallVector<Value> inlineFunction(func::FuncOp Function,
-                                    ValueRange Arguments);
-  Value startCopy(Operand &Of, Direction Way, ValueRange Index, Value Slot,
-                  Value Condition);
-  Value getSemaphore(Operand &Of, Value Slot);
-  Operation *wait(Operand &Of, Value Slot, Value Amount);
-  Operation *waitForFixedCopies();
-  Value getNextSlot(Operand &Of, Value Slot);
-  Value advanceSlot(Operand &Of, Value Slot, Value Owed);
-  Value select(Value Condition, Value Then, Value Else) {
-    return Builder.createOrFold<arith::SelectOp>(Condition, Then, Else);
-  }
 
   tpu::LaunchOp Launch;
   tpu::Kernel Kernel;
   LaunchPlan Plan;
   IndexBuilder Builder;
   SemaphoreOperands Passed;
-  Value Zero, True;
-  SmallVector<Value> Bounds;
-  AffineExpr NumSteps;
-  /// The current step and those that are being fetched.
-  SmallVector<GridPoint, 3> Points;
-  SmallVector<Operand, 0> Operands;
+  std::optional<Grid> Steps;
+  GridPoint Origin;
+  std::deque<Operand> Operands;
+  std::deque<Stream> Streams;
   SmallVector<Value> Scratch;
   /// Serves all the operands that do not move.
   Value SharedSemaphore, SharedOwed;
@@ -135,28 +103,13 @@ private:
 
 } // namespace
 
-void LaunchExpander::emitBounds() {
-  Zero = SharedOwed = Builder.emit(0);
-  True = Builder.emitBool(true);
-  NumSteps = Builder.getExpr(1);
-  auto Dynamic = Launch.getGrid().begin();
-  for (int64_t Bound : Kernel.Grid) {
-    Bounds.push_back(ShapedType::isDynamic(Bound) ? *Dynamic++
-                                                  : Builder.emit(Bound));
-    NumSteps =
-        Builder.multiply(NumSteps, Builder.max(Builder.getExpr(Bounds.back()),
-                                               Builder.getExpr(0)));
-  }
-  Points = {GridPoint(Bounds.size(), Zero)};
-}
-
 void LaunchExpander::allocateOperand(unsigned Position) {
   Operand &Of = Operands.emplace_back();
-  static_cast<Buffering &>(Of) = Plan.Operands[Position];
+  Of.Plan = Plan.Operands[Position];
   Of.Seen = Kernel.Windows[Position];
   Of.Array = Launch.getArrays()[Position];
   MemRefType Block = Of.Seen.getType();
-  if (Of.NumSlots == 0) {
+  if (Of.Plan.NumSlots == 0) {
     Of.Block = tpu::getMemorySpace(Block) == tpu::MemorySpace::Semaphore
                    ? Passed.get(Of.Array, Block)
                    : viewLikeBlock(Builder, Of.Array, Block);
@@ -164,26 +117,32 @@ void LaunchExpander::allocateOperand(unsigned Position) {
   }
 
   Of.Buffer.emplace(
-      Builder, Of.Seen, Of.Array, Of.NumSlots,
-      Of.Writes
+      Builder, Of.Seen, Of.Array, Of.Plan.NumSlots,
+      Of.Plan.Writes
           ? "output " + std::to_string(Position - Launch.getInputs().size())
           : "input " + std::to_string(Position));
-  Of.Slot = Of.NewestSlot = Zero;
-  Of.Block = Of.Buffer->getSlot(Zero);
-  if (!Of.Moves)
+  if (!Of.Plan.Level) {
+    Of.Block = Of.Buffer->getSlot(Builder.emit(0));
     return;
-  Of.Owed.assign(Of.Writes ? Of.NumSlots : 1, Zero);
-  Of.Semaphores = createBuffer(Builder, Builder.getLoc(), Of.NumSlots,
-                               Builder.getType<tpu::DMASemaphoreType>(),
-                               tpu::MemorySpace::Semaphore);
+  }
+  auto Found = llvm::find_if(Streams, [&](const Stream &Flow) {
+    return Flow.accepts(Of.Plan, Of.Seen);
+  });
+  Of.Flow = Found != Streams.end()
+                ? &*Found
+                : &Streams.emplace_back(Builder, *Steps, Of.Plan, Of.Seen);
+  Of.Flow->add(*Of.Buffer);
 }
 
 void LaunchExpander::allocate() {
+  SharedOwed = Builder.emit(0);
   SharedSemaphore = createBuffer(Builder, Builder.getLoc(), {},
                                  Builder.getType<tpu::DMASemaphoreType>(),
                                  tpu::MemorySpace::Semaphore);
   for (unsigned Position = 0; Position != Kernel.Windows.size(); ++Position)
     allocateOperand(Position);
+  for (unsigned Position = 0; Position != Kernel.NumPrefetched; ++Position)
+    Steps->Prefetched.push_back(Operands[Position].Block);
   for (auto [Position, Argument] : llvm::enumerate(Kernel.Scratch)) {
     auto Type = cast<MemRefType>(Argument.getType());
     Scratch.push_back(createBuffer(Builder, Builder.getLoc(), Type.getShape(),
@@ -195,226 +154,83 @@ void LaunchExpander::allocate() {
   }
 }
 
-SmallVector<Value> LaunchExpander::inlineFunction(func::FuncOp Function,
-                                                  ValueRange Arguments) {
-  IRMapping Mapping;
-  Mapping.map(Function.getArguments(), Arguments);
-  for (Operation &Op : Function.front().without_terminator())
-    Builder.clone(Op, Mapping);
-  Function.walk([&](tpu::IterationBoundOp Bound) {
-    Mapping.lookup(Bound.getResult())
-        .replaceAllUsesWith(Bounds[Bound.getDim()]);
-    Mapping.map(Bound.getResult(), Bounds[Bound.getDim()]);
-  });
-  return llvm::map_to_vector(
-      Function.front().back().getOperands(),
-      [&](Value Result) { return Mapping.lookup(Result); });
-}
-
-SmallVector<Value> LaunchExpander::getBlockIndex(Operand &Of,
-                                                 const GridPoint &Point) {
-  if (!Of.Seen.Transform)
-    return {};
-  SmallVector<Value> Arguments = Point;
-  for (Operand &Scalars :
-       MutableArrayRef(Operands).take_front(Kernel.NumPrefetched))
-    Arguments.push_back(Scalars.Block);
-  llvm::append_range(Arguments, Launch.getScalars());
-  return inlineFunction(Of.Seen.Transform, Arguments);
-}
-
-/// Counts on in row-major order, and wraps to the first step after the last.
-GridPoint LaunchExpander::getSuccessor(const GridPoint &Point) {
-  GridPoint Next = Point;
-  Value Carry = True;
-  for (int Dim = Point.size() - 1; Dim >= 0; --Dim) {
-    if (Kernel.Grid[Dim] == 1)
-      continue;
-    Value Raised = arith::AddIOp::create(
-        Builder, Point[Dim],
-        Builder.createOrFold<arith::ExtUIOp>(Builder.getI32Type(), Carry));
-    Carry = arith::CmpIOp::create(Builder, arith::CmpIPredicate::eq, Raised,
-                                  Bounds[Dim]);
-    int64_t Last = Builder.getFacts(Builder.getExpr(Bounds[Dim])).Max - 1;
-    Next[Dim] = tpu::AssumeRangeOp::create(Builder, select(Carry, Zero, Raised),
-                                           0, std::max<int64_t>(Last, 0));
-  }
-  return Next;
-}
-
-Value LaunchExpander::exists(AffineExpr Step) {
-  return Builder.emitIsNonNegative(NumSteps - 1 - Step);
-}
-
-/// Takes the block indices of two neighbouring steps.
-Value LaunchExpander::differs(Operand &Of, ValueRange Index, ValueRange Other) {
-  Value Differs = Builder.emitBool(Of.AlwaysMoves);
-  for (auto [First, Second] : llvm::zip(Index, Other))
-    Differs = Builder.createOrFold<arith::OrIOp>(
-        Builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ne, First,
-                                            Second),
-        Differs);
-  return Differs;
-}
-
-Value LaunchExpander::getSemaphore(Operand &Of, Value Slot) {
-  return Of.Moves
-             ? selectSemaphore(Builder, Of.Semaphores, Builder.getExpr(Slot))
-             : SharedSemaphore;
-}
-
-Value LaunchExpander::getNextSlot(Operand &Of, Value Slot) {
-  if (Of.NumSlots <= 2)
-    return Builder.emit(Of.NumSlots - 1 - Builder.getExpr(Slot));
-  Value IsLast = Builder.createOrFold<arith::CmpIOp>(
-      arith::CmpIPredicate::eq, Slot, Builder.emit(Of.NumSlots - 1));
-  return tpu::AssumeRangeOp::create(
-      Builder, select(IsLast, Zero, Builder.emit(Builder.getExpr(Slot) + 1)), 0,
-      Of.NumSlots - 1);
-}
-
-/// The slot of the step after one in \p Slot, if that waits for \p Owed.
-Value LaunchExpander::advanceSlot(Operand &Of, Value Slot, Value Owed) {
-  Value IsNew = Of.AlwaysMoves ? True
-                               : Builder.createOrFold<arith::CmpIOp>(
-                                     arith::CmpIPredicate::ne, Owed, Zero);
-  return select(IsNew, getNextSlot(Of, Slot), Slot);
-}
-
-Value LaunchExpander::startCopy(Operand &Of, Direction Way, ValueRange Index,
-                                Value Slot, Value Condition) {
-  Value Owed =
-      Of.Buffer->startCopy(Way, Index, Slot, getSemaphore(Of, Slot), Condition);
-  if (!Of.Moves)
-    SharedOwed = Builder.createOrFold<arith::AddIOp>(Owed, SharedOwed);
-  return Owed;
-}
-
-Operation *LaunchExpander::wait(Operand &Of, Value Slot, Value Amount) {
-  return tpu::SemaphoreWaitOp::create(Builder, getSemaphore(Of, Slot), Amount);
+void LaunchExpander::startFixedCopy(Operand &Of, Direction Way) {
+  Value Amount =
+      Of.Buffer->startCopy(Way, Steps->getBlockIndex(Of.Seen, Origin),
+                           Builder.emit(0), SharedSemaphore);
+  SharedOwed = Builder.createOrFold<arith::AddIOp>(Amount, SharedOwed);
 }
 
 Operation *LaunchExpander::waitForFixedCopies() {
-  return tpu::SemaphoreWaitOp::create(Builder, SharedSemaphore,
-                                      std::exchange(SharedOwed, Zero));
-}
-
-/// Fetches the block of the step \p Distance after \p Step, if that is new.
-void LaunchExpander::fetchAhead(Operand &Of, AffineExpr Step,
-                                unsigned Distance) {
-  while (Points.size() <= Distance)
-    Points.push_back(getSuccessor(Points.back()));
-  SmallVector<Value> Index = getBlockIndex(Of, Points[Distance]);
-  Value IsNew = differs(Of, getBlockIndex(Of, Points[Distance - 1]), Index);
-  Value Newest = Distance == 1 ? Of.Slot : Of.NewestSlot;
-  Of.Owed.push_back(startCopy(Of, Direction::In, Index, getNextSlot(Of, Newest),
-                              Builder.emitAnd(exists(Step + Distance), IsNew)));
-  Of.NewestSlot = advanceSlot(Of, Newest, Of.Owed.back());
+  Value Amount = std::exchange(SharedOwed, Builder.emit(0));
+  return tpu::SemaphoreWaitOp::create(Builder, SharedSemaphore, Amount);
 }
 
 void LaunchExpander::startFirstFetches(
     function_ref<bool(const Operand &)> IsChosen) {
   for (Operand &Of : Operands) {
-    if (!Of.Reads || Of.HasStarted || !IsChosen(Of))
+    if (!Of.Plan.Reads || Of.HasStarted || !IsChosen(Of))
       continue;
     Of.HasStarted = true;
-    Value Owed =
-        startCopy(Of, Direction::In, getBlockIndex(Of, Points[0]), Zero, True);
-    if (Of.Moves)
-      Of.Owed[0] = Owed;
+    if (Of.Flow)
+      Of.Flow->startFirst(*Of.Buffer, Origin);
+    else
+      startFixedCopy(Of, Direction::In);
   }
 }
 
 void LaunchExpander::emitPrologue() {
   Passed.emitEntry();
   startFirstFetches([&](const Operand &Of) {
-    return &Of < Operands.begin() + Kernel.NumPrefetched ||
-           (Of.Moves && !readsScalars(Kernel, Of.Seen));
+    return Of.Flow ? !readsScalars(Kernel, Of.Seen)
+                   : llvm::is_contained(Steps->Prefetched, Of.Block);
   });
   if (llvm::any_of(Operands, [&](const Operand &Of) {
-        return Of.Reads && readsScalars(Kernel, Of.Seen);
+        return Of.Plan.Reads && readsScalars(Kernel, Of.Seen);
       }))
     waitForFixedCopies();
   startFirstFetches([](const Operand &) { return true; });
-  for (Operand &Of : Operands)
-    for (unsigned Distance = 1; Distance < Of.getLookahead(); ++Distance)
-      fetchAhead(Of, Builder.getExpr(0), Distance);
+  for (Stream &Flow : Streams)
+    Flow.fillPipeline(Origin);
   End.Lull = waitForFixedCopies();
 }
 
-void LaunchExpander::emitKernel() {
-  SmallVector<Value> Arguments = Points[0];
+void LaunchExpander::emitKernel(const GridPoint &Point) {
+  SmallVector<Value> Buffers;
   for (Operand &Of : Operands)
-    Arguments.push_back(Of.Block);
-  Arguments.append(Scratch);
-  llvm::append_range(Arguments, Launch.getScalars());
-  inlineFunction(Kernel.Function, Arguments);
+    Buffers.push_back(Of.Flow ? Of.Buffer->getSlot(Of.Flow->getSlot())
+                              : Of.Block);
+  Buffers.append(Scratch);
+  Steps->call(Kernel.Function, Point, Buffers);
 }
 
-/// Writes back the block that the step leaves, and turns to the next step's.
-void LaunchExpander::leaveStep(Operand &Of, AffineExpr Step) {
-  if (Of.getLookahead() != 0) {
-    Of.Owed.erase(Of.Owed.begin());
-    Of.Slot = advanceSlot(Of, Of.Slot, Of.Owed[0]);
-    return;
-  }
-  SmallVector<Value> Index = getBlockIndex(Of, Points[0]);
-  SmallVector<Value> NextIndex = getBlockIndex(Of, Points[1]);
-  Value HasNext = exists(Step + 1), Differs = differs(Of, Index, NextIndex);
-  Value Leaves = Builder.createOrFold<arith::OrIOp>(
-      arith::XOrIOp::create(Builder, HasNext, True), Differs);
-  Value Owed =
-      Of.Writes ? startCopy(Of, Direction::Out, Index, Of.Slot, Leaves) : Zero;
-  if (Of.NumSlots == 2) {
-    Of.Slot = select(Leaves, getNextSlot(Of, Of.Slot), Of.Slot);
-    Of.Owed = {select(Leaves, Of.Owed[1], Zero),
-               select(Leaves, Owed, Of.Owed[1])};
-  } else if (Of.Reads) {
-    wait(Of, Zero, Owed);
-    Of.Owed[0] = startCopy(Of, Direction::In, NextIndex, Zero,
-                           Builder.emitAnd(HasNext, Differs));
-  } else {
-    Of.Owed[0] = Owed;
-  }
-}
-
-void LaunchExpander::emitStep(AffineExpr Step) {
-  Points.push_back(getSuccessor(Points.back()));
-  auto Moving = llvm::make_filter_range(
-      Operands, [](const Operand &Of) { return Of.Moves; });
+void LaunchExpander::emitStep(unsigned Dim, const GridPoint &Point) {
+  auto Own = llvm::make_filter_range(
+      Streams, [&](const Stream &Flow) { return Flow.getPlan().Level == Dim; });
   // What is needed sooner goes first.
-  for (unsigned Distance = 1; Distance != Points.size(); ++Distance)
-    for (Operand &Of : Moving)
-      if (Of.getLookahead() == Distance)
-        fetchAhead(Of, Step, Distance);
-  for (Operand &Of : Moving) {
-    wait(Of, Of.Slot, Of.Owed[0]);
-    Of.Block = Of.Buffer->getSlot(Of.Slot);
-  }
-  emitKernel();
-  for (Operand &Of : Moving)
-    leaveStep(Of, Step);
-  Points.erase(Points.begin());
+  for (unsigned Distance : {1, 2})
+    for (Stream &Flow : Own)
+      if (Flow.getPlan().getLookahead() == Distance)
+        Flow.fetchAhead(Point);
+  for (Stream &Flow : Own)
+    Flow.waitForSlot();
+  emitLoops(Dim + 1, Point);
+  for (Stream &Flow : Own)
+    Flow.leave(Point);
 }
 
-void LaunchExpander::emitLoop() {
-  // Visits each carried value, with the greatest that it takes if that helps.
-  auto ForEachCarried =
-      [&](function_ref<void(Value &, std::optional<int64_t>)> Visit) {
-        for (GridPoint &Point : Points)
-          for (auto [Index, Bound, Static] :
-               llvm::zip(Point, Bounds, Kernel.Grid))
-            if (Static != 1)
-              Visit(Index, Builder.getFacts(Builder.getExpr(Bound)).Max - 1);
-        for (Operand &Of : Operands) {
-          for (Value &Owed : Of.Owed)
-            Visit(Owed, std::nullopt);
-          if (Of.NumSlots > 1)
-            Visit(Of.Slot, Of.NumSlots - 1);
-          if (Of.getLookahead() > 1)
-            Visit(Of.NewestSlot, Of.NumSlots - 1);
-        }
-      };
+/// Emits the loops from \p Dim inwards. \p Point has the indices outside them.
+void LaunchExpander::emitLoops(unsigned Dim, GridPoint Point) {
+  if (Dim == Kernel.Grid.size())
+    return emitKernel(Point);
+  if (Kernel.Grid[Dim] == 1)
+    return emitLoops(Dim + 1, Point);
+
+  auto ForEachCarried = [&](Stream::Visitor Visit) {
+    for (Stream &Flow : Streams)
+      if (Flow.getPlan().Level >= Dim)
+        Flow.forEachCarried(Visit);
+  };
   auto GetState = [&] {
     SmallVector<Value> State;
     ForEachCarried([&](Value Carried, auto) { State.push_back(Carried); });
@@ -425,34 +241,34 @@ void LaunchExpander::emitLoop() {
       Carried = State.front();
       State = State.drop_front();
       if (Greatest)
-        Carried = tpu::AssumeRangeOp::create(Builder, Carried, 0,
-                                             std::max<int64_t>(*Greatest, 0));
+        Carried = tpu::AssumeRangeOp::create(Builder, Carried, 0, *Greatest);
     });
   };
 
-  auto Loop = scf::ForOp::create(Builder, Zero, Builder.emit(NumSteps),
-                                 Builder.emit(1), GetState());
+  Value Zero = Builder.emit(0), One = Builder.emit(1);
+  auto Loop =
+      scf::ForOp::create(Builder, Zero, Steps->getBound(Dim), One, GetState());
   Builder.setInsertionPointToStart(Loop.getBody());
   SetState(Loop.getRegionIterArgs());
-  emitStep(Builder.getExpr(Loop.getInductionVar()));
-  scf::YieldOp::create(Builder, GetState());
+  Point.Indices[Dim] = Loop.getInductionVar();
+  emitStep(Dim, Point);
+  // A loop that carries nothing is built with its terminator.
+  if (Loop.getNumResults() != 0)
+    scf::YieldOp::create(Builder, GetState());
   Builder.setInsertionPointAfter(Loop);
   SetState(Loop.getResults());
 }
 
 void LaunchExpander::emitEpilogue() {
   Passed.emitExit();
-  GridPoint First(Bounds.size(), Zero);
   for (Operand &Of : Operands)
-    if (Of.Writes && !Of.Moves)
-      startCopy(Of, Direction::Out, getBlockIndex(Of, First), Zero, True);
-  for (Operand &Of : Operands)
-    if (Of.Writes && Of.Moves)
-      for (Value Owed : Of.Owed) {
-        End.Waits.push_back(wait(Of, Of.Slot, Owed));
-        Of.Slot = getNextSlot(Of, Of.Slot);
-      }
+    if (Of.Plan.Writes && !Of.Flow)
+      startFixedCopy(Of, Direction::Out);
+  for (Stream &Flow : Streams)
+    End.Waits.append(Flow.drain());
   End.Waits.push_back(waitForFixedCopies());
+  if (llvm::any_of(Kernel.Grid, [](int64_t Bound) { return Bound != 1; }))
+    End.Lull = End.Waits.front();
 }
 
 /// A kernel's own VMEM limit counts only the buffers that live within it.
@@ -500,12 +316,12 @@ Tail LaunchExpander::expand(Tail Before) {
   bool Overlaps = approach(Before);
   if (Overlaps)
     Builder.setInsertionPoint(Before.Lull);
-  emitBounds();
+  Origin = Steps.emplace(Builder, Launch, Kernel).getOrigin();
   auto Limit =
       Kernel.Function->getAttrOfType<IntegerAttr>(tpu::attr::VMEMLimit);
   if (Limit)
     tpu::VMEMLimitOp::create(Builder, Limit);
-  Builder.emitIf(exists(Builder.getExpr(0)), [&] {
+  Builder.emitIf(std::exchange(Origin.Exists, Builder.emitBool(true)), [&] {
     allocate();
     if (Overlaps) {
       startFirstFetches([&](const Operand &Of) {
@@ -515,15 +331,8 @@ Tail LaunchExpander::expand(Tail Before) {
       Builder.setInsertionPoint(Launch);
     }
     emitPrologue();
-    bool IsLoop =
-        llvm::any_of(Kernel.Grid, [](int64_t Bound) { return Bound != 1; });
-    if (IsLoop)
-      emitLoop();
-    else
-      emitKernel();
+    emitLoops(0, Origin);
     emitEpilogue();
-    if (IsLoop)
-      End.Lull = End.Waits.front();
   });
   if (Limit)
     tpu::VMEMLimitOp::create(Builder, IntegerAttr());
@@ -562,11 +371,6 @@ static FailureOr<tpu::Kernel> getKernel(tpu::LaunchOp Launch,
     if (Seen.Transform &&
         failed(checkInlinable(Seen.Transform, Kernel->Grid.size())))
       return failure();
-  int64_t Steps = 1;
-  for (int64_t Bound : Kernel->Grid)
-    if (ShapedType::isStatic(Bound) && (Steps *= Bound) > INT32_MAX)
-      return Launch.emitError("the kernel's grid has more than ")
-             << INT32_MAX << " steps";
   return Kernel;
 }
 

@@ -99,7 +99,7 @@ bool WindowBuffer::hasPaddingAfterBlocks() const {
 }
 
 Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
-                              Value Semaphore, Value Condition) {
+                              Value Semaphore) {
   auto ArrayType = cast<MemRefType>(Array.getType());
   AffineExpr Zero = Builder.getExpr(0);
   SmallVector<IndexAccess> InArray, InSlot;
@@ -137,13 +137,9 @@ Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
   if (Way == Direction::Out)
     std::swap(Source, Target);
   bool Padded = Way == Direction::In || hasPaddingAfterBlocks();
-  Builder.emitIf(Condition, [&] {
-    Builder.emitCheck(IsInside, "the block index of " + Name +
-                                    " is out of bounds for " +
-                                    formatShape(ArrayType));
-    tpu::EnqueueDMAOp::create(Builder, Source, Target, Semaphore, Padded);
-  });
-  Value Size = tpu::DMASizeOp::create(Builder, Target, Padded);
-  return Builder.createOrFold<arith::SelectOp>(Condition, Size,
-                                               Builder.emit(0));
+  Builder.emitCheck(IsInside, "the block index of " + Name +
+                                  " is out of bounds for " +
+                                  formatShape(ArrayType));
+  tpu::EnqueueDMAOp::create(Builder, Source, Target, Semaphore, Padded);
+  return tpu::DMASizeOp::create(Builder, Target, Padded);
 }

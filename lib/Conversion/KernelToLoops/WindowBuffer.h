@@ -24,10 +24,10 @@ public:
   /// The block in \p Slot, with the type that the kernel expects.
   mlir::Value getSlot(mlir::Value Slot);
 
-  /// If \p Condition holds, starts to copy the block at \p Index, which is
-  /// empty for a whole array. Returns what that will add to \p Semaphore.
+  /// Starts to copy the block at \p Index, which is empty for a whole array.
+  /// Returns what that will add to \p Semaphore.
   mlir::Value startCopy(Direction Way, mlir::ValueRange Index, mlir::Value Slot,
-                        mlir::Value Semaphore, mlir::Value Condition);
+                        mlir::Value Semaphore);
 
 private:
   bool hasPaddingAfterBlocks() const;

@@ -65,3 +65,44 @@ func.func @main(%x: !array, %w: !array, %t: !array, %y: !array) {
   tpu.launch @kernel ins(%t, %w : !array, !array) outs(%y : !array)
   return
 }
+
+// -----
+
+!array = memref<64x512xf32, #tpu.memory_space<hbm>>
+!block = memref<8x128xf32>
+
+func.func private @row(%i: i32, %j: i32) -> (i32, i32) {
+  %zero = arith.constant 0 : i32
+  return %i, %zero : i32, i32
+}
+func.func private @both(%i: i32, %j: i32) -> (i32, i32) {
+  return %i, %j : i32, i32
+}
+func.func private @kernel(%i: i32, %j: i32, %a: !block, %b: !block, %out: !block) attributes {
+    iteration_bounds = array<i64: 8, 4>,
+    window_params = [{transform_indices = @both}, {transform_indices = @both},
+                     {transform_indices = @row}]} {
+  memref.copy %a, %out : !block to !block
+  memref.copy %b, %out : !block to !block
+  return
+}
+
+// The inputs share a branch and a wait. Only the outer loop deals with the output.
+// CHECK-LABEL: func.func @main(
+// CHECK: scf.for
+// CHECK: tpu.sem_wait
+// CHECK: scf.for
+// CHECK: scf.if
+// CHECK-NOT: scf.if
+// CHECK-COUNT-2: tpu.enqueue_dma source({{.*}}<hbm>>) target
+// CHECK: tpu.sem_wait
+// CHECK-NOT: tpu.sem_wait
+// CHECK-COUNT-2: memref.copy
+// CHECK-NOT: tpu.enqueue_dma
+// CHECK: scf.yield
+// CHECK: tpu.enqueue_dma {{.*}} target({{.*}}<hbm>>)
+// CHECK: scf.yield
+func.func @main(%x: !array, %y: !array, %z: !array) {
+  tpu.launch @kernel ins(%x, %y : !array, !array) outs(%z : !array)
+  return
+}

@@ -2,8 +2,8 @@
 // RUN:   --mlir-print-debuginfo --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: func.func @scopes(
-// CHECK-NEXT: memref.alloca() : memref<!tpu.semaphore, {{.*}} loc("outer/inner"(
-// CHECK-NEXT: tpu.sem_wait {{.*}} loc("outer"(
+// CHECK-NEXT: memref.alloca() : memref<!tpu.semaphore, {{.*}} loc("outer/inner/sem_alloc"(
+// CHECK-NEXT: tpu.sem_wait {{.*}} loc("outer/sem_wait"(
 // CHECK-NEXT: return
 func.func @scopes(%n: i32) {
   "tpu.trace_start"() {level = 10 : i32, message = "outer"} : () -> ()

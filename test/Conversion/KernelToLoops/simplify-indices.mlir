@@ -40,3 +40,20 @@ func.func @signed(%any: i32) -> i32 {
   %result = arith.divsi %any, %c4 : i32
   return %result : i32
 }
+
+// Only the counter has the range of the loop.
+// CHECK-LABEL: func.func @carried(
+// CHECK-COUNT-1: arith.remsi
+// CHECK-NOT: arith.rem
+func.func @carried(%start: i32) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %c5 = arith.constant 5 : i32
+  %result = scf.for %i = %c0 to %c5 step %c1 iter_args(%n = %start) -> i32 : i32 {
+    %a = arith.remsi %i, %c5 : i32
+    %b = arith.remsi %n, %c5 : i32
+    %sum = arith.addi %a, %b : i32
+    scf.yield %sum : i32
+  }
+  return %result : i32
+}

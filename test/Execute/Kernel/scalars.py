@@ -48,6 +48,18 @@ def test_scalar_arithmetic():
     harness.check_jax(call, *inputs, reference=reference, tolerance=1e-6)
 
 
+def test_carried_index_is_not_the_counter():
+    def body(x_ref, o_ref):
+        def step(i, row):
+            o_ref[pl.ds(i, 1)] = x_ref[pl.ds(row % 5, 1)] + (row >= 3)
+            return row + 3
+
+        lax.fori_loop(0, 3, step, 1)
+
+    x = random((8, 128))
+    check_kernel(body, [x], x[[1, 4, 2]] + np.float32([[0], [1], [1]]))
+
+
 def test_matrix_times_vector_keeps_f32_precision():
     def body(x_ref, v_ref, o_ref):
         o_ref[...] = jnp.dot(x_ref[...], v_ref[...])
