@@ -14,6 +14,7 @@
 #include "mlir/IR/Matchers.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include <cmath>
 #include <numeric>
 
 using namespace mlir;
@@ -108,13 +109,31 @@ int64_t IndexAnalysis::computeMultiple(Value Index, unsigned Depth) {
       .Default([](Operation *) { return 1; });
 }
 
+/// Whether the exact result of \p Op may not fit in 32 bits.
+static bool mayWrap(Operation *Op, IndexAnalysis &Analysis, unsigned Depth) {
+  if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp,
+                       arith::ShLIOp>(Op))
+    return false;
+  auto GetGreatest = [&](unsigned I) {
+    ConstantIntRanges Range = Analysis.getRange(Op->getOperand(I), Depth);
+    return std::max(std::abs(Range.smin().signedRoundToDouble()),
+                    std::abs(Range.smax().signedRoundToDouble()));
+  };
+  double Left = GetGreatest(0), Right = GetGreatest(1);
+  if (isa<arith::ShLIOp>(Op))
+    return Left * std::exp2(Right) > INT32_MAX;
+  return (isa<arith::MulIOp>(Op) ? Left * Right : Left + Right) > INT32_MAX;
+}
+
 int64_t IndexAnalysis::getMultiple(Value Index, unsigned Depth) {
   if (auto Known = Multiples.find(Index); Known != Multiples.end())
     return Known->second;
   if (Depth > MaxAnalysisDepth || !isIndexLike(Index.getType()))
     return 1;
   int64_t Multiple = computeMultiple(Index, Depth + 1);
-  if (!llvm::isInt<32>(Multiple))
+  // Only powers of two survive wrapping around.
+  if (!llvm::isInt<32>(Multiple) ||
+      (Multiple != 0 && mayWrap(Index.getDefiningOp(), *this, Depth + 1)))
     Multiple = std::gcd(Multiple, int64_t(1) << 30);
   return Multiples[Index] = Multiple;
 }

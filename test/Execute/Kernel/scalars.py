@@ -60,6 +60,15 @@ def test_carried_index_is_not_the_counter():
     check_kernel(body, [x], x[[1, 4, 2]] + np.float32([[0], [1], [1]]))
 
 
+def test_product_that_wraps_around_loses_its_factors():
+    def body(n_ref, o_ref):
+        o_ref[0] = lax.rem(lax.max(n_ref[0] * 3, 0), 3)
+
+    check_kernel(
+        body, [ints(2**31 - 1)], ints((2**31 - 3) % 3), in_specs=[SMEM], out_specs=SMEM
+    )
+
+
 def test_matrix_times_vector_keeps_f32_precision():
     def body(x_ref, v_ref, o_ref):
         o_ref[...] = jnp.dot(x_ref[...], v_ref[...])
