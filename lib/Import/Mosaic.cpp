@@ -94,7 +94,8 @@ private:
 } // namespace
 
 /// Gives everything in \p Function the location callsite(Python line at Call).
-/// What has no line of its own takes the function's first.
+/// What has no line of its own takes that of the call, if JAX located it,
+/// or else the function's first.
 static void relocate(func::FuncOp Function, const PythonLines &Lines,
                      Location Call) {
   auto Locate = [&](Operation *Op) -> std::optional<Location> {
@@ -108,10 +109,11 @@ static void relocate(func::FuncOp Function, const PythonLines &Lines,
                             Call);
   };
   std::optional<Location> First;
-  Function.walk<WalkOrder::PreOrder>([&](Operation *Op) {
-    First = Locate(Op);
-    return First ? WalkResult::interrupt() : WalkResult::advance();
-  });
+  if (!Call->findInstanceOf<NameLoc>())
+    Function.walk<WalkOrder::PreOrder>([&](Operation *Op) {
+      First = Locate(Op);
+      return First ? WalkResult::interrupt() : WalkResult::advance();
+    });
   Function.walk([&](Operation *Op) {
     Op->setLoc(Locate(Op).value_or(First.value_or(Call)));
     for (Region &Body : Op->getRegions())

@@ -157,10 +157,14 @@ std::string Executable::getPlace(uint32_t Operation) const {
 }
 
 std::string Executable::print(uint32_t Operation) const {
+  MCInst Inst = Program->Operations[Operation].Inst;
+  for (auto [Operand, Info] :
+       zip(Inst, Tile::getOperandInfos(Inst.getOpcode())))
+    if (Info.OperandType == Tile::OPERAND_LABEL)
+      Operand.setImm(*Program->findBundle(Operand.getImm()));
   std::string Text;
   raw_string_ostream OS(Text);
-  Tile::printInstruction(OS, Program->Operations[Operation].Inst,
-                         getInfo().Texts, nullptr);
+  Tile::printInstruction(OS, Inst, getInfo().Texts, nullptr);
   return Text;
 }
 

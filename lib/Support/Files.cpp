@@ -16,20 +16,21 @@
 using namespace llvm;
 using namespace tile;
 
-static Error makeTooLargeError() {
-  return createStringError(formatv("a program may have at most {0} MiB",
+static Error makeTooLargeError(StringRef What) {
+  return createStringError(formatv("{0} may have at most {1} MiB", What,
                                    limits::ProgramBytes >> 20));
 }
 
-static Expected<std::unique_ptr<MemoryBuffer>> read(sys::fs::file_t File,
-                                                    StringRef Name) {
+static Expected<std::unique_ptr<MemoryBuffer>>
+read(sys::fs::file_t File, StringRef Name, bool IsProgram) {
   sys::fs::file_status Status;
   if (std::error_code Failure = sys::fs::status(File, Status))
     return errorCodeToError(Failure);
-  if (Status.getSize() > limits::ProgramBytes)
-    return makeTooLargeError();
+  if (IsProgram && Status.getSize() > limits::ProgramBytes)
+    return makeTooLargeError("a program");
   if (sys::fs::is_regular_file(Status))
-    return errorOrToExpected(MemoryBuffer::getOpenFile(File, Name, -1));
+    return errorOrToExpected(MemoryBuffer::getOpenFile(
+        File, Name, -1, /*RequiresNullTerminator=*/IsProgram));
 
   // A stream may never end.
   constexpr size_t ChunkBytes = 64 << 10;
@@ -45,10 +46,11 @@ static Expected<std::unique_ptr<MemoryBuffer>> read(sys::fs::file_t File,
     if (*Count == 0)
       return std::make_unique<SmallVectorMemoryBuffer>(std::move(Text), Name);
   }
-  return makeTooLargeError();
+  return makeTooLargeError("a stream");
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> tile::readProgramFile(StringRef Path) {
+static Expected<std::unique_ptr<MemoryBuffer>> read(StringRef Path,
+                                                    bool IsProgram) {
   bool IsStandard = Path == "-";
   StringRef Name = IsStandard ? "<stdin>" : Path;
   Expected<sys::fs::file_t> File = IsStandard
@@ -56,12 +58,20 @@ Expected<std::unique_ptr<MemoryBuffer>> tile::readProgramFile(StringRef Path) {
                                        : sys::fs::openNativeFileForRead(Path);
   if (!File)
     return makeLocatedError(Name, File.takeError());
-  Expected<std::unique_ptr<MemoryBuffer>> Text = read(*File, Name);
+  Expected<std::unique_ptr<MemoryBuffer>> Text = read(*File, Name, IsProgram);
   if (!IsStandard)
     sys::fs::closeFile(*File);
   if (!Text)
     return makeLocatedError(Name, Text.takeError());
   return Text;
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> tile::readProgramFile(StringRef Path) {
+  return read(Path, /*IsProgram=*/true);
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> tile::readDataFile(StringRef Path) {
+  return read(Path, /*IsProgram=*/false);
 }
 
 OutputFiles::~OutputFiles() {

@@ -6,15 +6,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/IR/DialectRegistry.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Driver/Registration.h"
 #include "tile/Import/Readers.h"
+#include "tile/Support/Files.h"
 #include "tile/Target/Machine.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/ToolOutputFile.h"
 #include "llvm/Support/WithColor.h"
 #include <cstdlib>
 #include <optional>
@@ -50,15 +49,13 @@ int main(int Argc, char **Argv) {
         Dialect->TargetMachine = &*Target;
       });
 
-  std::string Problem;
-  auto Source = mlir::openInputFile(Input, &Problem);
-  auto Result = Source ? mlir::openOutputFile(Output, &Problem) : nullptr;
-  if (!Result)
-    return fail(Problem);
-  if (failed(mlir::MlirOptMain(Result->os(),
-                               tile::normalizeMLIR(std::move(Source)), Registry,
+  llvm::ExitOnError Exit;
+  auto Source = tile::normalizeMLIR(Exit(tile::readProgramFile(Input)));
+  tile::OutputFiles Files;
+  if (failed(mlir::MlirOptMain(Exit(Files.open(Output)), std::move(Source),
+                               Registry,
                                mlir::MlirOptMainConfig::createFromCLOptions())))
     return EXIT_FAILURE;
-  Result->keep();
+  Exit(Files.commit());
   return EXIT_SUCCESS;
 }

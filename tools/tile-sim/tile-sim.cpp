@@ -98,10 +98,9 @@ Error Outputs::open(StringRef StatsPath) {
 static Error readArguments(Simulator &Sim) {
   std::vector<HostArray> Arguments;
   for (StringRef Path : InputPaths) {
-    auto File = MemoryBuffer::getFileOrSTDIN(Path, /*IsText=*/false,
-                                             /*RequiresNullTerminator=*/false);
+    auto File = readDataFile(Path);
     if (!File)
-      return makeLocatedError(Path, File.getError().message());
+      return File.takeError();
     if (Error Failure =
             parseNpy(std::move(*File)).moveInto(Arguments.emplace_back()))
       return makeLocatedError(Path, std::move(Failure));

@@ -29,6 +29,10 @@ namespace tile {
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readProgramFile(llvm::StringRef Path);
 
+/// Maps a file of any size. A pipe or a device has the limit of a program.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readDataFile(llvm::StringRef Path);
+
 /// Files that appear together and whole, or not at all.
 class OutputFiles {
 public:
