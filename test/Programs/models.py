@@ -6,6 +6,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax.experimental import pallas as pl
+from jax.experimental.pallas import tpu as pltpu
 from jax.experimental.pallas.ops.tpu import flash_attention, megablox
 
 rng = np.random.default_rng(0)
@@ -93,6 +95,35 @@ def test_kernel_among_other_operations():
 def test_kernel_with_computed_grid():
     inputs = normal(256, 128), normal(3, 128, 128), np.int32([100, 0, 156])
     harness.check_jax(megablox.gmm, *inputs, reference=lax.ragged_dot, tolerance=0.03)
+
+
+def test_kernel_that_fills_vmem():
+    """Small arrays that outlive the kernel must leave VMEM to it."""
+
+    def body(x_ref, o_ref, scratch):
+        scratch[:8] = x_ref[...]
+        o_ref[...] = scratch[:8]
+
+    def compute(x, count):
+        kept = lax.optimization_barrier([x + n for n in range(4)])
+        scratch = pltpu.VMEM((31 * 1024, 128), np.float32)
+        shape = jax.ShapeDtypeStruct((8, 128), np.float32)
+        copy = pl.pallas_call(body, shape, grid=(count,), scratch_shapes=[scratch])
+        return sum(kept) + copy(kept[0][:8]).sum()
+
+    x = rng.integers(0, 9, (512, 128)).astype(np.float32)
+    reference = lambda x, _: 4 * x + 6 + x[:8].sum()
+    harness.check_jax(compute, x, np.int32([1]), reference=reference, mcpu="tpu-v4")
+
+
+def test_shared_divisor():
+    """A quotient that is rounded to bf16 takes one reciprocal for each row."""
+    x = np.float32([[49, 7, 0, 3e38, np.inf]] * 5)
+    y = np.float32([[49], [3e38], [0], [np.inf], [-7]])
+    with np.errstate(all="ignore"):
+        exact = np.where(abs(x / y) < 1e-37, 0, x / y).astype(jnp.bfloat16)
+    divide = lambda x, y: (x / y).astype(jnp.bfloat16)
+    harness.check_jax(divide, x, y, reference=lambda *_: exact, tolerance=1e-9)
 
 
 harness.run_tests(globals())

@@ -157,7 +157,7 @@ def dot(b: Builder) -> Value:
 
 
 def convolution(b: Builder) -> Value:
-    def convolve(x: Array, kernel: Array) -> Array:
+    def convolve(x: Array, kernel: Array) -> Any:
         x = padded(x.astype(float), 0, [(0, 0, 0), *edges, (0, 0, 0)])
         parts = slide(x, [1, *window, 1], [1, *strides, 1], [*shape[:-1], x.shape[-1]])
         return np.sum([part @ kernel[at[1:-1]].astype(float) for at, part in parts], 0)

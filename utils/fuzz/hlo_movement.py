@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from generator import Array
@@ -58,7 +59,7 @@ def transpose(b: Builder) -> Value:
 
 def reverse(b: Builder) -> Value:
     x = b.any(1)
-    dims = [dim for dim in range(x.rank) if b.choices.chance(0.6)]
+    dims = tuple(dim for dim in range(x.rank) if b.choices.chance(0.6))
     return b.op(
         "reverse", [x], lambda x: np.flip(x, dims), f"dimensions = {array(dims)}"
     )
@@ -224,7 +225,11 @@ def scatter(b: Builder) -> Value:
         return x
 
     s = Slices.draw(b)
-    combiners = [("add", np.add), ("", None), ("maximum", np.maximum)]
+    combiners: list[tuple[str, Any]] = [
+        ("add", np.add),
+        ("", None),
+        ("maximum", np.maximum),
+    ]
     if s.x.element != "i1":
         combiners.append(("subtract", np.subtract))
     name, function = b.choices.pick(combiners)

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include <cmath>
 
@@ -114,10 +115,39 @@ static Tensors expandBitcast(TensorBuilder &B, BitcastOp Op) {
   return {Bits.bitcast(Result.element())};
 }
 
+static bool isRoundedToBF16By(Operation *User) {
+  if (auto Dot = dyn_cast<DotGeneralOp>(User))
+    return getPrecision(Dot) == Precision::DEFAULT;
+  return isa<ConvertOp>(User) &&
+         getElementTypeOrSelf(User->getResult(0)).isBF16();
+}
+
+/// Where only a quotient's bf16 rounding shows, one reciprocal serves all the
+/// elements that share a divisor.
+static Tensors shareReciprocal(TensorBuilder &B, DivOp Op) {
+  auto Shared = Op.getRhs().getDefiningOp<BroadcastOp>();
+  Tensor X = B(Op.getLhs());
+  if (!Shared || isScalar(Shared.getOperand()) ||
+      !(X.element().isBF16() ||
+        (X.element().isF32() &&
+         llvm::all_of(Op->getUsers(), isRoundedToBF16By))))
+    return {};
+  auto Spread = [&](Tensor Y) {
+    return Y.broadcast(X.shape(), Shared.getBroadcastDimensions());
+  };
+  // The reciprocal of a huge divisor would be flushed.
+  Tensor Divisor = B(Shared.getOperand()).convert(B.getF32());
+  Tensor Scale =
+      select(apply<AbsOp>(Divisor) > 0x1p125, 0.125, Divisor.like(1));
+  return {
+      (X.convert(B.getF32()) * Spread(Scale) * Spread(1 / (Divisor * Scale)))
+          .convert(X.element())};
+}
+
 void addElementwiseRules(RuleSet &Rules) {
   Rules.addAll(expandSelect, expandClamp, expandSquare, expandMap, expandSign,
                expandIsFinite, expandTotalOrder, expandReducePrecision,
-               expandNextAfter, expandBitcast);
+               expandNextAfter, expandBitcast, shareReciprocal);
 }
 
 } // namespace tile::stablehlo

@@ -7,6 +7,7 @@
 
 #include "Rules.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 
 using namespace mlir;
@@ -86,6 +87,7 @@ struct Matrices {
   }
 
   DimVector Order, Shape, Inner;
+  int64_t NumBatch;
 };
 } // namespace
 
@@ -93,13 +95,14 @@ Matrices::Matrices(const Factor &F, bool InnerFirst, bool MergeRows) {
   Dims Rows = InnerFirst ? F.Inner : F.Free;
   Dims Columns = InnerFirst ? F.Free : F.Inner;
   Order = chain(F.Batch, Rows, Columns);
-  Shape = pick(F.X.shape(), F.Batch);
-  if (MergeRows || Rows.empty())
+  Shape = dropUnits(pick(F.X.shape(), F.Batch));
+  int64_t First = NumBatch = Shape.size();
+  if (MergeRows || getVolume(F.X, Rows) == 1)
     Shape.push_back(getVolume(F.X, Rows));
   else
-    Shape.append(pick(F.X.shape(), Rows));
+    Shape.append(dropUnits(pick(F.X.shape(), Rows)));
   int64_t Last = Shape.size();
-  Inner = llvm::to_vector(InnerFirst ? llvm::seq<int64_t>(F.Batch.size(), Last)
+  Inner = llvm::to_vector(InnerFirst ? llvm::seq(First, Last)
                                      : llvm::seq(Last, Last + 1));
   Shape.push_back(getVolume(F.X, Columns));
 }
@@ -147,7 +150,7 @@ static Type getMatrixType(Tensor Lhs, Tensor Rhs, Tensor Result) {
   return FitsBF16(Lhs) && FitsBF16(Rhs) ? B.Builder.getBF16Type() : B.getF32();
 }
 
-static Precision getPrecision(DotGeneralOp Op) {
+Precision getPrecision(DotGeneralOp Op) {
   if (DotAlgorithmAttr Algorithm = Op.getAlgorithmAttr()) {
     if (!Algorithm.getLhsPrecisionType().isBF16() ||
         Algorithm.getNumPrimitiveOperations() > 3)
@@ -189,7 +192,7 @@ static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
       Lhs.X.element() == Element && Rhs.X.element() == Element &&
       Result.element() == Sum)
     return {};
-  DimVector Batch = llvm::to_vector(llvm::seq<int64_t>(Lhs.Batch.size()));
+  DimVector Batch = llvm::to_vector(llvm::seq(L.NumBatch));
   auto Numbers =
       DotDimsAttr::get(Op.getContext(), Batch, Batch, L.Inner, R.Inner);
   Tensor Left = Lhs.X.transpose(L.Order).reshape(L.Shape).convert(Element);

@@ -54,6 +54,9 @@ Tensor getTotalOrderKey(Tensor X);
 /// The name of the operation that \p Body is, if kernels reduce with it.
 llvm::StringRef getUsualCombiner(mlir::Region &Body, mlir::Type Element);
 
+/// The precision at which \p Op multiplies f32 operands.
+Precision getPrecision(DotGeneralOp Op);
+
 /// The clamped starts of a part of shape \p Part, if they are constants.
 std::optional<DimVector> getKnownStarts(mlir::ValueRange Indices, Dims Whole,
                                         Dims Part);

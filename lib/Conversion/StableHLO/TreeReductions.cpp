@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
@@ -43,12 +44,19 @@ static int64_t countTerms(Tensor X, Dims Reduced) {
 }
 
 /// Whole registers, near the square root; one that needs no padding is best.
-static int64_t chooseGroup(int64_t Length, int64_t Width) {
-  int64_t Nearest = std::clamp<int64_t>(std::lround(std::sqrt(Length) / Width),
-                                        1, MaxRunningTerms);
+static int64_t chooseGroup(Tensor X, int64_t Dim) {
+  int64_t Length = X.shape()[Dim], Width = getWidth(X, Dim);
+  // A register of totals needs as many registers as a group has elements, and
+  // a kernel holds those a few times over.
+  int64_t Room =
+      getMachine(X.type().getContext()).getGeneration().getMemoryBytes(VMEM) /
+      RegisterBytes / 16;
+  int64_t Most = std::min(MaxRunningTerms, Room / Width);
+  int64_t Nearest =
+      std::clamp<int64_t>(std::lround(std::sqrt(Length) / Width), 1, Most);
   for (int64_t Away = 0; Away <= Nearest / 4; ++Away)
     for (int64_t Terms : {Nearest + Away, Nearest - Away})
-      if (Terms <= MaxRunningTerms && Length % (Terms * Width) == 0)
+      if (Terms <= Most && Length % (Terms * Width) == 0)
         return Terms * Width;
   return Nearest * Width;
 }
@@ -69,7 +77,7 @@ static Tensor reduce(Tensor X, Dims Reduced, StringRef Combiner) {
     return reduce(reduce(X, Dim, Combiner), Others, Combiner);
   }
   int64_t Length = X.shape()[Dim];
-  int64_t Group = chooseGroup(Length, getWidth(X, Dim));
+  int64_t Group = chooseGroup(X, Dim);
   if (Length % Group)
     X = X.padDim(Dim, B.splat({}, getIdentity(Combiner, X.element())), 0,
                  Group - Length % Group);

@@ -61,10 +61,33 @@ static Tensors absorbReshape(TensorBuilder &B, ReshapeOp Op) {
                          pick(Renamed, Inner.getBroadcastDimensions()))};
 }
 
-static Tensors turnTransposeIntoReshape(TensorBuilder &B, TransposeOp Op) {
-  if (!llvm::is_sorted(pick(Op.getPermutation(), getLongDims(getShape(Op)))))
+static Tensors squeezeTranspose(TensorBuilder &B, TransposeOp Op) {
+  Tensor X = B(Op.getOperand());
+  DimVector Long = getLongDims(X.shape());
+  if (std::ssize(Long) == X.rank())
     return {};
-  return {B(Op.getOperand()).reshape(getShape(Op))};
+  DimVector Order = pick(Op.getPermutation(), getLongDims(getShape(Op)));
+  for (int64_t &Dim : Order)
+    Dim = llvm::find(Long, Dim) - Long.begin();
+  if (!llvm::is_sorted(Order))
+    X = X.reshape(dropUnits(X.shape())).transpose(Order);
+  return {X.reshape(getShape(Op))};
+}
+
+/// A dimension of size 1 before the last fills one sublane of 8.
+static Tensors squeezeRows(TensorBuilder &B, Operation *Op) {
+  if (!Op->hasTrait<Elementwise>())
+    return {};
+  Dims Shape = getShape(Op->getResult(0));
+  DimVector Long = dropUnits(Shape);
+  if (Long.size() < 2 || Shape.end()[-2] != 1)
+    return {};
+  Tensors X = B(Op->getOperands());
+  for (Tensor &Operand : X)
+    Operand = Operand.reshape(Long);
+  return {B.make(Op->getName().getStringRef(), X, Long,
+                 getElementTypeOrSelf(Op->getResult(0)), Op->getAttrs())
+              .reshape(Shape)};
 }
 
 static Tensors squeezeLast(TensorBuilder &B, Operation *Op) {
@@ -104,7 +127,7 @@ static Tensors squeezeLast(TensorBuilder &B, Operation *Op) {
 }
 
 void addUnitRules(RuleSet &Rules) {
-  Rules.addAll(squeezeBroadcast, absorbReshape, turnTransposeIntoReshape,
+  Rules.addAll(squeezeBroadcast, absorbReshape, squeezeTranspose, squeezeRows,
                squeezeLast);
 }
 

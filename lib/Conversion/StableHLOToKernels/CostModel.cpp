@@ -77,6 +77,9 @@ int64_t getAlignment(Value Tensor, size_t Dim) {
 
 /// Whether \p Op needs its operands and its result in memory.
 static bool breaksStrips(Operation *Op) {
+  if (auto Reshape = dyn_cast_if_present<ReshapeOp>(Op))
+    return getShape(Reshape).take_back() !=
+           getShape(Reshape.getOperand()).take_back();
   return Op && !Op->hasTrait<Elementwise>() &&
          !isa<ConstantOp, IotaOp, BroadcastOp>(Op);
 }
@@ -128,6 +131,8 @@ static double getWeight(Operation *Op) {
           Op) ||
       isa<chlo::ChloDialect>(Op->getDialect()))
     return 30;
+  if (isa<DotGeneralOp>(Op))
+    return 1;
   if (isa<ConcatenateOp>(Op))
     return 2 * Op->getNumOperands();
   return breaksStrips(Op) ? 4 : 1;
@@ -189,9 +194,10 @@ std::optional<double> estimateCycles(const Tiling &Plan) {
     Vector += Steps * countRegisters(getSizes(Handled.Spans)) *
               getWeight(N.Op) / Gen.ValuSlots;
   }
-  // Nothing overlaps the first block's arrival or the last one's departure, and
-  // a step that is shorter than a DMA's start-up waits for it.
-  double Compute = Matrix + Vector;
+  // The units mostly work at the same time. Nothing overlaps the first block's
+  // arrival or the last one's departure, and a step that is shorter than a
+  // DMA's start-up waits for it.
+  double Compute = std::max(Matrix, Vector) + std::min(Matrix, Vector) / 8;
   double Waits = (Steps - 1) * Gen.DmaReadStartUp;
   double Overlapped = std::max({Transfer, Compute, Waits});
   return Overlapped * (Steps - 1) / Steps + FirstAndLast + Compute / Steps +

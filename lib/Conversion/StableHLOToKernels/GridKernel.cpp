@@ -66,7 +66,7 @@ static Value emitElementIndex(KernelBuilder &B, const GridStep &Step,
   auto [First, Last] = Step.Plan.getStarts(S);
   Before = -std::clamp<int64_t>(First, std::min<int64_t>(Least, 0), 0);
   S.Base += Before;
-  Value Start = Step.emitStart(B, S, Grain);
+  Value Start = Step.emitStart(B, S, -Grain);
   return First < Least || Last > Greatest
              ? emitClampedIndex(B, Start, Greatest + Before)
              : Start;

@@ -21,23 +21,21 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-Value GridStep::emitShift(KernelBuilder &B, const Span &S) const {
-  auto Scalar = llvm::find_if(
-      Plan.Inputs, [&](const Port &P) { return P.Tensor == S.Shift; });
-  return emitClampedIndex(B, Inputs[Scalar - Plan.Inputs.begin()], S.MaxShift);
-}
-
 Value GridStep::emitStart(KernelBuilder &B, const Span &S,
-                          int64_t Grain) const {
+                          int64_t ShiftMask) const {
   auto Number = [&](int64_t N) { return emitSplat(B, B.getI32Type(), N); };
   Value Start = Number(S.Base);
   if (S.moves())
     Start = B.createOrFold<arith::AddIOp>(
         B.createOrFold<arith::MulIOp>(Counters[S.Loop], Number(S.Step)), Start);
-  if (S.Shift)
-    Start = B.createOrFold<arith::AddIOp>(
-        B.createOrFold<arith::AndIOp>(emitShift(B, S), Number(-Grain)), Start);
-  return Start;
+  if (!S.Shift)
+    return Start;
+  auto Scalar = llvm::find_if(
+      Plan.Inputs, [&](const Port &P) { return P.Tensor == S.Shift; });
+  Value Shift =
+      emitClampedIndex(B, Inputs[Scalar - Plan.Inputs.begin()], S.MaxShift);
+  return B.createOrFold<arith::AddIOp>(
+      B.createOrFold<arith::AndIOp>(Shift, Number(ShiftMask)), Start);
 }
 
 const Node *findRunningTotal(const Tiling &Plan) {
@@ -168,14 +166,14 @@ Value StepEmitter::load(unsigned Index, ArrayRef<int64_t> Shape,
     Buffers[Index] = Step.Inputs[*N.Port];
     for (auto [Dim, Start, S, Block] :
          llvm::enumerate(Starts, N.Spans, Plan.Inputs[*N.Port].Spans)) {
-      Start = B.createOrFold<arith::AddIOp>(Start, getI32(S.Base - Block.Base));
-      if (!S.Shift)
-        continue;
-      // The block has made up for whole grains of the shift, or for none.
+      Span Within = S;
+      Within.Base -= Block.Base;
+      if (Block.moves())
+        Within.Loop = Span::NoLoop;
+      // A block that shifts has made up for the whole grains of the shift.
       int64_t Rest = Block.Shift ? getGrain(N.Tensor, Dim, Block) - 1 : -1;
-      Start = B.createOrFold<arith::AddIOp>(
-          B.createOrFold<arith::AndIOp>(Step.emitShift(B, S), getI32(Rest)),
-          Start);
+      Start =
+          B.createOrFold<arith::AddIOp>(Step.emitStart(B, Within, Rest), Start);
     }
   } else if (!Buffers[Index]) {
     Value Computed = getValue(Index);
@@ -324,7 +322,7 @@ Value StepEmitter::getMaskedOperand(const Node &N, unsigned Index,
   return X;
 }
 
-static tpu::ContractPrecisionAttr getPrecision(DotGeneralOp Op) {
+static tpu::ContractPrecisionAttr convertPrecision(DotGeneralOp Op) {
   if (!Op.getPrecisionConfig())
     return {};
   // The decomposition leaves one precision, and only above the default.
@@ -354,7 +352,7 @@ Value StepEmitter::emitDot(const Node &N, DotGeneralOp Op, Value Start) {
   Value Lhs = getMaskedOperand(N, 0, LhsInner);
   Value Rhs = getMaskedOperand(N, 1, RhsInner);
   return tpu::MatmulOp::create(B, Start.getType(), Lhs, Rhs, Start, false,
-                               false, getPrecision(Op), Numbers);
+                               false, convertPrecision(Op), Numbers);
 }
 
 Value StepEmitter::accumulate(const Node &N, Value Start) {

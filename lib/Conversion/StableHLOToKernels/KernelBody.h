@@ -18,11 +18,9 @@ struct GridStep {
   explicit GridStep(const Tiling &Plan)
       : Plan(Plan), Counters(Plan.Loops.size()), Inputs(Plan.Inputs.size()) {}
 
-  /// The clamped shift of \p S.
-  mlir::Value emitShift(KernelBuilder &B, const Span &S) const;
-  /// Where \p S starts, with its shift rounded down to a multiple of \p Grain.
+  /// Where \p S starts, counting only the bits \p ShiftMask of its shift.
   mlir::Value emitStart(KernelBuilder &B, const Span &S,
-                        int64_t Grain = 1) const;
+                        int64_t ShiftMask = -1) const;
 
   const Tiling &Plan;
   /// The index of each loop that has several trips.

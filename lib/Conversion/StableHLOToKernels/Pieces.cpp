@@ -324,8 +324,14 @@ Piece PieceFinder::getOperandPiece(Operation *Op, unsigned Index,
 }
 
 unsigned PieceFinder::addInput(Value Tensor, const Piece &Spans) {
-  demandAligned(Tensor, Spans);
   Piece Block = getCover(Tensor, Spans);
+  // A small vector comes once, whole, and so asks for no alignment.
+  if (Spans.size() == 1 && isSmall(Tensor) && Plan.Loops.size() > 1 &&
+      Plan.getStarts(Spans[0]).first >= 0)
+    Block[0] = {std::max(getShape(Tensor)[0],
+                         Plan.getStarts(Spans[0]).second + Spans[0].Size)};
+  else
+    demandAligned(Tensor, Spans);
   for (unsigned Index : Visited[Tensor])
     if (unsigned Shared = *Plan.Nodes[Index].Port;
         tryToMerge(Plan.Inputs[Shared].Spans, Block))

@@ -10,24 +10,45 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
 
+bool callsKernel(Operation *Op) {
+  auto Stop = [](CustomCallOp Call) -> WalkResult {
+    return failure(Call.getCallTargetName() == KernelCall);
+  };
+  return Op->walk(Stop).wasInterrupted();
+}
+
 void Placement::findLastUses(Block &Body) {
-  auto Note = [&](Value Tensor, Operation *Last) {
+  auto Calls =
+      llvm::filter_to_vector(llvm::make_pointer_range(Body), callsKernel);
+  auto Note = [&](Value Tensor, Operation *First) {
+    Operation *Last = First;
     for (OpOperand &Use : Tensor.getUses())
       if (Operation *Step = Fusions.getStep(Use); Last->isBeforeInBlock(Step))
         Last = Step;
     LastUses[Last].push_back(Tensor);
+    auto *Next = llvm::partition_point(
+        Calls, [&](Operation *Call) { return Call->isBeforeInBlock(First); });
+    if (Next != Calls.end() && !Last->isBeforeInBlock(*Next))
+      MeetsKernel.insert(Tensor);
   };
   for (Value Argument : Body.getArguments())
     Note(Argument, &Body.front());
   for (Operation &Op : Body)
     for (Value Result : Op.getResults())
       Note(Result, &Op);
+}
+
+void Placement::dropStaged() {
+  for (Value Tensor : Now.Staged.keys())
+    Now.ResidentBytes -= getBytes(Tensor);
+  Now.Staged.clear();
 }
 
 bool Placement::isConsumedBy(Value Tensor, Operation *Step) const {
@@ -89,17 +110,11 @@ Value Placement::createInHBM(Value Tensor) {
                                                     tpu::MemorySpace::HBM));
 }
 
-/// The operands and results of users' kernels are arrays in HBM.
-static bool needsHBM(Value Tensor) {
-  return Tensor.getDefiningOp<CustomCallOp>() ||
-         llvm::any_of(Tensor.getUsers(), llvm::IsaPred<CustomCallOp>);
-}
-
 Value Placement::allocate(Value Tensor) {
-  bool InVMEM = hasRoomFor(Tensor) && !needsHBM(Tensor);
+  bool InVMEM = hasRoomFor(Tensor) && !MeetsKernel.contains(Tensor);
   Value Buffer = Preferred.lookup(Tensor);
   if (!Buffer || Now.Occupants.contains(Buffer) ||
-      (isInVMEM(Buffer) ? needsHBM(Tensor) : InVMEM))
+      (isInVMEM(Buffer) ? MeetsKernel.contains(Tensor) : InVMEM))
     Buffer = InVMEM ? createInVMEM(Tensor) : createInHBM(Tensor);
   occupy(Tensor, Buffer);
   return Buffer;

@@ -65,6 +65,7 @@ public:
   }
   /// Copies small tensors to VMEM for later steps, while there is room.
   void stage(llvm::ArrayRef<mlir::Value> Tensors);
+  void dropStaged();
   /// Gives a small tensor a buffer, which \p Fill writes by way of VMEM.
   void produce(mlir::Value Tensor, llvm::function_ref<void(mlir::Value)> Fill);
 
@@ -89,7 +90,12 @@ private:
   const FusionPlan &Fusions;
   llvm::DenseMap<mlir::Value, mlir::Value> Preferred;
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value>> LastUses;
+  /// Those that are live while a user's kernel runs, which may need all VMEM.
+  llvm::DenseSet<mlir::Value> MeetsKernel;
 };
+
+/// Whether \p Op is the call of a user's kernel, or holds one.
+bool callsKernel(mlir::Operation *Op);
 
 } // namespace tile::stablehlo
 

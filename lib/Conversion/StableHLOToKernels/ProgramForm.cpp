@@ -241,12 +241,10 @@ void ProgramBuilder::lowerUpdate(DynamicUpdateSliceOp Op) {
 
 LogicalResult ProgramBuilder::lowerWhile(WhileOp Op) {
   // Small tensors that every trip reads are fetched once.
-  SmallVector<Value> Invariants;
-  visitUsedValuesDefinedAbove(Op->getRegions(), [&](OpOperand *Use) {
-    if (!isa<CustomCallOp>(Use->getOwner()))
-      Invariants.push_back(Use->get());
-  });
-  Places.stage(Invariants);
+  SetVector<Value> Invariants;
+  getUsedValuesDefinedAbove(Op->getRegions(), Invariants);
+  if (!callsKernel(Op))
+    Places.stage(Invariants.getArrayRef());
   SmallVector<Value> Scalars, Buffers;
   for (auto [Init, Result] : llvm::zip(Op.getInits(), Op.getResults())) {
     Buffers.push_back(isScalar(Init) ? Value()
@@ -340,9 +338,14 @@ LogicalResult ProgramBuilder::lowerKernelCall(CustomCallOp Op) {
       Bounds ? llvm::count_if(Bounds.asArrayRef(), ShapedType::isDynamic) : 0;
   SmallVector<Value> Grid, Inputs, Outputs;
   for (Value Bound : Op.getInputs().take_front(NumBounds)) {
-    if (!isScalar(Bound) || !getRegisterType(Bound).isInteger(32))
-      return Op.emitError("a kernel's dynamic grid needs scalar i32 bounds");
-    Grid.push_back(Places.getHome(Bound));
+    if (!areAllOnes(getShape(Bound)) || !getRegisterType(Bound).isInteger(32))
+      return Op.emitError("a kernel's dynamic grid needs one i32 as a bound");
+    Grid.push_back(
+        isScalar(Bound)
+            ? Places.getHome(Bound)
+            : emitReshape(B,
+                          emitLoad(B, Places.getInVMEM(Bound), getShape(Bound)),
+                          {}));
   }
   for (Value Operand : Op.getInputs().drop_front(Grid.size()))
     Inputs.push_back(Places.getInHBM(Operand));
@@ -373,6 +376,8 @@ void ProgramBuilder::lowerAssertion(CustomCallOp Op) {
 
 LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
   B.setLoc(Op->getLoc());
+  if (callsKernel(Op))
+    Places.dropStaged();
   if (const Fusion *F = Fusions.lookup(Op)) {
     if (F->getRoot() == Op)
       lowerFusion(F->Plan);
