@@ -23,6 +23,7 @@ namespace json = llvm::json;
 namespace {
 struct CallConfig {
   std::string Body;
+  std::string Locations;
 };
 
 struct MemoryConfig {
@@ -38,7 +39,8 @@ struct KernelConfig {
 
 bool fromJSON(const json::Value &Value, CallConfig &Config, json::Path Path) {
   json::ObjectMapper Object(Value, Path);
-  return Object && Object.map("body", Config.Body);
+  return Object && Object.map("body", Config.Body) &&
+         Object.mapOptional("debug_locations", Config.Locations);
 }
 
 bool fromJSON(const json::Value &Value, MemoryConfig &Config, json::Path Path) {
@@ -135,20 +137,54 @@ static FailureOr<KernelConfig> parseConfig(StringRef Text, Location Call) {
   return std::move(*Config);
 }
 
+static OwningOpRef<ModuleOp> decode(StringRef Text, StringRef Key,
+                                    Location Call) {
+  std::vector<char> Bytes;
+  if (llvm::Error Error = llvm::decodeBase64(Text, Bytes)) {
+    emitError(Call, "the ") << Key << " of the Mosaic kernel is not base64: "
+                            << llvm::toString(std::move(Error));
+    return nullptr;
+  }
+  return readBytecode({StringRef(Bytes.data(), Bytes.size()), "kernel"}, Call);
+}
+
+/// Newer JAX moves the locations to a list of their own. It has an entry for
+/// each operation, in pre-order, and then for each of its blocks' arguments.
+/// The list is stale if JAX has since rewritten the kernel for an older
+/// version.
+static void restoreLocations(ModuleOp Module, ModuleOp Table) {
+  SmallVector<std::pair<Operation *, size_t>> Entries;
+  size_t Count = 0;
+  Module->walk<WalkOrder::PreOrder>([&](Operation *Op) {
+    Entries.emplace_back(Op, Count++);
+    for (Region &Body : Op->getRegions())
+      for (Block &Part : Body)
+        Count += Part.getNumArguments();
+  });
+  auto List = Table->getAttrOfType<ArrayAttr>("tpu.locs");
+  if (!List || List.size() != Count)
+    return;
+  for (auto [Op, Index] : Entries)
+    if (auto Loc = dyn_cast<LocationAttr>(List[Index]))
+      Op->setLoc(Loc);
+}
+
 FailureOr<func::FuncOp> tile::importMosaicKernel(StringRef BackendConfig,
                                                  Location Call,
                                                  SymbolTable &Symbols) {
   FailureOr<KernelConfig> Config = parseConfig(BackendConfig, Call);
   if (failed(Config))
     return failure();
-  std::vector<char> Bytes;
-  if (llvm::Error Error = llvm::decodeBase64(Config->Call.Body, Bytes))
-    return emitError(Call, "the body of the Mosaic kernel is not base64: ")
-           << llvm::toString(std::move(Error));
-  OwningOpRef<ModuleOp> Module =
-      readBytecode({StringRef(Bytes.data(), Bytes.size()), "kernel"}, Call);
+  OwningOpRef<ModuleOp> Module = decode(Config->Call.Body, "body", Call);
   if (!Module)
     return failure();
+  if (!Config->Call.Locations.empty()) {
+    OwningOpRef<ModuleOp> Table =
+        decode(Config->Call.Locations, "debug_locations", Call);
+    if (!Table)
+      return failure();
+    restoreLocations(*Module, *Table);
+  }
   func::FuncOp Kernel = tpu::findKernel(*Module);
   if (!Kernel)
     return emitError(Call, "the Mosaic module holds no kernel");

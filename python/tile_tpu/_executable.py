@@ -15,7 +15,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from tile_tpu import _cache, _tools
+from tile_tpu import _cache, _jax_internals, _tools
 from tile_tpu._chips import Chip
 from tile_tpu._errors import ASSEMBLY_NAME, SOURCE_NAME, CompileError, SimulationError
 from tile_tpu._report import Report
@@ -24,9 +24,9 @@ HostArray = np.ndarray[Any, Any]
 
 
 @contextlib.contextmanager
-def targeting(chip: Chip) -> Iterator[None]:
-    """Makes JAX trace and lower for one core of `chip`."""
-    device = jax.sharding.AbstractDevice(chip.device_kind, 1, platform="tpu")
+def targeting(chip: Chip, platform: str) -> Iterator[None]:
+    """Makes JAX trace for one core of `chip`, and lower for `platform`."""
+    device = jax.sharding.AbstractDevice(chip.device_kind, 1, platform=platform)
     mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
     with jax.sharding.use_abstract_mesh(mesh):
         yield
@@ -89,7 +89,7 @@ class Executable:
         chip: Chip,
         name: str,
     ) -> "Executable":
-        with targeting(chip):
+        with targeting(chip, "tpu"), _jax_internals.embedding_constants():
             traced = jax.jit(function, keep_unused=True).trace(*arguments)
             lowered = traced.lower(lowering_platforms=("tpu",))
         assembly = _compile(lowered.as_text(debug_info=True), chip)

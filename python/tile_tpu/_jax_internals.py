@@ -7,11 +7,12 @@ resulting Mosaic call to Python. Outside `simulate`, JAX behaves as before.
 import contextvars
 import dataclasses
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
-from jax._src import core, effects, tpu_custom_call
+from jax._src import config, core, effects, tpu_custom_call
 from jax._src.interpreters import mlir, pxla
 from jax._src.pallas import mpmd, pallas_call
 
@@ -28,6 +29,11 @@ _NEWEST_MOSAIC_VERSION = 15
 
 # The CPU module whose kernel is being lowered as if for a TPU.
 _host_module: contextvars.ContextVar[Any] = contextvars.ContextVar("host", default=None)
+
+
+def embedding_constants() -> Any:
+    """A context in which large constants do not become arguments of a program."""
+    return config.embedded_constants_max_bytes(sys.maxsize)
 
 
 def _lower_kernel_for_tpu(primitive: Any, is_active: Callable[[], bool]) -> None:

@@ -89,7 +89,7 @@ def simulate(chip: str | Chip = "v5e") -> Iterator[Run]:
     try:
         with (
             _chip(run.chip),
-            targeting(run.chip),
+            targeting(run.chip, "cpu"),
             jax.default_device(jax.devices("cpu")[0]),
         ):
             yield run

@@ -82,7 +82,7 @@ def test_grad_and_vmap():
     [jnp.bfloat16, jnp.int4, jnp.uint4, jnp.float8_e4m3fn, jnp.float8_e5m2, bool],
 )
 def test_narrow_types(dtype):
-    x = (X % 13 - 6).astype(dtype)
+    x = np.int32(X % 13 - 6).astype(dtype)
     with tile_tpu.simulate():
         inside = elementwise(lambda v: v, x)
     whole = tile_tpu.compile(jnp.transpose, x)(x)
@@ -108,7 +108,8 @@ def test_kernels_print(capsys):
 
     with tile_tpu.simulate():
         spec = pl.BlockSpec(memory_space=pltpu.SMEM)
-        pl.pallas_call(kernel, (), in_specs=[spec])(np.int32([7]))
+        keep = pltpu.CompilerParams(has_side_effects=True)
+        pl.pallas_call(kernel, (), in_specs=[spec], compiler_params=keep)(np.int32([7]))
     assert capsys.readouterr().out == "seen 7\n"
 
 
@@ -167,6 +168,15 @@ def test_program_takes_pytrees_scalars_and_keys():
         program({**state, "x": X[:8]}, key, scale=1.0)
     with pytest.raises(TypeError, match="was called with"):
         program(state, key)
+
+
+def test_closed_over_constants():
+    large = jnp.asarray(X)
+    function = lambda x: add(x, large) + X
+    np.testing.assert_array_equal(tile_tpu.compile(function, X)(X), 3 * X)
+    with tile_tpu.simulate() as run:
+        np.testing.assert_array_equal(jax.jit(function).lower(X).compile()(X), 3 * X)
+    assert len(run.reports) == 1
 
 
 def test_forms_of_a_report(tmp_path):

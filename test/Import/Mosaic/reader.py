@@ -87,6 +87,17 @@ def test_unknown_operation_names_its_line():
     harness.assert_error(pattern, compile_bytecode, bytecode)
 
 
+def test_locations_in_a_list_of_their_own():
+    kernel = KERNEL.replace(' loc("user.py":7:2)', "").replace("0 : index", "1 : index")
+    body = base64.b64encode(serialize(kernel)).decode()
+    # The module, the function, its two arguments and the constant precede the load.
+    lines = ", ".join(f'loc("user.py":{line}:0)' for line in range(100, 109))
+    table = serialize(f"module attributes {{tpu.locs = [{lines}]}} {{}}")
+    call = {"body": body, "debug_locations": base64.b64encode(table).decode()}
+    program = compile_config(json.dumps({"custom_call_config": call}))
+    harness.assert_error("user.py:105:.*load", program.run, X, results=1)
+
+
 def test_invalid_operation():
     bytecode = serialize(KERNEL.replace("arith.negf", "arith.addf"))
     harness.assert_error(
