@@ -190,7 +190,8 @@ Error Core::run(uint32_t FirstBundle) {
     if (BranchCountdown != 0 && --BranchCountdown == 0)
       Next = BranchTarget;
   }
-  Dma.checkIdle();
+  if (!getFault())
+    Dma.checkIdle();
   if (const std::optional<Fault> &F = getFault())
     return makeError(F->Culprit->Index, F->Message, F->Dma);
   return Error::success();
