@@ -59,6 +59,8 @@ void tile::buildLoweringPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createWrapBareKernelPass());
   Passes.addPass(createPrepareKernelsPass());
   Passes.addPass(createExpandOperationsPass());
+  if (Frugal)
+    Passes.addPass(createCompactWindowsPass());
   Passes.addPass(createCSEPass());
   Passes.addPass(createGridToLoopsPass({Frugal}));
   Passes.addPass(createSimplifyIndicesPass());

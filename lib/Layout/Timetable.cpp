@@ -17,16 +17,17 @@ using namespace llvm;
 using namespace tile::vreg;
 
 /// Bounds on the instructions of a trip and of a whole pipeline.
-constexpr int64_t MaxTripCost = 6000, MaxPipelineCost = 24000;
+constexpr int64_t MaxTripCost = 10000, MaxPipelineCost = 26000;
 constexpr int64_t MaxChunkRows = 1024;
 /// The cycles that are lost between trips, and between pipelines.
 constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
-/// Larger chunks make more code, so they must save this share of the cycles.
-constexpr double MinGain = 0.0125;
+/// Larger chunks make more code. They must save this share of the cycles, and
+/// more for each instruction.
+constexpr double MinGain = 0.01, MinGainPerInstruction = 2e-6;
 
-/// About half of the instructions need a slot of the vector ALU.
+/// About a third of the estimated instructions need a slot of the vector ALU.
 static int64_t getCyclesToIssue(int64_t Cost, const PipelineMachine &Machine) {
-  return divideCeilSigned(Cost, 2 * Machine.VectorSlots);
+  return divideCeilSigned(Cost, 3 * Machine.VectorSlots);
 }
 
 int64_t tile::vreg::estimatePlainCycles(const Task &Plain,
@@ -53,8 +54,11 @@ Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
       Cost += Plan.getNumJobs() * Next.Product->CostToStage;
   }
   placePasses(Tasks);
-  Stall = std::max<int64_t>(getCyclesToIssue(Cost, Machine) - Period, 0);
+  int64_t Issue = getCyclesToIssue(Cost, Machine);
+  Stall = std::max(Stall, Issue - Period);
   placeTasks(Tasks, Machine);
+  if (Tasks.size() > 1)
+    Overlapped = std::min(Issue, Period);
 }
 
 /// Later products come first in a trip. They lag most, so the weights that the
@@ -77,6 +81,10 @@ void Timetable::placePasses(ArrayRef<Task> Tasks) {
                         Period + Cycles * Row / Plan.getSpan(), 0,
                         StripsPerTrip + Row / RegisterHeight});
     Period += Cycles;
+    // Weights that have no cycle to spare are often late.
+    if (!WeightsStay)
+      Stall +=
+          std::max<int64_t>(Next.Product->CyclesToStage * 5 / 4 - Cycles, 0);
     StripsPerTrip += Plan.getSpan() / RegisterHeight;
   }
 }
@@ -228,18 +236,24 @@ void Timetable::placeTasks(ArrayRef<Task> Tasks,
   });
 }
 
-bool Timetable::isAffordable(const Workload &Work) const {
+int64_t Timetable::estimateCode(const Workload &Work) const {
   int64_t Chunks = Work.Repeats * divideCeilSigned(Work.Rows, Rows);
   int64_t Copies = MaxLag + 1;
   if (Work.Rows % Rows != 0)
     Copies += Work.Repeats > 1 ? Copies : 1;
-  return Cost <= MaxTripCost &&
-         Cost * std::min(Chunks, Copies) <= MaxPipelineCost;
+  return Cost * std::min(Chunks, Copies);
+}
+
+bool Timetable::isAffordable(const Workload &Work) const {
+  return Cost <= MaxTripCost && estimateCode(Work) <= MaxPipelineCost;
 }
 
 int64_t Timetable::estimateCycles(const Workload &Work) const {
   int64_t Trip = Period + Stall + TripOverhead;
-  int64_t Cycles = Work.Repeats * (Work.Rows / Rows) * Trip + PipelineOverhead;
+  int64_t Chunks = Work.Repeats * (Work.Rows / Rows);
+  int64_t Cycles = Chunks * Trip + PipelineOverhead;
+  // While the loop fills and drains, the units take turns.
+  Cycles += Overlapped * std::min(2 * Chunks, MaxLag) / 2;
   // A short chunk pushes fewer rows, but stages as many weights.
   if (int64_t Rest = Work.Rows % Rows)
     Cycles += Work.Repeats * (Trip + Trip * Rest / Rows) / 2 +
@@ -258,6 +272,11 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
                      Work.Repeats == 1 && Rows < Work.Rows);
   };
 
+  auto Weigh = [&](const Timetable &Table) {
+    return double(Table.estimateCycles(Work)) *
+           (1 + MinGainPerInstruction * double(Table.estimateCode(Work)));
+  };
+
   Timetable Best = Plan(Granule);
   for (int64_t Rows = 2 * Granule;
        Rows < Work.Rows + Granule && Rows <= MaxChunkRows; Rows += Granule) {
@@ -268,8 +287,7 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
       break;
     if (Larger.isAffordable(Work) &&
         (!Best.isAffordable(Work) ||
-         double(Larger.estimateCycles(Work)) <
-             (1 - MinGain) * double(Best.estimateCycles(Work))))
+         Weigh(Larger) < (1 - MinGain) * Weigh(Best)))
       Best = std::move(Larger);
   }
   return Best;

@@ -27,6 +27,7 @@ GENERATORS = {
     "grids": "pallas_grids",
     "references": "pallas_references",
     "stablehlo": "hlo_programs",
+    "kernel": "kernel_programs",
     "stress": "stress",
 }
 

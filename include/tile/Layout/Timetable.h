@@ -104,6 +104,7 @@ public:
 private:
   class Readiness;
 
+  int64_t estimateCode(const Workload &Work) const;
   void placePasses(llvm::ArrayRef<Task> Tasks);
   int64_t choosePopDelay(llvm::ArrayRef<Task> Tasks,
                          const PipelineMachine &Machine) const;
@@ -119,6 +120,8 @@ private:
   int64_t Cost = 0;
   /// The cycles by which slow operations or a lack of slots lengthen a trip.
   int64_t Stall = 0;
+  /// The cycles of a trip in which the matrix units and the others both work.
+  int64_t Overlapped = 0;
   bool WeightsStay = false;
   llvm::SmallVector<MatrixPlan, 0> Plans;
   llvm::SmallVector<Event, 0> Events;

@@ -1,6 +1,7 @@
 add_tile_library(TileKernelToLoops
   Buffering.cpp
   CheckBounds.cpp
+  CompactWindows.cpp
   ExpandConvolution.cpp
   ExpandOperations.cpp
   Grid.cpp

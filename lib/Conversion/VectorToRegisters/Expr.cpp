@@ -47,6 +47,12 @@ Expr::Expr(Kind TheKind, Location Loc, Type ElementType,
   }
 }
 
+void Expr::start(Body &Code, const Window &Part) const {
+  for (const Expr *Operand : Operands)
+    if (Operand->crossesLanes())
+      Operand->start(Code, Part);
+}
+
 int64_t Expr::getNumElements() const { return llvm::product_of(Sizes); }
 
 static LaneSupport mapLanes(const LaneSupport &Source, const IndexMap &Map) {
@@ -129,6 +135,10 @@ bool RemapExpr::isReshape() const {
          Map == IndexMap::reshape(getShape(), Source);
 }
 
+void RemapExpr::start(Body &Code, const Window &Part) const {
+  Expr::start(Code, Map.apply(Part, Code.getIndices()));
+}
+
 Value RemapExpr::emit(Body &Code, const Window &Part) const {
   return Code.get(getOperand(), Map.apply(Part, Code.getIndices()));
 }
@@ -174,10 +184,17 @@ CustomExpr::CustomExpr(Location Loc, Type ElementType, ArrayRef<int64_t> Sizes,
     : ExprOfKind(Loc, ElementType, Sizes, Operands, Cost, false),
       Emit(std::move(Emit)) {
   CrossesLanes |= UsesCrossLaneUnit;
+  if (!Operands.empty())
+    for (auto [Dim, Size] : llvm::enumerate(Sizes))
+      Lanes.Blocked[Dim] = Size > 1;
   for (BufferUse &Use : Reads)
     for (auto [Dim, Axis] : llvm::enumerate(Use.Axes))
       if (!Kept[Dim])
         Axis.reset();
+}
+
+void CustomExpr::start(Body &Code, const Window &Part) const {
+  Code.get(this, Part);
 }
 
 IotaExpr::IotaExpr(Location Loc, ArrayRef<int64_t> Sizes,

@@ -88,6 +88,9 @@ public:
     return nullptr;
   }
 
+  /// Computes the costly leaves of a window that wait for the cross-lane unit.
+  virtual void start(Body &Code, const Window &Part) const;
+
 protected:
   Expr(Kind TheKind, mlir::Location Loc, mlir::Type ElementType,
        llvm::ArrayRef<int64_t> Sizes, llvm::ArrayRef<const Expr *> Operands,
@@ -136,6 +139,7 @@ public:
   const Expr *getOperand() const { return getOperands().front(); }
   const IndexMap &getMap() const { return Map; }
   bool isReshape() const;
+  void start(Body &Code, const Window &Part) const override;
   mlir::Value emit(Body &Code, const Window &Part) const override;
   mlir::Value emitPacked(Body &Code, const Window &Part) const override;
 
@@ -186,8 +190,8 @@ private:
   Shape Steps;
 };
 
-/// Anything else. It can count on the windows of the layout that it is made
-/// for, because it is written to a buffer at once.
+/// Anything else. Unless it is written to a buffer at once, in the layout that
+/// it is made for, it must give any rows, each with one element in all lanes.
 class CustomExpr : public ExprOfKind<Expr::Kind::Custom> {
 public:
   using Callback = std::function<mlir::Value(Body &, const Window &)>;
@@ -203,6 +207,7 @@ public:
   mlir::Value emit(Body &Code, const Window &Part) const override {
     return Emit(Code, Part);
   }
+  void start(Body &Code, const Window &Part) const override;
 
 private:
   Callback Emit;

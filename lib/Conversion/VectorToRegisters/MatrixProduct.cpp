@@ -310,8 +310,9 @@ static int64_t chooseChunkWidth(const Generation &Target, int64_t M, int64_t N,
 static const Expr *prepare(Planner &P, const Expr *Matrices, unsigned LaneDim,
                            bool IsReused) {
   Matrices = P.alongLanes(Matrices, LaneDim);
-  if (Matrices->getCost() <=
-      (IsReused ? MaxRecomputedCost + 1 : MaxFusedOperandCost))
+  if (!Matrices->crossesLanes() &&
+      Matrices->getCost() <=
+          (IsReused ? MaxRecomputedCost + 1 : MaxFusedOperandCost))
     return Matrices;
   return P.materialize(Matrices, {Matrices->getShape(), LaneDim},
                        /*IsPacked=*/true);

@@ -42,6 +42,8 @@ static const Expr *joinThroughMemory(Planner &P, ArrayRef<const Expr *> Pieces,
     if (Piece->getNumElements() > Largest->getNumElements())
       Largest = Piece;
   }
+  P.getBuilder().remark("joins vectors in scratch memory");
+  ScopedLocation Scope(P.getBuilder(), Mark::Relayout);
   View Canvas = createCanvas(P, Sizes, Largest);
   // Registers that are written in part must not seem to carry older values.
   if (Canvas.Storage->isPromotable())

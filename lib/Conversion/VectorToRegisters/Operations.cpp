@@ -8,8 +8,10 @@
 #include "Lowerings.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/CommandLine.h"
@@ -143,6 +145,18 @@ static const Expr *drawRandomBits(Planner &P, VectorType Result) {
   return narrow(P, Bits, Result.getElementType());
 }
 
+static const Expr *lowerReduction(Planner &P, vector::MultiDimReductionOp Op,
+                                  ArrayRef<const Expr *> Operands) {
+  const Expr *Initial = Operands[1] ? Operands[1] : P.splat(Op.getAcc(), {});
+  // Adding zero changes only a sum of negative zeros.
+  if (Op.getKind() == vector::CombiningKind::ADD &&
+      matchPattern(Op.getAcc(), m_AnyZeroFloat()) &&
+      isa_and_present<math::ExpOp, math::Exp2Op, math::AbsFOp>(
+          Op.getSource().getDefiningOp()))
+    Initial = nullptr;
+  return reduce(P, Operands[0], Op.getReductionDims(), Op.getKind(), Initial);
+}
+
 const Expr *vreg::lowerOperation(Planner &P, Operation *Op,
                                  ArrayRef<const Expr *> Operands) {
   RegisterBuilder &B = P.getBuilder();
@@ -177,9 +191,7 @@ const Expr *vreg::lowerOperation(Planner &P, Operation *Op,
             return gather(P, Operands[0], Operands[1], Gather.getDimensions());
           })
           .Case([&](vector::MultiDimReductionOp Reduce) {
-            return reduce(
-                P, Operands[0], Reduce.getReductionDims(), Reduce.getKind(),
-                Operands[1] ? Operands[1] : P.splat(Reduce.getAcc(), {}));
+            return lowerReduction(P, Reduce, Operands);
           })
           .Case([&](vector::ReductionOp Reduce) {
             return reduce(P, Operands[0], 0, Reduce.getKind(),

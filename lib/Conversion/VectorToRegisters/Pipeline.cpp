@@ -241,12 +241,10 @@ Chain::Footprints Chain::findFootprints(const Nest &Next) const {
 Task Chain::describe(const Nest &Next) const {
   if (const MatrixProduct *Product = Next.getProduct())
     return describeProduct(B, Next, Product->ChunkWidth);
-  bool IsSlow = llvm::any_of(Next.getStatements(), [&](const Statement &S) {
-    return Next.canStartEarly(S);
-  });
+
   return {RegisterHeight * Next.getPacking(),
           divideCeilSigned(getWidth(Next), RegisterWidth) * Next.getCost(),
-          IsSlow ? B.getTiming("xlu.push.max.f32").Latency : 0};
+          Next.crossesLanes() ? B.getTiming("xlu.push.max.f32").Latency : 0};
 }
 
 int64_t Chain::estimateAlone(Task Single) const {

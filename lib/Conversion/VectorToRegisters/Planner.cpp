@@ -136,8 +136,12 @@ const Expr *Planner::squeeze(const Expr *Source) {
 const Expr *Planner::broadcast(const Expr *Source, ArrayRef<int64_t> Sizes) {
   if (Source->getNumElements() == llvm::product_of(Sizes))
     return reshape(Source, Sizes);
-  // Each element would be computed once for every copy.
-  if (Source->getCost() > MaxRecomputedCost)
+  // Each element would be computed once for every register of copies.
+  bool FillsLanes =
+      Source->getLanes().CanReplicate && Sizes.back() <= RegisterWidth &&
+      (Source->getRank() == 0 || Source->getShape().back() == 1) &&
+      Source->getNumElements() * Sizes.back() == llvm::product_of(Sizes);
+  if (Source->getCost() > MaxRecomputedCost && !FillsLanes)
     Source = materialize(Source);
   SmallVector<OptionalDim> Dims;
   for (auto [Dim, Size] : llvm::enumerate(Source->getShape()))

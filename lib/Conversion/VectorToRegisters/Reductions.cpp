@@ -219,6 +219,8 @@ static const Expr *reduceWords(Planner &P, const Expr *Source,
       (Fold.LaneDim ? CrossLaneCost : 0) +
           (Fold.SublaneDim ? RegisterHeight * Source->getCost() : 0),
       Fold, ~Reduced, Fold.LaneDim.has_value());
+  if (!Fold.SublaneDim)
+    return Folded;
   return P.materialize(Folded, {Sizes, Layout.getLaneDim(),
                                 Fold.LaneDim || Layout.isReplicated()});
 }

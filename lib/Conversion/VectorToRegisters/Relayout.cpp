@@ -160,6 +160,11 @@ const Expr *Planner::reshapeThroughMemory(const RemapExpr *Reshaped) {
   ScopedLocation Scope(B, Mark::Relayout);
   const Expr *Source = Reshaped->getOperand();
   int64_t Count = Source->getNumElements();
+  // Short rows would waste scratch, so they go from the unit to the line.
+  unsigned Last = findLastLongDim(Source);
+  if (OptionalDim From = findFreeLanes(Source);
+      From && Source->getLanes().Blocked[Last])
+    Source = transposeLanes(*this, Source, From, {Source->getShape(), Last});
   View Flat = createScratch({Count, 0}, Source->getElementType());
   store({Flat.Storage, IndexMap::reshape(Source->getShape(), Count),
          Flat.ElementType},

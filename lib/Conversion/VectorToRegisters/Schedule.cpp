@@ -29,6 +29,7 @@ constexpr int64_t MinBodyRegisters = 8, MaxBodyRegisters = 32;
 constexpr int64_t PreferredStrips = 4;
 /// A driver repeats its statements for each register of a large step.
 constexpr unsigned MaxDrivenCost = 48;
+constexpr int64_t MaxWastedRegisters = 256;
 /// Bounds the search for a nest to join, to keep compile time linear.
 constexpr size_t MaxNestsPassed = 32;
 
@@ -102,13 +103,11 @@ static Shape chooseSteps(const Nest &Loops, int64_t MaxPromoted) {
   return Unit;
 }
 
-bool Nest::canStartEarly(const Statement &Own) const {
-  bool Broadcasts =
-      Layout.isReplicated() && !Own.Source->getLanes().CanReplicate;
-  return (Broadcasts || Own.Source->crossesLanes()) &&
-         llvm::none_of(Own.Source->getReads(), [&](const BufferUse &Read) {
-           return Uses.at(Read.Storage->getRoot()).IsWritten;
-         });
+bool Nest::crossesLanes() const {
+  return llvm::any_of(Statements, [&](const Statement &Next) {
+    return Next.Source->crossesLanes() ||
+           (Layout.isReplicated() && !Next.Source->getLanes().CanReplicate);
+  });
 }
 
 void Nest::initializeTotals(RegisterBuilder &B, bool CoversRows) const {
@@ -152,8 +151,8 @@ void NestBody::runOnRows(const Nest &Owner, ArrayRef<int64_t> Sizes,
     return run(Owner, Layout, Start, Extents);
   for (const Window &Part : Layout.cover(Start, Extents, RegisterHeight))
     for (const Statement &Next : Owner.getStatements())
-      if (Owner.canStartEarly(Next))
-        get(Next.Source, Part);
+      if (Next.Source->crossesLanes())
+        Next.Source->start(*this, Part);
 }
 
 void NestBody::run(const Nest &Owner, const RegisterLayout &Layout,
@@ -257,7 +256,13 @@ bool Nest::canAbsorb(const Nest &Later) const {
   if (Later.Statements.front().Combiner &&
       Producer->RowDim != Layout.getSublaneDim())
     return false;
-  return Cost + Later.Cost <= MaxDrivenCost;
+  // Scratch that is mostly padding may not even fit.
+  if (!getProduct() && Statements.size() == 1 &&
+      Layout.getNumRegisters() >
+          MaxWastedRegisters +
+              llvm::product_of(Layout.getShape()) / NumWords * 2)
+    return true;
+  return Cost + Later.Cost <= MaxDrivenCost && !Later.crossesLanes();
 }
 
 void Nest::absorb(const Nest &Later) {
@@ -309,7 +314,8 @@ void Schedule::addDriven(const RegisterLayout &Layout, const Statement &Added,
       break;
     Nest::Dependence Link = Earlier.getDependence(Stream);
     if (Link == Nest::Dependence::Pointwise && !Earlier.Producer &&
-        Earlier.Layout == Stream.Layout && Earlier.Cost <= MaxDrivenCost)
+        Earlier.Layout == Stream.Layout && Earlier.Cost <= MaxDrivenCost &&
+        !Earlier.crossesLanes())
       Source = &Earlier;
     if (Link != Nest::Dependence::None)
       break;

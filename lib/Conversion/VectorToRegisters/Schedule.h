@@ -88,9 +88,8 @@ public:
   bool isIndependentOf(const Nest &Later) const {
     return getDependence(Later) == Dependence::None;
   }
-  /// Whether the source of \p Own waits for the cross-lane unit, and needs
-  /// nothing that this nest writes.
-  bool canStartEarly(const Statement &Own) const;
+  /// Whether a statement waits for the cross-lane unit.
+  bool crossesLanes() const;
 
   /// \p CoversRows is as for the bodies that will run the nest.
   void initializeTotals(RegisterBuilder &B, bool CoversRows) const;
@@ -139,7 +138,7 @@ public:
            const Position &Origin, llvm::ArrayRef<int64_t> Extents);
   /// The same for a box of one matrix. The nest has the shape \p Sizes, which
   /// is `batch x rows x columns`, without its ones. If \p OnlyStart, this just
-  /// computes the sources that can start early.
+  /// starts their work on the cross-lane unit.
   void runOnRows(const Nest &Owner, llvm::ArrayRef<int64_t> Sizes,
                  const Position &Origin, int64_t Height, int64_t Width,
                  bool OnlyStart = false);

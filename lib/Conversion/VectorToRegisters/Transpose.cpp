@@ -125,6 +125,8 @@ const Expr *vreg::transposeLanes(Planner &P, const Expr *Source,
   From = RegisterLayout(Source->getShape(), From).dropUnitDims().getLaneDim();
   Source = P.squeeze(Source);
   RegisterBuilder &B = P.getBuilder();
+  if (From)
+    B.remark("changes the lane dimension in the transpose unit");
   ScopedLocation Scope(B, Mark::Relayout);
   auto Emit = [&B, Source, From](const Nest &Consumers) {
     Transposer(B, Source, From, Consumers).emit();

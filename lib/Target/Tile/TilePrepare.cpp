@@ -61,9 +61,11 @@ static void recordTripCounts(const LoopInfo &Loops, ScalarEvolution &SE) {
 }
 
 static void cutLongBlock(BasicBlock &BB) {
-  // A loop that is short enough to be pipelined stays one block.
-  constexpr size_t MaxLength = 4096, PieceLength = 512;
-  if (BB.size() <= MaxLength)
+  // In pieces, a loop's accesses to one buffer lose their common base, and with
+  // it the proof that they do not overlap.
+  constexpr size_t MaxLength = 4096, MaxLoopLength = 16384, PieceLength = 512;
+  if (BB.size() <=
+      (is_contained(successors(&BB), &BB) ? MaxLoopLength : MaxLength))
     return;
   // From the end, so that each instruction moves once. An alloca would stop
   // being static if it left the entry block.

@@ -161,4 +161,11 @@ def test_random_chains():
         check(chain, sample(dtype, *shape))
 
 
+def test_short_rows_fit_in_vmem():
+    """With padding, each of these takes more than 16 MiB."""
+    x, y = sample(np.float32, 40000, 2), sample(jnp.bfloat16, 3, 56, 270)
+    check(lambda x: x[1:] + x[:-1], x, mcpu="tpu-v2")
+    check(lambda y: jnp.repeat(y[..., None], 2, -1).reshape(-1), y, mcpu="tpu-v2")
+
+
 harness.run_tests(globals())

@@ -38,6 +38,11 @@ def ExpandOperationsPass : Pass<"tile-expand-operations", "::mlir::ModuleOp"> {
   ];
 }
 
+def CompactWindowsPass : Pass<"tile-compact-windows", "::mlir::ModuleOp"> {
+  let summary = "Keep whole operands that are mostly padding transposed in VMEM";
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
 def GridToLoopsPass : Pass<"tile-grid-to-loops", "::mlir::ModuleOp"> {
   let summary = "Turn each launch into a loop with overlapped DMA";
   let options = [

@@ -145,6 +145,64 @@ void Placement::placeNodes(unsigned End, int Floor) {
   }
 }
 
+/// How far a node may move to join a bundle.
+static int getMaxDelay(const Node &N) {
+  constexpr int Near = 3, Far = 128;
+  const InstrRecord *Record = lookupInstr(N.MI->getOpcode());
+  if (!Record || N.MI->isMetaInstruction())
+    return 0;
+  if (Record->Unit == NoUnit)
+    return N.MI->hasUnmodeledSideEffects() ? 0 : Far;
+  // A later block may be waiting for what a push starts.
+  return Record->IsPop || Record->Unit == Eup ? Far : Near;
+}
+
+void Placement::mergeBundles(unsigned First, const Node *Branch) {
+  // A short block needs its bundles for delay slots.
+  constexpr size_t MinNodes = 96;
+  if (Cycles.size() - First < MinNodes)
+    return;
+  int End = *max_element(Cycles) + 1;
+  SmallVector<unsigned, 0> Sizes(End, 0);
+  SmallVector<int, 0> Latest(Cycles);
+  for (unsigned Index : seq<unsigned>(First, Cycles.size())) {
+    const Node &N = Graph[Index];
+    Sizes[Cycles[Index]] += N.MI->isMetaInstruction() ? 0 : 1;
+    Latest[Index] =
+        std::min<int>(Cycles[Index] + getMaxDelay(N),
+                      End - static_cast<int>(std::max(
+                                {N.Needs.Latency, N.Needs.Interval, 1U})));
+  }
+  if (Branch)
+    for (const Dependence &D : Branch->Predecessors)
+      Latest[D.From] = Cycles[D.From];
+
+  SmallVector<unsigned, 0> Order = getOrder();
+  for (unsigned Index : reverse(Order)) {
+    const Node &N = Graph[Index];
+    int &Cycle = Cycles[Index];
+    if (Index >= First && Latest[Index] > Cycle) {
+      Table.release(N.Needs, Cycle);
+      --Sizes[Cycle];
+      int To = Latest[Index];
+      while (To > Cycle && (Sizes[To] == 0 || !Table.fits(N.Needs, To)))
+        --To;
+      Cycle = To;
+      Table.reserve(N.Needs, Cycle);
+      ++Sizes[Cycle];
+    }
+    for (const Dependence &D : N.Predecessors) {
+      // A load that only may overlap a store would then stall if it does.
+      const Node &Earlier = Graph[D.From];
+      int Latency = Earlier.MI->mayStore() && N.MI->mayLoad()
+                        ? static_cast<int>(Earlier.Needs.Latency)
+                        : 0;
+      Latest[D.From] =
+          std::min(Latest[D.From], Cycle - std::max(D.Latency, Latency));
+    }
+  }
+}
+
 int Placement::placeBranch(int Floor) {
   // Delay slots count bundles, and an empty cycle has none.
   SmallVector<int, 0> Busy;

@@ -29,6 +29,10 @@ public:
 
   /// Places the nodes before \p End that have no cycle yet, from \p Floor on.
   void placeNodes(unsigned End, int Floor = 0);
+  /// Moves the placed nodes from \p First on into later bundles that have room,
+  /// where that delays nothing. This empties some cycles, which then need no
+  /// bundle. The nodes that \p Branch needs stay.
+  void mergeBundles(unsigned First, const Node *Branch);
   /// Places the next node, a branch, so that what is placed from \p Floor on
   /// fills its delay slots. Returns the first cycle after them.
   int placeBranch(int Floor);

@@ -150,6 +150,7 @@ Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region) const {
     Start = Placed.placeBranch(0);
   }
   Placed.placeNodes(First + Count, Start);
+  Placed.mergeBundles(First, EndsInBranch ? &Graph[First + Count] : nullptr);
 
   Bundles Schedule;
   for (unsigned Index : seq(Count))
