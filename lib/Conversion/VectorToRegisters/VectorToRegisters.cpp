@@ -99,10 +99,17 @@ private:
 };
 } // namespace
 
+static bool accessesScalarMemory(Operation *Op) {
+  return isa<LLVM::LoadOp, LLVM::StoreOp>(Op) &&
+         cast<LLVM::LLVMPointerType>(Op->getOperands().back().getType())
+                 .getAddressSpace() == SMEM;
+}
+
 Footprint::Footprint(Operation *Outer) {
   Outer->walk([&](Operation *Op) {
     IsBarrier |= involvesVectors(Op);
     if (Op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+        accessesScalarMemory(Op) ||
         isa<cf::AssertOp, tpu::PRNGRandomBitsOp, tpu::PRNGSeedOp>(Op)) {
       IsBarrier |= isa<tpu::PRNGSeedOp>(Op);
       return;

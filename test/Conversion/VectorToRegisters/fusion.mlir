@@ -63,3 +63,59 @@ func.func @carried(%a: memref<8x128xf32>, %b: memref<512x128xf32>, %n: index) {
       : memref<512x128xf32>, vector<512x128xf32>,
   return
 }
+
+// A load from scalar memory does not come between two statements.
+// CHECK-LABEL: func.func @scalar_between(
+// CHECK: scf.for
+// CHECK-NOT: scf.for
+// CHECK: return
+func.func @scalar_between(
+    %a: memref<4096x128xf32>, %o: memref<4096x128xf32>, %s: !llvm.ptr<2>) {
+  %c0 = arith.constant 0 : index
+  %x = tpu.vector_load %a[%c0, %c0] {strides = array<i32>}
+      : memref<4096x128xf32>, vector<4096x128xf32>,
+  tpu.vector_store %o[%c0, %c0], %x {strides = array<i32>}
+      : memref<4096x128xf32>, vector<4096x128xf32>,
+  %n = llvm.load %s : !llvm.ptr<2> -> f32
+  %y = vector.broadcast %n : f32 to vector<4096x128xf32>
+  tpu.vector_store %a[%c0, %c0], %y {strides = array<i32>}
+      : memref<4096x128xf32>, vector<4096x128xf32>,
+  return
+}
+
+// The softmax and both products are in one loop.
+// CHECK-LABEL: func.func @attention(
+// CHECK: scf.for
+// CHECK-DAG: mxu.weights.t.bf16
+// CHECK-DAG: xlu.max.f32
+// CHECK-DAG: math.exp
+// CHECK-DAG: mxu.weights.bf16
+// CHECK: {{^ *}}}{{$}}
+// CHECK-NOT: scf.for
+// CHECK: return
+func.func @attention(
+    %a: memref<2048x128xbf16>, %b: memref<512x128xbf16>, %o: memref<2048x128xf32>) {
+  %c0 = arith.constant 0 : index
+  %q = tpu.vector_load %a[%c0, %c0] {strides = array<i32>}
+      : memref<2048x128xbf16>, vector<2048x128xbf16>,
+  %k = tpu.vector_load %b[%c0, %c0] {strides = array<i32>}
+      : memref<512x128xbf16>, vector<512x128xbf16>,
+  %wide = arith.constant dense<0.0> : vector<2048x512xf32>
+  %s = tpu.matmul %q, %k, %wide {transpose_rhs = true}
+      : vector<2048x128xbf16>, vector<512x128xbf16>, vector<2048x512xf32>
+      -> vector<2048x512xf32>
+  %low = arith.constant dense<0xFF800000> : vector<2048xf32>
+  %m = vector.multi_reduction <maximumf>, %s, %low [1]
+      : vector<2048x512xf32> to vector<2048xf32>
+  %column = vector.shape_cast %m : vector<2048xf32> to vector<2048x1xf32>
+  %rows = vector.broadcast %column : vector<2048x1xf32> to vector<2048x512xf32>
+  %d = arith.subf %s, %rows : vector<2048x512xf32>
+  %p = math.exp %d : vector<2048x512xf32>
+  %narrow = arith.constant dense<0.0> : vector<2048x128xf32>
+  %z = tpu.matmul %p, %k, %narrow
+      : vector<2048x512xf32>, vector<512x128xbf16>, vector<2048x128xf32>
+      -> vector<2048x128xf32>
+  tpu.vector_store %o[%c0, %c0], %z {strides = array<i32>}
+      : memref<2048x128xf32>, vector<2048x128xf32>,
+  return
+}
