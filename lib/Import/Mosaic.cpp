@@ -111,7 +111,13 @@ static void relocate(func::FuncOp Function, const PythonLines &Lines,
                             Call);
   };
   std::optional<Location> First;
-  if (!Call->findInstanceOf<NameLoc>())
+  // One position is that of the call in the input; any other is in Python.
+  unsigned NumPositions = 0;
+  Call->walk([&](Location Part) {
+    NumPositions += isa<FileLineColRange>(Part);
+    return WalkResult::advance();
+  });
+  if (NumPositions < 2)
     Function.walk<WalkOrder::PreOrder>([&](Operation *Op) {
       First = Locate(Op);
       return First ? WalkResult::interrupt() : WalkResult::advance();

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
-from jax._src import config, core, effects, tpu_custom_call
+from jax._src import config, core, effects, source_info_util, tpu_custom_call
 from jax._src.interpreters import mlir, pxla
 from jax._src.pallas import mpmd, pallas_call
 
@@ -66,7 +66,14 @@ def _as_function(lower: Callable[..., Any], outputs: Any) -> Callable[..., Any]:
     described = outputs, {_RunsKernel()}
     primitive.def_effectful_abstract_eval(lambda *_: described)
     mlir.register_lowering(primitive, lower)
-    return primitive.bind
+    # Reports charge the kernel's block copies to the line that called it.
+    origin = source_info_util.current().traceback
+
+    def call(*arrays: Any) -> Any:
+        with source_info_util.user_context(origin):
+            return primitive.bind(*arrays)
+
+    return call
 
 
 def _lower_mosaic_to_callback(build: Build) -> None:

@@ -8,6 +8,8 @@ import inspect
 import json
 import os
 import pathlib
+import subprocess
+import sys
 import traceback
 
 import jax
@@ -48,6 +50,7 @@ def test_each_call_has_a_report():
             np.testing.assert_array_equal(thrice(X), 3 * X)
     assert len(run.reports) == 5
     assert len({report.cycles for report in run.reports}) == 1
+    assert all(line["file"] for line in run.reports[0].data["lines"][:1])
     assert run.reports[0].cycles > run.reports[0].floor_cycles > 0
 
 
@@ -212,3 +215,20 @@ def test_names_of_chips():
         assert tile_tpu.get_chip(name).name == "v5p"
     with pytest.raises(ValueError, match="did you mean 'v6e'"):
         tile_tpu.get_chip("v6ee")
+
+
+def test_missing_llvm_names_the_packages(tmp_path):
+    # The dynamic loader ends a program this way.
+    tool = tmp_path / "llc-tile"
+    tool.write_text("#!/bin/sh\necho 'libMLIR.so.22.1: not found' >&2\nexit 127\n")
+    tool.chmod(0o755)
+    done = subprocess.run(
+        [sys.executable, "-c", "import tile_tpu; tile_tpu.chips()"],
+        env={**os.environ, "PATH": os.fspath(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (
+        "libMLIR.so.22.1" in done.stderr and "apt-get install libllvm22" in done.stderr
+    )

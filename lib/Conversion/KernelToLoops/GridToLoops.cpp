@@ -358,6 +358,17 @@ static LogicalResult checkInlinable(func::FuncOp Function, size_t GridRank) {
   return failure(Result.wasInterrupted());
 }
 
+/// A kernel over references updates a whole array through its input, and leaves
+/// the aliased output unused: on a TPU they are one buffer.
+static void redirectUpdates(tpu::LaunchOp Launch, const tpu::Kernel &Kernel) {
+  auto Outputs = ArrayRef(Kernel.Windows).drop_front(Launch.getInputs().size());
+  for (auto [Source, In] : llvm::zip(Launch.getInputs(), Kernel.Windows))
+    for (auto [Target, Out] : llvm::zip(Launch.getOutputs(), Outputs))
+      if (Source == Target && In.getType() == Out.getType() && !In.Transform &&
+          !Out.Transform && Out.Block.use_empty() && isWritten(In.Block))
+        Value(In.Block).replaceAllUsesWith(Out.Block);
+}
+
 static FailureOr<tpu::Kernel> getKernel(tpu::LaunchOp Launch,
                                         SymbolTableCollection &Symbols) {
   FailureOr<tpu::Kernel> Kernel =
@@ -391,6 +402,7 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
       FailureOr<tpu::Kernel> Kernel = getKernel(Launch, Symbols);
       if (failed(Kernel))
         return failure();
+      redirectUpdates(Launch, *Kernel);
       Last = LaunchExpander(Launch, *Kernel, Frugal)
                  .expand(Frugal ? Tail() : std::move(Last));
       Launch.erase();

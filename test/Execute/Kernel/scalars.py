@@ -146,4 +146,26 @@ def test_core_map():
     harness.check_jax(call, x, reference=lambda x: np.pad(x[8:], [(0, 8), (0, 0)]))
 
 
+def test_references_in_vmem_and_smem_outlive_a_kernel():
+    def call(x):
+        run = pl.core_map(pltpu.create_tensorcore_mesh("core", num_cores=1))
+        x_ref = jax.new_ref(x)
+        block = pl.empty_ref_like(pltpu.VMEM(x.shape, x.dtype))
+        number = pl.empty_ref_like(pltpu.SMEM((1,), x.dtype))
+
+        @run
+        def _():
+            pltpu.sync_copy(x_ref, block)
+            number[0] = 3.0
+
+        @run
+        def _():
+            block[:8] += number[0]
+
+        return block[...]
+
+    x = random((16, 128))
+    harness.check_jax(call, x, reference=lambda x: np.concatenate([x[:8] + 3, x[8:]]))
+
+
 harness.run_tests(globals())
