@@ -17,6 +17,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "tile/Conversion/Common/SourcePosition.h"
 #include "tile/Conversion/Common/Target.h"
@@ -122,13 +123,31 @@ static void lowerChecksAndHints(ModuleOp Module) {
   });
 }
 
+/// Each loop or branch splits its block and moves what follows it, so the last
+/// must come first for the time to be linear.
+static void lowerControlFlow(ModuleOp Module) {
+  RewritePatternSet Patterns(Module.getContext());
+  populateSCFToControlFlowConversionPatterns(Patterns);
+  FrozenRewritePatternSet Frozen(std::move(Patterns));
+  PatternApplicator Applicator(Frozen);
+  Applicator.applyDefaultCostModel();
+  SmallVector<Operation *> Structured;
+  Module.getBody()->walk([&](Operation *Op) {
+    if (Op->getNumRegions())
+      Structured.push_back(Op);
+  });
+  PatternRewriter Rewriter(Module.getContext());
+  // What no pattern takes is converted or refused later.
+  for (Operation *Op : llvm::reverse(Structured))
+    (void)Applicator.matchAndRewrite(Op, Rewriter);
+}
+
 static LogicalResult convert(ModuleOp Module) {
   MLIRContext *Context = Module.getContext();
   LowerToLLVMOptions Options(Context);
   Options.overrideIndexBitwidth(32);
   LLVMTypeConverter Types(Context, Options);
   RewritePatternSet Patterns(Context);
-  populateSCFToControlFlowConversionPatterns(Patterns);
   arith::populateCeilFloorDivExpandOpsPatterns(Patterns);
   arith::populateArithToLLVMConversionPatterns(Types, Patterns);
   cf::populateControlFlowToLLVMConversionPatterns(Types, Patterns);
@@ -155,6 +174,7 @@ namespace {
 struct ConvertToLLVM : tile::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
   void runOnOperation() override {
     lowerChecksAndHints(getOperation());
+    lowerControlFlow(getOperation());
     if (failed(convert(getOperation())))
       return signalPassFailure();
     for (auto Function : getOperation().getOps<LLVM::LLVMFuncOp>())

@@ -70,11 +70,13 @@ bool isAnnotation(Operation *Op) {
                                           "LayoutConstraint",
                                           "SPMDShardToFullShape",
                                           "xla.sdy.FuncResultSharding",
+                                          "xla.sdy.ShardingGroup",
                                           "annotate_device_placement"};
   if (auto Call = dyn_cast<CustomCallOp>(Op))
     return llvm::is_contained(Targets, Call.getCallTargetName()) &&
-           llvm::equal(Op->getOperandTypes(), Op->getResultTypes());
-  return isa<sdy::ConstraintOp, sdy::ReshardOp>(Op);
+           (!Op->getNumResults() ||
+            llvm::equal(Op->getOperandTypes(), Op->getResultTypes()));
+  return isa<sdy::ConstraintOp, sdy::GroupOp, sdy::ReshardOp>(Op);
 }
 
 static LogicalResult checkCustomCall(CustomCallOp Call) {

@@ -18,7 +18,8 @@ mlir::LogicalResult checkSupported(mlir::Type Whole, mlir::Location Loc);
 /// Reports an error unless the lowering handles \p Op and its results.
 mlir::LogicalResult checkSupported(mlir::Operation *Op);
 
-/// Whether \p Op passes its operand on, and only says where it should live.
+/// Whether \p Op only says where its operand should live. Any result is that
+/// operand.
 bool isAnnotation(mlir::Operation *Op);
 
 /// Whether the regions of \p Op combine or compare single elements.

@@ -22,6 +22,8 @@ constexpr int64_t KernelShare = 2, ResidentShare = 8, SmallShare = 64;
 
 /// Cycles for the bookkeeping of a grid step, and to drain the units after it.
 constexpr double StepCycles = 150;
+/// For each register of a product's left operand; nothing overlaps these.
+constexpr double TransposeCycles = 7;
 
 static int64_t getVMEMBytes(MLIRContext *Context) {
   return getMachine(Context).getGeneration().getMemoryBytes(VMEM);
@@ -154,8 +156,16 @@ static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
   double Rows = std::max<int64_t>(
       llvm::product_of(Shape) / Batch / Shape.back(), Gen.MatrixEdge);
   Timing Push = Target.getTiming("mxu.push.f32");
-  return Tiles * Rows / NumSublanes * Push.Interval / Gen.MatrixUnits +
-         Push.Latency;
+  double Cycles = Tiles * Rows / NumSublanes * Push.Interval / Gen.MatrixUnits +
+                  Push.Latency;
+  // The units take only the right operand transposed.
+  const Node &Lhs = Plan.Nodes[Dot.Operands[0]];
+  int64_t Summed = Dims.getLhsContractingDimensions().back();
+  if (auto Transpose = dyn_cast_if_present<TransposeOp>(Lhs.Op))
+    Summed = Transpose.getPermutation()[Summed];
+  if (Summed + 1 != std::ssize(Lhs.Spans))
+    Cycles += countRegisters(getSizes(Lhs.Spans)) * TransposeCycles;
+  return Cycles;
 }
 
 /// The share of the steps in which the block of \p P meets its tensor.

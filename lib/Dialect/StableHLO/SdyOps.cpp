@@ -66,7 +66,7 @@ static void printAnnotation(AsmPrinter &Printer, Operation *, Attribute Attr,
 #include "tile/Dialect/StableHLO/SdyOps.cpp.inc"
 
 void SdyDialect::initialize() {
-  addOperations<MeshOp, ConstraintOp, ReshardOp>();
+  addOperations<MeshOp, GroupOp, ConstraintOp, ReshardOp>();
 }
 
 Attribute SdyDialect::parseAttribute(DialectAsmParser &Parser, Type) const {

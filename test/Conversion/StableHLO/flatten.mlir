@@ -19,6 +19,7 @@ func.func @main(%pair: !pair) -> !pair {
   %1 = stablehlo.composite "my.flip" %0 {decomposition = @flip} : (!v) -> !v
   %2 = stablehlo.custom_call @Sharding(%1) {mhlo.sharding = "{replicated}"} : (!v) -> !v
   %3 = sdy.sharding_constraint %2 <@mesh, [{"x"}]> : !v
+  sdy.sharding_group %3 group_id=0 : !v
   %4 = stablehlo.tuple %3, %inner : !pair
   return %4 : !pair
 }

@@ -38,6 +38,10 @@ func.func @elementwise(%x: !m, %s: !s, %rows: !rows) {
   %9:2 = chlo.top_k(%x, k = 2) : !m -> (tensor<4x2xf32>, tensor<4x2xi32>)
   // CHECK: sdy.sharding_constraint %arg0 <@mesh, [{"x"}, {}]>
   %10 = sdy.sharding_constraint %x <@mesh, [{"x"}, {}]> : !m
+  // CHECK: sdy.sharding_group %arg0 group_id=3
+  sdy.sharding_group %x group_id=3 : !m
+  // CHECK: stablehlo.exponential %arg0 {result_accuracy = #stablehlo.result_accuracy<
+  %11 = "stablehlo.exponential"(%x) <{result_accuracy = #stablehlo.result_accuracy<mode = #stablehlo.result_accuracy_mode<HIGHEST>>}> : (!m) -> !m
   return
 }
 

@@ -12,7 +12,8 @@ include "tile/Dialect/StableHLO/Base.td"
 
 class HLO_UnaryOp<string mnemonic, Type type>
     : HLO_Op<mnemonic, HLO_Pure # HLO_Map> {
-  let arguments = (ins type:$operand);
+  // Tile has one implementation of each function, whatever accuracy is asked.
+  let arguments = (ins type:$operand, OptionalAttr<AnyAttr>:$result_accuracy);
   let results = (outs HLO_Tensor:$result);
   let assemblyFormat = [{
     $operand attr-dict `:` custom<SameType>(type($result), type($operand))

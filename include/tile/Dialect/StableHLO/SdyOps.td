@@ -40,6 +40,13 @@ class Sdy_AnnotationOp<string mnemonic>
   }];
 }
 
+def Sdy_GroupOp : Op<Sdy_Dialect, "sharding_group"> {
+  let arguments = (ins AnyRankedTensor:$input, I64Attr:$group_id);
+  let assemblyFormat = [{
+    $input `group_id` `` `=` `` $group_id attr-dict `:` type($input)
+  }];
+}
+
 def Sdy_ConstraintOp : Sdy_AnnotationOp<"sharding_constraint">;
 def Sdy_ReshardOp : Sdy_AnnotationOp<"reshard">;
 
