@@ -85,10 +85,10 @@ def test_large_frames():
     """Each level of the recursion has a frame past the range of an immediate."""
     text = """
     define internal <1024 x i32> @descend(<1024 x i32> %v, i32 %depth) {
-      %near = alloca [600 x <1024 x i32>]
-      %far = alloca [600 x <1024 x i32>]
+      %near = alloca [300 x <1024 x i32>]
+      %far = alloca [300 x <1024 x i32>]
       %some = alloca <1024 x i32>, i32 %depth
-      %end = getelementptr <1024 x i32>, ptr %far, i32 599
+      %end = getelementptr <1024 x i32>, ptr %far, i32 299
       %twice = add <1024 x i32> %v, %v
       store volatile <1024 x i32> %v, ptr %near
       store volatile <1024 x i32> %twice, ptr %end

@@ -1,4 +1,6 @@
 # RUN: %python %s
+# These generations have the features of tpu-v2 and tpu-v5e.
+# UNSUPPORTED: tpu-v3, tpu-v5p
 """Floating-point operations whose results are exact or correctly rounded."""
 
 import math

@@ -1,4 +1,6 @@
 # RUN: %python %s
+# These generations have the features of tpu-v2 and tpu-v5e.
+# UNSUPPORTED: tpu-v3, tpu-v5p
 # The answers are computed within the loops that define them.
 # ruff: noqa: B023
 """Integer operations of every width, on scalars and on vectors."""

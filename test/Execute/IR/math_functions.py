@@ -1,4 +1,6 @@
 # RUN: %python %s
+# These generations have the features of tpu-v2 and tpu-v5e.
+# UNSUPPORTED: tpu-v3, tpu-v5p
 """Functions of f32 against NumPy's doubles, to the accuracy that the docs state."""
 
 import math
