@@ -89,9 +89,9 @@ class Workspace:
         needed = result.nbytes + sum(array.nbytes for array in self.example.inputs)
         moved = report["hbm_bytes_read"] + report["hbm_bytes_written"]
         useful = self.example.matrix_operations / (report["matrix_operations"] or 1)
-        floor = report["floor"]
         return report["cycles"], max(
-            floor["hbm"] * needed / moved, floor["mxu"] * useful
+            report["hbm_floor_cycles"] * needed / moved,
+            report["matrix_floor_cycles"] * useful,
         )
 
 
