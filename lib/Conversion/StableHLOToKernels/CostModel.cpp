@@ -22,8 +22,6 @@ constexpr int64_t KernelShare = 2, ResidentShare = 8, SmallShare = 64;
 
 /// Cycles for the bookkeeping of a grid step, and to drain the units after it.
 constexpr double StepCycles = 150;
-/// For each register of a product's left operand; nothing overlaps these.
-constexpr double TransposeCycles = 7;
 
 static int64_t getVMEMBytes(MLIRContext *Context) {
   return getMachine(Context).getGeneration().getMemoryBytes(VMEM);
@@ -158,13 +156,14 @@ static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
   Timing Push = Target.getTiming("mxu.push.f32");
   double Cycles = Tiles * Rows / NumSublanes * Push.Interval / Gen.MatrixUnits +
                   Push.Latency;
-  // The units take only the right operand transposed.
+  // The units take only the right operand transposed, and wait for the left.
   const Node &Lhs = Plan.Nodes[Dot.Operands[0]];
   int64_t Summed = Dims.getLhsContractingDimensions().back();
   if (auto Transpose = dyn_cast_if_present<TransposeOp>(Lhs.Op))
     Summed = Transpose.getPermutation()[Summed];
   if (Summed + 1 != std::ssize(Lhs.Spans))
-    Cycles += countRegisters(getSizes(Lhs.Spans)) * TransposeCycles;
+    Cycles += countRegisters(getSizes(Lhs.Spans)) *
+              Target.getTiming("xlu.transpose").Interval;
   return Cycles;
 }
 

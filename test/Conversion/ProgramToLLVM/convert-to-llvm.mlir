@@ -9,6 +9,6 @@
 func.func @main(%n: i32, %limit: i32) {
   %multiple = tpu.assume_multiple %n, 8 : i32
   %is_small = arith.cmpi slt, %multiple, %limit : i32
-  cf.assert %is_small, "too large" loc("attention"("kernel.py":7:3))
+  cf.assert %is_small, "too large" loc("attention/check"("kernel.py":7:3))
   return
 }
