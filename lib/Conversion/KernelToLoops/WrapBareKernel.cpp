@@ -11,6 +11,8 @@
 #include "tile/Conversion/Common/Indices.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 namespace tile {
 #define GEN_PASS_DEF_WRAPBAREKERNELPASS
@@ -19,6 +21,24 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
+
+/// The steps of the grid's dimensions on which \p Index depends, if they are
+/// static. \p Index is a result of an index map.
+static std::optional<int64_t> countSteps(const tpu::Kernel &Kernel,
+                                         Value Index) {
+  Block *Entry = Index.getParentBlock();
+  llvm::SetVector<Value> Sources;
+  Sources.insert(Index);
+  for (size_t I = 0; I != Sources.size(); ++I)
+    if (Operation *Op = Sources[I].getDefiningOp())
+      Op->walk(
+          [&](Operation *Part) { Sources.insert_range(Part->getOperands()); });
+  std::optional<int64_t> Steps = 1;
+  for (auto [Argument, Bound] : llvm::zip(Entry->getArguments(), Kernel.Grid))
+    if (Steps && Sources.contains(Argument))
+      Steps = Bound < 0 ? std::nullopt : llvm::checkedMul(*Steps, Bound);
+  return Steps;
+}
 
 /// The smallest array that holds every block that the grid visits.
 static FailureOr<SmallVector<int64_t>> inferShape(const tpu::Kernel &Kernel,
@@ -38,7 +58,19 @@ static FailureOr<SmallVector<int64_t>> inferShape(const tpu::Kernel &Kernel,
   for (auto [Dim, Index] :
        llvm::enumerate(Map->front().getTerminator()->getOperands())) {
     int64_t Last = getKnownFacts(Index).Max;
-    if (Last < 0 || Last >= INT32_MAX / std::max<int64_t>(Shape[Dim], 2))
+    auto IsPlausible = [&] {
+      return Last >= 0 && Last < INT32_MAX / std::max<int64_t>(Shape[Dim], 2);
+    };
+    // The range of a table's type says nothing about the array.
+    if (readsScalars(Kernel, Seen) && Last >= INT8_MAX && !Seen.Padding) {
+      Last = countSteps(Kernel, Index).value_or(0) - 1;
+      if (IsPlausible())
+        emitWarning(Seen.Transform.getLoc(),
+                    "this index map has no static bound, so its array is "
+                    "taken to have one block for each of its ")
+            << Last + 1 << " steps";
+    }
+    if (!IsPlausible())
       return Seen.Transform.emitError("a bare Mosaic module does not say how "
                                       "large the array behind this index map "
                                       "is; compile the StableHLO around it");

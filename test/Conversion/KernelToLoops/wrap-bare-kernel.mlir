@@ -27,3 +27,21 @@ func.func @kernel(%i: i32, %in: memref<128xf32>) attributes {
 func.func @any(%i: i32) -> i32 {
   return %i : i32
 }
+
+// -----
+
+!table = memref<4xi32, #tpu.memory_space<smem>>
+
+// CHECK-LABEL: func.func @main(
+// CHECK-SAME: memref<512xf32, #tpu.memory_space<hbm>>)
+func.func @kernel(%i: i32, %j: i32, %table: !table, %in: memref<128xf32>) attributes {
+    iteration_bounds = array<i64: 4, 3>, scalar_prefetch = 1,
+    window_params = [{transform_indices = @look_up}]} {
+  return
+}
+// expected-warning @+1 {{one block for each of its 4 steps}}
+func.func @look_up(%i: i32, %j: i32, %table: !table) -> i32 {
+  %at = arith.index_cast %i : i32 to index
+  %block = memref.load %table[%at] : !table
+  return %block : i32
+}
