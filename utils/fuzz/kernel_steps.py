@@ -256,7 +256,7 @@ def copy_in_memory(choices: Choices, x: Array) -> Step:
     def copy(c: Context, x: Any) -> Any:
         def update(memory: Any) -> Any:
             memory[...] = x
-            memory[target(c)] = c.xp.array(memory[source(c)])
+            memory[target(c)] = memory[source(c)]
             return memory[...]
 
         if c.is_kernel:

@@ -9,6 +9,7 @@
 #include "Body.h"
 #include "RegisterBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Support/Check.h"
 #include "llvm/ADT/STLExtras.h"
@@ -124,6 +125,7 @@ Value Buffer::loadRows(Body &Code, const Places &Rows, bool ClearOthers) {
       isWithinRegister(Plan[0]))
     Plan[0].SublaneMask = AllSublanes;
 
+  IsIndexed |= !Plan.front().Base.isConstant();
   Value Words;
   for (const RowAccess &Access : Plan)
     Words = B.merge(Words, B.load(Code.getAddress(Array, Access.Base), Access));
@@ -198,6 +200,7 @@ void Buffer::storeRows(Body &Code, const Places &Rows, Value Words, Value Mask,
       Only.SublaneMask = AllSublanes;
     }
   }
+  IsIndexed |= !Plan.front().Base.isConstant();
   for (const RowAccess &Access : Plan)
     Stores.push_back(
         B.store(Words, Code.getAddress(Array, Access.Base), Access, Mask));
@@ -264,10 +267,22 @@ void Buffer::storePacked(Body &Code, const Window &Part, Value Words) {
               PaddingFollows);
 }
 
-void Buffer::eraseDeadStores() {
+void Buffer::finish() {
   if (isScratch() && !WasLoaded)
     for (Operation *Store : std::exchange(Stores, {}))
       Store->erase();
+  if (!isPromotable() || !WasLoaded || !IsIndexed)
+    return;
+  Operation *Slot = Array.getDefiningOp();
+  OpBuilder B(Slot);
+  Value Memory =
+      createBuffer(B, Slot->getLoc(), {Layout.getSizeInRows(), RegisterWidth},
+                   B.getI32Type());
+  for (OpOperand &Use : llvm::make_early_inc_range(Array.getUses())) {
+    B.setInsertionPoint(Use.getOwner());
+    Use.set(tpu::BufferPointerOp::create(B, Slot->getLoc(), Memory));
+  }
+  Slot->erase();
 }
 
 unsigned vreg::getLaneShiftCost(const IndexMap &Map, unsigned Dim) {

@@ -61,8 +61,9 @@ public:
   void storePacked(Body &Code, const Window &Part, mlir::Value Words);
 
   /// Erases the stores to scratch that was never loaded, because its readers
-  /// took the values from registers.
-  void eraseDeadStores();
+  /// took the values from registers. Turns a stack slot that LLVM could not
+  /// promote into a buffer, which shares VMEM with others.
+  void finish();
 
 private:
   struct Place {
@@ -95,7 +96,7 @@ private:
   mlir::Value Root, Array;
   TiledLayout Layout;
   bool IsReplicated;
-  bool WasLoaded = false;
+  bool WasLoaded = false, IsIndexed = false;
   llvm::SmallVector<mlir::Operation *, 0> Stores;
 };
 

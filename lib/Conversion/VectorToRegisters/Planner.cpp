@@ -281,7 +281,7 @@ void Planner::flush() {
   Relayouts.clear();
 }
 
-void Planner::eraseDeadStores() {
+void Planner::finish() {
   for (Buffer &Storage : Buffers)
-    Storage.eraseDeadStores();
+    Storage.finish();
 }

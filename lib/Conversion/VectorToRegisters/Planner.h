@@ -102,7 +102,7 @@ public:
   /// Emits the statements so far at the builder's insertion point.
   void flush();
   /// Call this after the last flush.
-  void eraseDeadStores();
+  void finish();
 
 private:
   View createView(Buffer::Kind Kind, mlir::Value Array,

@@ -197,8 +197,8 @@ static const Expr *combineRegisters(Planner &P, const Expr *Source,
 static const Expr *reduceWords(Planner &P, const Expr *Source,
                                const DimSet &Reduced, CombiningKind Kind) {
   RegisterLayout Layout = P.chooseLayout(Source);
-  Source =
-      combineRegisters(P, P.relayout(Source, Layout), Layout, Reduced, Kind);
+  const Expr *Terms = P.relayout(Source, Layout);
+  Source = combineRegisters(P, Terms, Layout, Reduced, Kind);
 
   auto IfReduced = [&](OptionalDim Dim) {
     return Dim && Reduced[*Dim] ? Dim : std::nullopt;
@@ -219,7 +219,9 @@ static const Expr *reduceWords(Planner &P, const Expr *Source,
       (Fold.LaneDim ? CrossLaneCost : 0) +
           (Fold.SublaneDim ? RegisterHeight * Source->getCost() : 0),
       Fold, ~Reduced, Fold.LaneDim.has_value());
-  if (!Fold.SublaneDim)
+  // The user of a fold often needs its terms again. Unless those are totals,
+  // they would have to wait in registers.
+  if (!Fold.SublaneDim && Source != Terms)
     return Folded;
   return P.materialize(Folded, {Sizes, Layout.getLaneDim(),
                                 Fold.LaneDim || Layout.isReplicated()});

@@ -17,6 +17,7 @@
 
 #include "Lowerings.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -64,8 +65,13 @@ static bool touches(Operation *Outer, Value Root) {
       return isa<MemRefType>(Operand.getType()) &&
              getRootBuffer(Operand) == Root;
     });
-    return Names && !isPure(Op) ? WalkResult::interrupt()
-                                : WalkResult::advance();
+    // A DMA has only pointers by now.
+    bool MayCopy =
+        isa<LLVM::CallOp>(Op) &&
+        llvm::is_contained(Op->getOperandTypes(),
+                           LLVM::LLVMPointerType::get(Op->getContext()));
+    return MayCopy || (Names && !isPure(Op)) ? WalkResult::interrupt()
+                                             : WalkResult::advance();
   };
   return Outer->walk(Visit).wasInterrupted();
 }

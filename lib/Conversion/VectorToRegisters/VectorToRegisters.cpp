@@ -367,7 +367,7 @@ void VectorConverter::eraseOriginals(func::FuncOp Function) {
   for (Operation *Op : Carriers)
     dropCarriedVectors(Op);
 
-  P.eraseDeadStores();
+  P.finish();
   Function.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *Op) {
     if (Op->getNumRegions() == 0 && isOpTriviallyDead(Op))
       Op->erase();

@@ -1,8 +1,11 @@
 # RUN: %python %s
+# The matrix units of v5p are those of v5e.
+# UNSUPPORTED: tpu-v5p
 """Matrix products in every form, and the rate at which they run."""
 
 import harness
 import jax.numpy as jnp
+import jax_harness
 import numpy as np
 from jax import lax
 from jax.experimental import pallas as pl
@@ -131,6 +134,20 @@ def test_conditional_fills():
     for flag in flags:
         expected = 1 + 4 * int(flag[0, 0]) + int(flag[0, 1]) * widened_dot(x, y)
         harness.assert_close(program.run(flag, x, y, results=1).outputs[0], expected)
+
+
+def test_a_copy_sees_a_conditional_fill():
+    def body(flag_ref, x_ref, copy_ref, o_ref):
+        @pl.when(flag_ref[0, 0] == 1)
+        def _():
+            o_ref[...] = jnp.ones(o_ref.shape)
+
+        pltpu.sync_copy(o_ref, copy_ref)
+        o_ref[...] += dot(x_ref[...], x_ref[...])
+
+    x = small(np.float32, 128, 128)
+    inputs = [np.ones((1, 1), np.int32), x]
+    jax_harness.check_kernel(body, inputs, [np.ones_like(x), 1 + x @ x])
 
 
 def test_explicit_units():

@@ -1,4 +1,6 @@
 # RUN: %python %s
+# For these operations, v3 is the same as v2, and v5p as v5e.
+# UNSUPPORTED: tpu-v3, tpu-v5p
 """Reductions over any axes. Padding, which holds NaN, must not reach them."""
 
 import itertools
