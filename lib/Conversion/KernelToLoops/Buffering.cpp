@@ -137,6 +137,9 @@ LaunchPlan::LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
                            llvm::is_contained(Written, getRootBuffer(Array))));
     Operands.push_back(
         planOperand(Launch, Kernel, Position, AreVolatile.back()));
+    // SMEM can be so small that a few padded blocks fill it.
+    if (Frugal && tpu::getMemorySpace(Seen.getType()) == tpu::MemorySpace::SMEM)
+      Operands.back().NumSlots = std::min(Operands.back().NumSlots, 1u);
     Bytes += Operands.back().NumSlots * getVMEMBytes(Seen.Block);
   }
   for (Value Scratch : Kernel.Scratch)
