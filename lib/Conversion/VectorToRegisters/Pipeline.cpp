@@ -15,7 +15,7 @@
 #include "Pipeline.h"
 #include "MatrixProduct.h"
 #include "Planner.h"
-#include "llvm/ADT/MapVector.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <map>
@@ -24,7 +24,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
 using llvm::divideCeilSigned;
-using llvm::seq;
 
 /// Bounds the search for a timetable.
 constexpr size_t MaxPipelinedNests = 40;

@@ -369,9 +369,11 @@ Value RegisterBuilder::select(Value Mask, Value IfSet, Value IfClear) {
 }
 
 Value RegisterBuilder::selectBits(Value Bits, Value IfSet, Value IfClear) {
-  Value Differences = createOrFold<arith::XOrIOp>(IfSet, IfClear);
-  return createOrFold<arith::XOrIOp>(
-      arith::AndIOp::create(*this, Differences, Bits), IfClear);
+  // Each operand is used once, since scratch that is still empty is undef.
+  Value Others = arith::XOrIOp::create(*this, Bits, splat(-1));
+  Value Kept = createOrFold<arith::AndIOp>(IfClear, Others);
+  return createOrFold<arith::OrIOp>(arith::AndIOp::create(*this, IfSet, Bits),
+                                    Kept);
 }
 
 Value RegisterBuilder::merge(Value Earlier, Value Words) {

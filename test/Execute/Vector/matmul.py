@@ -113,6 +113,17 @@ def test_rows_that_depend_on_other_rows():
     check(mix, small(np.float32, 640, 128), small(np.float32, 128, 128), tolerance=1e-7)
 
 
+def test_single_rows_fill_a_packed_word():
+    def twice(x, y, z, dtype=jnp.int4):
+        hidden = jnp.einsum("bmk,bkn->bmn", x, y, preferred_element_type=jnp.int32)
+        operands = [jnp.clip(a, -5, 7).astype(dtype) for a in (hidden, z)]
+        return jnp.einsum("bmk,bkn->bmn", *operands, preferred_element_type=jnp.int32)
+
+    x, y = small(np.int8, 3, 1, 128), small(np.int8, 3, 128, 128)
+    z = small(np.int32, 3, 128, 384)
+    check(twice, x, y, z, reference=lambda *arrays: twice(*arrays, np.int32))
+
+
 def test_conditional_fills():
     """The fill takes effect whether or not the product that adds to it runs."""
 
