@@ -118,6 +118,12 @@ def test_precision():
     harness.check_jax(lambda x: jnp.dot(x, x.T, precision="highest"), x, tolerance=1e-5)
 
 
+def test_product_of_rows():
+    """A square operand is broadcast to its own shape, but transposed."""
+    x = random((5, 5), np.int32)
+    harness.check_jax(lambda x: jnp.einsum("ij,ij->i", x, x), x)
+
+
 def test_ragged_dot():
     x, w = random((20, 9)), random((3, 9, 5))
     harness.check_jax(lax.ragged_dot, x, w, np.int32([7, 0, 13]), tolerance=1e-9)

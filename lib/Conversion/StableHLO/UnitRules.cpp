@@ -27,7 +27,8 @@ static DimVector getLongDims(Dims Shape) {
 static Tensors squeezeBroadcast(TensorBuilder &B, BroadcastOp Op) {
   Tensor X = B(Op.getOperand());
   Dims Mapping = Op.getBroadcastDimensions();
-  if (X.rank() && dropUnits(X.shape()) == dropUnits(getShape(Op)))
+  if (X.rank() && llvm::is_sorted(Mapping) &&
+      dropUnits(X.shape()) == dropUnits(getShape(Op)))
     return {X.reshape(getShape(Op))};
   // One element stays in a vector, since a scalar is slow to extract.
   DimVector Long = getLongDims(X.shape());
