@@ -125,7 +125,7 @@ template <Binary F> TILE_INLINE Word inEachHalf(Word A, Word B) {
 enum Relation : unsigned { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
 
 template <unsigned Set, typename T> TILE_INLINE Word relate(T A, T B) {
-  bool IsUnordered = A != A || B != B;
+  bool IsUnordered = std::isnan(A) || std::isnan(B);
   return allOnesIf((Set & Less && A < B) || (Set & Equal && A == B) ||
                    (Set & Greater && A > B) ||
                    (Set & Unordered && IsUnordered));
