@@ -9,6 +9,7 @@ tablegen(LLVM TileGenTables.inc -gen-searchable-tables)
 add_public_tablegen_target(TileCommonTableGen)
 
 add_tile_library(TileCodeGen
+  Schedule/AddressLookahead.cpp
   Schedule/DependenceGraph.cpp
   Schedule/GuardedWork.cpp
   Schedule/LoopExpansion.cpp

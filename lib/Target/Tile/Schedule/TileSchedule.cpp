@@ -16,6 +16,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Schedule/AddressLookahead.h"
 #include "Schedule/Pipeliner.h"
 #include "Schedule/Placement.h"
 #include "Tile.h"
@@ -225,6 +226,8 @@ void TileSchedule::pipelineLoops(MachineFunction &MF) {
       Count -= Taken;
     if (pipelineLoop(*Loop, Queues[Loop->getNumber()], Free, Floating))
       Pipelined.insert(Loop);
+    else
+      computeAddressesAhead(*Loop);
   }
 }
 
