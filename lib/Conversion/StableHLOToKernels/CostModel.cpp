@@ -205,12 +205,12 @@ std::optional<double> estimateCycles(const Tiling &Plan) {
   }
   // The units mostly work at the same time. Nothing overlaps the first block's
   // arrival or the last one's departure, and a step that is shorter than a
-  // DMA's start-up waits for it.
-  double Compute = std::max(Matrix, Vector) + std::min(Matrix, Vector) / 8;
+  // DMA's start-up waits for it. Hidden work costs a little, to break ties.
+  double Compute = std::max(Matrix, Vector) + std::min(Matrix, Vector) / 32;
   double Waits = (Steps - 1) * Gen.DmaReadStartUp;
   double Overlapped = std::max({Transfer, Compute, Waits});
   return Overlapped * (Steps - 1) / Steps + FirstAndLast + Compute / Steps +
-         (Transfer + Compute) / 16 + Steps * StepCycles;
+         Transfer / 128 + Compute / 16 + Steps * StepCycles;
 }
 
 } // namespace tile::stablehlo

@@ -300,8 +300,11 @@ static int64_t chooseChunkWidth(const Generation &Target, int64_t M, int64_t N,
   int64_t Edge = Target.MatrixEdge, Units = Target.MatrixUnits;
   int64_t Depths = divideCeilSigned(K, Edge);
   int64_t Columns = Units / std::gcd(Units, Depths);
-  // Few rows make short passes, so a trip needs more of them.
-  int64_t Passes = M < Edge ? 4 : 2;
+  // Few rows make short passes, so a trip needs more of them. A wide unit's
+  // pops have no slack to make up what each trip's branch costs, so there a
+  // tall product gains from longer trips too.
+  bool IsTall = Edge > RegisterWidth && M >= 4 * Edge;
+  int64_t Passes = M < Edge || IsTall ? 4 : 2;
   Columns *= divideCeilSigned(Passes * Units, Columns * Depths);
   return std::min(N, Columns * Edge);
 }
