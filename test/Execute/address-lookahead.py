@@ -33,8 +33,8 @@ exit:
 }}"""
 flags = ["-verify-machineinstrs", "-tile-pipeliner=0"]
 program = harness.compile_text(text, ".ll", flags=flags)
-first_bundle = program.assembly.split(".Lloop")[1].split("}")[0]
-assert "vld" in first_bundle, first_bundle
+start = program.assembly.split(".Lloop")[1].split("vld")[0]
+assert "sshr" not in start and "sshl" not in start, start
 
 for first, end in (3, 4), (0, 2), (1, 8):
     x, y = np.random.default_rng(0).integers(0, 99, (2, 8, 8, 128), np.int32)
