@@ -225,7 +225,7 @@ says which are assumed.
 ## Features
 
 `-mattr=+NAME,-NAME` changes them. What a machine lacks is emulated, with a remark
-(`-pass-remarks-missed=.`); `-native-only` makes that an error.
+(`-pass-remarks=.`); `-native-only` makes that an error.
 
 {compare("Feature", features)}
 ## Slots

@@ -129,7 +129,8 @@ def generate(choices: Choices) -> Case:
             choices.integer(0, axis.steps - 1)
             for axis in axes
             for _ in range(TABLE_WIDTH)
-        ], np.int32
+        ],
+        np.int32,
     )
     # The innermost dimension of the grid visits each block of the result again.
     visits = choices.pick([1, 2, 3])
