@@ -270,9 +270,9 @@ ConvOp::Order ConvOp::getOutputOrder() {
 LogicalResult ConvOp::verify() {
   size_t Rank = getType().getRank(), NumSpatial = Rank - 2;
   SmallVector<Order> Shapes;
-  for (auto [Operand, Dims] : {std::pair(getLhs(), getInputOrder()),
-                               std::pair(getRhs(), getKernelOrder()),
-                               std::pair(getAcc(), getOutputOrder())}) {
+  for (const auto &[Operand, Dims] : {std::pair(getLhs(), getInputOrder()),
+                                      std::pair(getRhs(), getKernelOrder()),
+                                      std::pair(getAcc(), getOutputOrder())}) {
     if (failed(verifyDimensions(*this, Dims, Operand.getType())))
       return failure();
     if (Dims.size() != Rank || size_t(Operand.getType().getRank()) != Rank)

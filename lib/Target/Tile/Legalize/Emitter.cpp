@@ -153,6 +153,7 @@ Expr leadingZeros(Expr X) {
   return apply(Intrinsic::ctlz, X, X.emitter()(X.emitter().getFalse()));
 }
 
+// NOLINTNEXTLINE(misc-redundant-expression)
 Expr isNaN(Expr X) { return X != X; }
 
 Expr isNegative(Expr X) { return X.bits() < 0; }

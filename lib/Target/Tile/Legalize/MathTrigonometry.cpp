@@ -63,6 +63,8 @@ static Reduced reduce(Expr X) {
   Expr Rest = sar(High << 2, 2).toFloat() + Low.toFloat() * 0x1p-32;
 
   Expr Small = Size < pi / 4;
+  // The last term makes a NaN of an infinity.
+  // NOLINTNEXTLINE(misc-redundant-expression)
   Expr R = choose(Small, Size, Rest * (pi / 2 * 0x1p-30) + (Size - Size));
   Expr Square = R * R;
   return {
