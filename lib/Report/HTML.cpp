@@ -189,7 +189,10 @@ void Listing::printBundles() {
 static void printReport(const Report &R, raw_ostream &OS) {
   OS << "<h1>" << escape(R.Title) << " <span>on " << R.Gen->Name
      << "</span></h1>\n<p>" << escape(getHeadline(R)) << "</p>\n<p><b>"
-     << escape(R.Verdict) << "</b></p>\n<h2>Timeline</h2><div class=table>";
+     << escape(R.Verdict) << "</b></p>\n";
+  for (const Finding &Found : R.Findings)
+    OS << "<p>" << escape(formatFinding(R, Found)) << "</p>\n";
+  OS << "<h2>Timeline</h2><div class=table>";
   printTimeline(R, OS);
   OS << "</div><div class=columns><div><h2>Roofline</h2>";
   printRoofline(R, OS);

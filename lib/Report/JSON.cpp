@@ -40,6 +40,20 @@ static json::Object describeVmem(const Report &R) {
                       {"buffers", std::move(Buffers)}};
 }
 
+static json::Array describeFindings(const Report &R) {
+  json::Array Findings;
+  for (const Finding &Found : R.Findings) {
+    const SourceLocation &At = R.getLocation(Found.Location);
+    Findings.push_back(
+        json::Object{{"severity", Found.IsWarning ? "warning" : "note"},
+                     {"message", Found.Message},
+                     {"file", At.File},
+                     {"line", At.Line},
+                     {"count", Found.Count}});
+  }
+  return Findings;
+}
+
 /// The lines that the report does not hold are empty.
 static json::Object describeSources(const Report &R) {
   json::Object Files;
@@ -83,6 +97,7 @@ static json::Value describe(const Report &R) {
                       {"units", std::move(Units)},
                       {"lines", std::move(Lines)},
                       {"scopes", std::move(Scopes)},
+                      {"findings", describeFindings(R)},
                       {"vmem", describeVmem(R)},
                       {"sources", describeSources(R)}};
   Result["profile"] = saveProfile(R);

@@ -218,6 +218,8 @@ static void makeTextsPrintable(Report &R) {
   for (Profile::Bundle &Bundle : R.Bundles)
     for (Profile::Operation &Op : Bundle.Operations)
       Op.Text = makePrintable(Op.Text);
+  for (Finding &Found : R.Findings)
+    Found.Message = makePrintable(Found.Message);
 }
 
 Report tile::createReport(Profile Run, StringRef Title,

@@ -30,17 +30,23 @@ template <typename T> static auto getFields(T &R) {
   else if constexpr (std::same_as<Record, Profile::Dma>)
     return std::tie(R.StartCycle, R.FirstByteCycle, R.EndCycle, R.Bytes, R.From,
                     R.To, R.Location);
+  else if constexpr (std::same_as<Record, Finding>)
+    return std::tie(R.IsWarning, R.Location, R.Message, R.Count);
   else
     return std::tie(R.Info, R.Stats, R.Busy, R.MatrixOperations, R.MatrixFloor,
                     R.VmemStackBytes, R.Bundles, R.IntervalCycles, R.Timeline,
-                    R.Dmas);
+                    R.Dmas, R.Findings);
 }
 
 template <typename T>
 concept Sequence = requires(T Items) { Items.begin(); };
 
+/// The reports of version 0.1 end before their findings.
+template <typename T>
+constexpr bool MayBeAbsent = std::same_as<T, std::vector<Finding> &>;
+
 template <typename T> static json::Value save(const T &Field) {
-  if constexpr (std::is_enum_v<T>) {
+  if constexpr (std::is_enum_v<T> || std::same_as<T, bool>) {
     return unsigned(Field);
   } else if constexpr (std::is_arithmetic_v<T> ||
                        std::same_as<T, std::string>) {
@@ -84,7 +90,9 @@ template <typename T> static bool restore(const json::Value &Saved, T &Field) {
       Field.resize(Items->size());
     auto Next = Items->begin();
     auto Take = [&](auto &...Parts) {
-      return ((Next != Items->end() && restore(*Next++, Parts)) && ...);
+      return ((Next == Items->end() ? MayBeAbsent<decltype(Parts)>
+                                    : restore(*Next++, Parts)) &&
+              ...);
     };
     if constexpr (Sequence<T>)
       return all_of(Field, Take) && Next == Items->end();
@@ -107,7 +115,7 @@ static bool isConsistent(const Profile &Run) {
          (Run.MatrixOperations >= 1) == (Run.MatrixFloor != 0) &&
          IsCycles(Run.MatrixFloor) && all_of(Run.Busy, IsCycles) &&
          all_of(Run.Timeline, IsLocated) && all_of(Run.Dmas, IsLocated) &&
-         !Run.Bundles.empty() &&
+         all_of(Run.Findings, IsLocated) && !Run.Bundles.empty() &&
          all_of(Run.Bundles, [&](const Profile::Bundle &Bundle) {
            return all_of(Bundle.Operations, IsLocated);
          });

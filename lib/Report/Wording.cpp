@@ -118,3 +118,12 @@ std::string report::getHeadline(const Report &R) {
                  R.MatrixFloor > R.getHbmFloor() ? "the matrix units set"
                                                  : "HBM bandwidth sets");
 }
+
+std::string report::formatFinding(const Report &R, const Finding &Found) {
+  std::string Text = Found.IsWarning ? "Warning" : "Note";
+  if (const SourceLocation &At = R.getLocation(Found.Location); At.Line != 0)
+    Text += " at " + formatLine(At.File, At.Line);
+  if (Found.Count > 1)
+    Text += ", " + formatCount(Found.Count) + " times";
+  return Text + ": " + Found.Message + ".";
+}

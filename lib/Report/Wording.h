@@ -39,6 +39,9 @@ std::string formatSize(uint64_t Bytes);
 std::string formatTime(double Seconds);
 std::string formatLine(llvm::StringRef File, uint64_t Line);
 
+/// Such as "Warning at kernel.py:12, 3 times: ...".
+std::string formatFinding(const Report &R, const Finding &Found);
+
 /// The cycles and the time, beside the floor.
 std::string getHeadline(const Report &R);
 

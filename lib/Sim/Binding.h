@@ -35,6 +35,10 @@ public:
   virtual ~Binding() = default;
 
   virtual size_t getNumArguments() const = 0;
+  /// At least the HBM that bind() adds after the program's buffers.
+  virtual uint64_t getExtraHbmBytes(llvm::ArrayRef<HostArray>) const {
+    return 0;
+  }
   /// There are getNumArguments() arguments.
   virtual llvm::Error bind(llvm::ArrayRef<HostArray> Arguments,
                            EntryState &Entry) = 0;

@@ -1,5 +1,6 @@
 add_tile_library(TileSim
   AddressMap.cpp
+  Box.cpp
   BufferBinding.cpp
   Core.cpp
   DeviceArray.cpp
@@ -13,10 +14,12 @@ add_tile_library(TileSim
   ParameterBinding.cpp
   Profiler.cpp
   QueueSemantics.cpp
+  Rule.cpp
   ScalarSemantics.cpp
   Simulator.cpp
   Statistics.cpp
   VectorSemantics.cpp
+  Watcher.cpp
 
   LINK_LIBS
   TileAsmParser

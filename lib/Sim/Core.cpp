@@ -22,6 +22,7 @@ Core::Core(const Executable &Code, AddressMap TheMap,
     : Code(Code), Gen(Code.getGeneration()), Options(Options),
       Map(std::move(TheMap)), Memories(Memories),
       Dma(Gen, *this, Map, Memories),
+      Watch(Code, *this, Dma, Memories, Options),
       EupResults{"transcendental unit", Gen.EupQueueDepth},
       CrossLaneUnits(Gen.CrossLaneUnits,
                      {{"cross-lane unit", Gen.CrossLaneQueueDepth}}),
@@ -99,6 +100,13 @@ void Core::checkStack(const Op &O, AddressSpace Space, uint32_t Pointer) {
     Observer->noteVmemStack(Stack.End - Pointer);
 }
 
+uint32_t Core::getLatest(const Op &O, uint8_t Register) const {
+  for (const Write &W : reverse(ArrayRef(Writes.data(), NumWrites)))
+    if (W.Writer->Result == Register && W.Writer->Index < O.Index)
+      return W.ScalarValue;
+  return Scalars[Register];
+}
+
 TILE_INLINE void Core::awaitRegister(const Op &O, uint8_t Register) {
   if (LLVM_UNLIKELY(ReadyCycles[Register] > now()))
     waitUntil(O, ReadyCycles[Register],
@@ -124,6 +132,8 @@ TILE_INLINE void Core::commit() {
 
 TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
   for (const Op &O : Bundle) {
+    if (LLVM_UNLIKELY(O.IsFreeWatch))
+      continue;
     awaitRegister(O, O.Guard);
     if (!isEnabled(O))
       continue;
@@ -136,6 +146,11 @@ TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
   for (const Op &O : Bundle) {
     if (LLVM_UNLIKELY(getFault()))
       return;
+    if (LLVM_UNLIKELY(O.IsFreeWatch)) {
+      if ((getLatest(O, O.Guard) != 0) != O.Negate)
+        O.Execute(*this, O);
+      continue;
+    }
     if (!isEnabled(O))
       continue;
     O.Execute(*this, O);
@@ -190,8 +205,10 @@ Error Core::run(uint32_t FirstBundle) {
     if (BranchCountdown != 0 && --BranchCountdown == 0)
       Next = BranchTarget;
   }
-  if (!getFault())
-    Dma.checkIdle();
+  if (!getFault()) {
+    Dma.checkIdle({0, INT64_MAX}, "the program");
+    Watch.checkLedgers();
+  }
   if (const std::optional<Fault> &F = getFault())
     return makeError(F->Culprit->Index, F->Message, F->Dma);
   return Error::success();

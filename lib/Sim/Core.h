@@ -15,6 +15,7 @@
 #include "Memory.h"
 #include "Units.h"
 #include "Vector.h"
+#include "Watcher.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 #include <array>
@@ -49,6 +50,11 @@ public:
     return Splat;
   }
 
+  /// Gives a source as the operations before \p O in its bundle leave it.
+  uint32_t getLatestScalar(const Op &O, unsigned Index) const {
+    return getLatest(O, O.Sources[Index]) + O.Numbers[Index];
+  }
+
   /// These set the result, which its register gets at the end of the bundle.
   void setScalar(const Op &O, uint32_t Value) {
     Writes[NumWrites++] = {&O, nullptr, Value};
@@ -78,6 +84,7 @@ public:
   AddressMap Map;
   llvm::MutableArrayRef<Memory> Memories;
   DmaEngine Dma;
+  Watcher Watch;
   VectorPool Pool;
   ResultQueue EupResults;
   std::vector<CrossLaneUnit> CrossLaneUnits;
@@ -103,6 +110,7 @@ private:
   bool isEnabled(const Op &O) const {
     return (Scalars[O.Guard] != 0) != O.Negate;
   }
+  uint32_t getLatest(const Op &O, uint8_t Register) const;
   void awaitRegister(const Op &O, uint8_t Register);
   void issue(llvm::ArrayRef<Op> Bundle);
   void commit();

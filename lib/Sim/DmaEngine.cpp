@@ -215,7 +215,7 @@ void DmaEngine::retireFirst(const Op &O, Semaphore &S) {
   const Transfer &T = S.InFlight.front();
   Time.waitUntil(O, T.EndCycle, StallCause::Dma);
   countUses(T, -1);
-  S.Value += T.NumRuns * T.RunBytes / DmaUnitBytes;
+  S.Value += T.getUnits();
   S.LastChange = T.Starter;
   S.InFlight.pop_front();
 }
@@ -232,6 +232,7 @@ void DmaEngine::wait(const Op &O, uint32_t Address, int32_t Count) {
                          Map.describe(Semaphores, O.Buffers[0], Address), Count,
                          S->Value));
   S->Value -= Count;
+  S->Seen = std::max(S->Seen, S->Taken += Count);
   if (Count < 0)
     S->LastChange = &O;
 }
@@ -249,17 +250,38 @@ int32_t DmaEngine::read(const Op &O, uint32_t Address) {
     return 0;
   while (!S->InFlight.empty() && S->InFlight.front().EndCycle <= Time.now())
     retireFirst(O, *S);
+  S->Seen = std::max(S->Seen, S->Taken + S->Value);
   return S->Value;
 }
 
-void DmaEngine::checkIdle() {
-  for (const auto &[Address, S] : SemaphoresInUse) {
+DmaEngine::Ticket DmaEngine::getTicket(uint32_t Address) {
+  const Semaphore &S = SemaphoresInUse[Address];
+  int64_t Total = S.Taken + S.Value;
+  for (const Transfer &T : S.InFlight)
+    Total += T.getUnits();
+  return {Address, Total};
+}
+
+void DmaEngine::checkIdle(Range Words, StringRef Scope) {
+  for (const auto &[Address, S] : getSemaphores(Words)) {
     if (!S.InFlight.empty())
       Time.fail(*S.InFlight.front().Starter,
-                "the program ends with this DMA pending; nothing waits for it");
+                Scope + " ends with this DMA pending; nothing waits for it");
     else if (S.Value != 0)
       Time.fail(*S.LastChange,
-                formatv("the program ends with {0} pending at {1}, not 0",
+                formatv("{0} ends with {1} pending at {2}, not 0", Scope,
                         Map.describe(Semaphores, NoIndex, Address), S.Value));
   }
+}
+
+bool DmaEngine::abandon(Range Words) {
+  bool WasBusy = false;
+  for (auto &[Address, S] : getSemaphores(Words)) {
+    WasBusy |= S.Value != 0 || !S.InFlight.empty();
+    S.Seen = S.Taken = getTicket(Address).Total;
+    S.Value = 0;
+    for (const Transfer &T : std::exchange(S.InFlight, {}))
+      countUses(T, -1);
+  }
+  return WasBusy;
 }

@@ -48,8 +48,22 @@ public:
   /// what the message calls the access.
   bool checkRace(const Op &O, const char *Noun, AddressSpace Space,
                  uint32_t Buffer, Range Bytes, bool IsWrite);
-  /// Faults if a copy is still in flight or a semaphore is not zero.
-  void checkIdle();
+  /// Faults if a copy that signals one of the semaphores in \p Words is still
+  /// in flight, or one is not zero, as \p Scope ends.
+  void checkIdle(Range Words, llvm::StringRef Scope);
+  /// Makes those semaphores idle. Returns whether any was not.
+  bool abandon(Range Words);
+
+  /// Stands for all that has been promised to a semaphore so far.
+  struct Ticket {
+    uint32_t Address;
+    int64_t Total;
+  };
+  Ticket getTicket(uint32_t Address);
+  /// Whether waits have taken all that, or a read has seen it.
+  bool isRedeemed(Ticket T) {
+    return SemaphoresInUse[T.Address].Seen >= T.Total;
+  }
 
 private:
   struct Level {
@@ -67,6 +81,7 @@ private:
     int64_t NumRuns = 1;
     uint64_t EndCycle = 0;
 
+    int64_t getUnits() const { return NumRuns * RunBytes / DmaUnitBytes; }
     /// Calls Visit with each run's two addresses, until it returns false.
     bool forEachRun(auto Visit) const;
     bool touches(Side S, AddressSpace Space, Range Bytes) const;
@@ -74,12 +89,19 @@ private:
   struct Semaphore {
     /// It leaves out the copies in flight.
     int64_t Value = 0;
+    /// The sum of all waits, and the most that they and a read have seen.
+    int64_t Taken = 0;
+    int64_t Seen = 0;
     const Op *LastChange = nullptr;
     /// In the order in which they end.
     std::deque<Transfer> InFlight;
   };
 
   Semaphore *getSemaphore(const Op &O, uint32_t Address, uint32_t Buffer);
+  auto getSemaphores(Range Words) {
+    return llvm::make_range(SemaphoresInUse.lower_bound(Words.Begin),
+                            SemaphoresInUse.lower_bound(Words.End));
+  }
   bool checkGranules(const Transfer &T);
   bool checkBounds(Transfer &T, Side S);
   bool checkRaces(const Transfer &T);
@@ -92,7 +114,7 @@ private:
   const AddressMap &Map;
   llvm::MutableArrayRef<Memory> Memories;
   llvm::SmallVector<Level, 3> PendingLevels;
-  std::map<uint32_t, Semaphore> SemaphoresInUse;
+  std::map<int64_t, Semaphore> SemaphoresInUse;
   /// When the path to HBM, and that between VMEM and SMEM, are next free.
   double HbmFreeCycle = 0;
   double LocalFreeCycle = 0;

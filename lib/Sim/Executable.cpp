@@ -85,6 +85,7 @@ static void decodeTiming(const Tile::InstrRecord &Record, const Machine &M,
 
 Error Executable::decode(HostISA ISA) {
   TileBundleChecker Checker(Program->Machine);
+  Rules.resize(getInfo().Texts.size());
   for (const TileProgram::Bundle &Bundle : Program->Bundles) {
     ArrayRef<TileOperation> Operations = Program->getOperations(Bundle);
     if (auto Problem = Checker.check(Operations))
@@ -107,6 +108,13 @@ Error Executable::decode(HostISA ISA) {
       O.Index = Bundle.FirstOperation + Index;
       decodeOperands(Operation.Inst, *Program, O);
       decodeTiming(Record, Program->Machine, O);
+      O.IsFreeWatch = Tile::isFreeWatch(Record.Opcode);
+      if (Record.Opcode == Tile::WATCH || Record.Opcode == Tile::WATCH_GET)
+        if (Error Failure = Rule::parse(getInfo().Texts[O.Numbers[0]])
+                                .moveInto(Rules[O.Numbers[0]]))
+          return makeLocatedError(getPlaceInProgram(O.Index),
+                                  "invalid rule: " +
+                                      toString(std::move(Failure)));
 
       const MCInstrDesc &Desc = Tile::getInstrInfo().get(Record.Opcode);
       if (!FirstStore && Desc.mayStore() && !Desc.mayLoad())
@@ -169,5 +177,8 @@ std::string Executable::print(uint32_t Operation) const {
 }
 
 std::string Executable::describe(uint32_t Operation) const {
-  return getPlaceInProgram(Operation) + ": note: in '" + print(Operation) + "'";
+  std::string Text = print(Operation);
+  // A rule would repeat the message.
+  return getPlaceInProgram(Operation) + ": note: in '" +
+         (StringRef(Text).starts_with("watch") ? "watch" : Text) + "'";
 }

@@ -10,6 +10,7 @@
 
 #include "Disassembler/TileObjectReader.h"
 #include "MCTargetDesc/TileEncoding.h"
+#include "Rule.h"
 #include "Semantics.h"
 #include "tile/Sim/Simulator.h"
 #include "tile/Target/Assembler.h"
@@ -39,6 +40,7 @@ struct Op {
   /// Port 0 stands for none, with an interval of 0.
   uint8_t Port;
   uint8_t Interval;
+  bool IsFreeWatch;
   StallCause PortStall;
   uint16_t Latency;
   std::array<uint32_t, 2> Buffers;
@@ -68,6 +70,9 @@ public:
             Ops.data() + BundleStarts[Index + 1]};
   }
 
+  /// The rule of a watch or a watch.get.
+  const Rule &getRule(const Op &O) const { return Rules[O.Numbers[0]]; }
+
   /// Where an operation came from: in the source, if that is known.
   std::string getPlace(uint32_t Operation) const;
   /// An operation as assembly.
@@ -86,6 +91,8 @@ private:
   std::optional<llvm::TileProgram> Program;
   std::vector<Op> Ops;
   std::vector<uint32_t> BundleStarts;
+  /// By the number of the text; empty for a text that is no rule.
+  std::vector<Rule> Rules;
 };
 
 } // namespace tile::sim

@@ -78,7 +78,19 @@ bool Memory::mayRace(uint64_t Begin, uint64_t End, bool IsWrite) {
   return false;
 }
 
-void Memory::poison(uint64_t Page) {
+void Memory::poison(uint64_t Address, uint64_t Size) {
+  for (uint64_t End = Address + Size, At = Address; At != End;) {
+    uint64_t Count = std::min(End, alignTo(At + 1, PageBytes)) - At;
+    if (Count == PageBytes)
+      IsPageUsed[At / PageBytes] = false;
+    else if (IsPageUsed[At / PageBytes])
+      std::fill_n(reinterpret_cast<uint32_t *>(Contents.data() + At),
+                  Count / sizeof(Poison), Poison);
+    At += Count;
+  }
+}
+
+void Memory::fillPage(uint64_t Page) {
   uint64_t Start = Page * PageBytes;
   uint64_t Size = std::min(PageBytes, Contents.size() - Start);
   std::fill_n(reinterpret_cast<uint32_t *>(Contents.data() + Start),

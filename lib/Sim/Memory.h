@@ -8,6 +8,7 @@
 #ifndef TILE_LIB_SIM_MEMORY_H
 #define TILE_LIB_SIM_MEMORY_H
 
+#include "tile/Target/Machine.h"
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/Error.h"
 #include <cstddef>
@@ -16,10 +17,6 @@
 #include <vector>
 
 namespace tile::sim {
-
-/// What fresh memory and registers hold: a NaN in every float type that has
-/// one, and an implausible integer.
-constexpr uint32_t Poison = 0x7fff7fff;
 
 /// Zeroed host memory that costs nothing until it is touched.
 class SparseBytes {
@@ -46,17 +43,24 @@ public:
 
   uint64_t size() const { return Contents.size(); }
 
+  bool contains(int64_t Address, int64_t Size) const {
+    return uint64_t(Address) <= size() && uint64_t(Size) <= size() - Address;
+  }
+
   /// The range must lie within the memory.
   uint8_t *getBytes(uint64_t Address, uint64_t Size) {
     for (uint64_t Page = Address / PageBytes; Page * PageBytes < Address + Size;
          ++Page)
       if (LLVM_UNLIKELY(!IsPageUsed[Page]))
-        poison(Page);
+        fillPage(Page);
     return Contents.data() + Address;
   }
 
   /// Sets fresh memory to \p Start, followed by zeros.
   void initialize(uint64_t Address, uint64_t Size, llvm::StringRef Start);
+
+  /// Makes whole words as good as fresh.
+  void poison(uint64_t Address, uint64_t Size);
 
   /// What is known of each 512 bytes.
   struct RowState {
@@ -81,7 +85,7 @@ public:
 private:
   static constexpr uint64_t PageBytes = 64 << 10;
 
-  void poison(uint64_t Page);
+  void fillPage(uint64_t Page);
 
   SparseBytes Contents;
   SparseBytes Rows;

@@ -41,9 +41,14 @@ static int64_t getAddress(const Core &C, const Op &O, unsigned Index) {
   return alu::asSigned(C.getScalar(O, Index) + C.getScalar(O, Index + 1));
 }
 
+static const Shadow *findShadow(const Core &C, int64_t Address) {
+  return LLVM_LIKELY(Address < Shadow::Start) ? nullptr
+                                              : C.Watch.findShadow(Address);
+}
+
 /// Returns null after a fault.
-static uint8_t *accessSmem(Core &C, const Op &O, unsigned Size, bool IsWrite) {
-  int64_t Address = getAddress(C, O, IsWrite ? 1 : 0);
+static uint8_t *accessSmem(Core &C, const Op &O, int64_t Address, unsigned Size,
+                           bool IsWrite) {
   Range Bytes = {Address, Address + Size};
   if (!C.Map.getBounds(SMEM, O.Buffers[0], Address).contains(Bytes))
     failOutOfBounds(C, O, SMEM, Bytes, IsWrite);
@@ -56,7 +61,12 @@ static uint8_t *accessSmem(Core &C, const Op &O, unsigned Size, bool IsWrite) {
 }
 
 template <typename T> static void loadScalar(Core &C, const Op &O) {
-  if (const uint8_t *Bytes = accessSmem(C, O, sizeof(T), false)) {
+  int64_t Address = getAddress(C, O, 0);
+  // A window of one element has a shadow only if it lies outside.
+  if (findShadow(C, Address)) {
+    C.setScalar(O, T(Poison >> Address % sizeof(Poison) * 8));
+  } else if (const uint8_t *Bytes =
+                 accessSmem(C, O, Address, sizeof(T), false)) {
     T Value;
     std::memcpy(&Value, Bytes, sizeof(T));
     C.setScalar(O, Value);
@@ -65,7 +75,7 @@ template <typename T> static void loadScalar(Core &C, const Op &O) {
 
 template <typename T> static void storeScalar(Core &C, const Op &O) {
   auto Value = static_cast<T>(C.getScalar(O, 0));
-  if (uint8_t *Bytes = accessSmem(C, O, sizeof(T), true))
+  if (uint8_t *Bytes = accessSmem(C, O, getAddress(C, O, 1), sizeof(T), true))
     std::memcpy(Bytes, &Value, sizeof(T));
 }
 
@@ -87,6 +97,9 @@ struct Access {
   }
 
   bool has(unsigned Sublane) const { return Enabled >> Sublane & 1; }
+  int64_t getFirstAddress() const {
+    return Enabled ? Addresses[countr_zero(Enabled)] : 0;
+  }
 
   int64_t Addresses[NumSublanes];
   uint8_t Enabled;
@@ -163,9 +176,81 @@ template <bool IsShuffled> static void awaitStores(Core &C, const Op &O) {
                   StallCause::StoreToLoad);
 }
 
+namespace {
+/// A row that is reached through a shadow.
+struct ShadowRow {
+  ShadowRow(const Core &C, const Op &O, AddressSpace Space, const Shadow &S,
+            int64_t Shown) {
+    int64_t Row = divideFloorSigned(Shown - S.Origin, int64_t(RowBytes));
+    Address = S.Buffer + Row * RowBytes;
+    Window = S.Window.getMask(Row);
+    if (C.Map.getBounds(Space, O.Buffers[0], Address)
+            .contains({Address, Address + RowBytes}))
+      Allowed = S.Allowed.getMask(Row);
+  }
+
+  bool isOutside() const { return Allowed == RowMask(); }
+
+  /// In memory.
+  int64_t Address;
+  RowMask Window, Allowed = {};
+};
+} // namespace
+
+/// Gives poison for the elements that the shadow does not allow.
+static void loadThroughShadow(Core &C, const Op &O, const Access &A,
+                              const Shadow &Through) {
+  Vector &D = C.defineVector(O);
+  fill(D.Words, 0);
+  for (unsigned S = 0; S != NumSublanes; ++S) {
+    if (!A.has(S))
+      continue;
+    ShadowRow Row(C, O, VMEM, Through, A.Addresses[S]);
+    const uint32_t *Words = D.getSublane(S);
+    if (!Row.isOutside()) {
+      C.Dma.checkRace(O, getNoun(false), VMEM, O.Buffers[0],
+                      getMaskedBytes(Row.Address, Row.Allowed.data()), false);
+      Words = getRowWords(C, Row.Address);
+    }
+    for (auto [Lane, Bits] : enumerate(Row.Allowed))
+      D.getSublane(S)[Lane] = (Words[Lane] & Bits) | (Poison & ~Bits);
+  }
+}
+
+/// Faults if an element that the shadow does not allow would change. Code that
+/// merges narrow elements into their words stores the poison that it loaded.
+static void storeThroughShadow(Core &C, const Op &O, const Access &A,
+                               const Shadow &Through, const Vector &Value,
+                               const Vector *Mask) {
+  C.AllStoredCycle = C.now() + O.Latency;
+  for (unsigned S = 0; S != NumSublanes; ++S) {
+    if (!A.has(S))
+      continue;
+    ShadowRow Row(C, O, VMEM, Through, A.Addresses[S]);
+    const uint32_t *New = Value.getSublane(S);
+    for (auto [Lane, Bits] : enumerate(Row.Allowed)) {
+      uint32_t Enabled = Mask ? Mask->getSublane(S)[Lane] : ~0U;
+      if ((New[Lane] ^ Poison) & Enabled & Row.Window[Lane] & ~Bits)
+        C.fail(O, Through.Source->Message);
+      Bits &= Enabled;
+    }
+    if (Row.isOutside())
+      continue;
+    C.Dma.checkRace(O, getNoun(true), VMEM, O.Buffers[0],
+                    getMaskedBytes(Row.Address, Row.Allowed.data()), true);
+    C.Memories[VMEM].getRow(Row.Address / RowBytes).StoredCycle =
+        C.AllStoredCycle;
+    setRow(getRowWords(C, Row.Address), [&](uint32_t Old, unsigned Lane) {
+      return Old ^ ((Old ^ New[Lane]) & Row.Allowed[Lane]);
+    });
+  }
+}
+
 template <bool IsShuffled>
 static TILE_INLINE void loadVector(Core &C, const Op &O) {
   Access A(C, O, 0, IsShuffled);
+  if (const Shadow *Through = findShadow(C, A.getFirstAddress()))
+    return loadThroughShadow(C, O, A, *Through);
   if (!checkAccess(C, O, A, false))
     return;
   static constexpr uint32_t Zeros[NumLanes] = {};
@@ -186,6 +271,8 @@ static TILE_INLINE void storeVector(Core &C, const Op &O) {
       Any |= Word;
     A.Enabled &= ~((Any == 0) << S);
   }
+  if (const Shadow *Through = findShadow(C, A.getFirstAddress()))
+    return storeThroughShadow(C, O, A, *Through, Value, Mask);
   if (!checkAccess(C, O, A, true, Mask))
     return;
 

@@ -24,6 +24,7 @@ public:
       : Code(Code), Parameters(Parameters), Memories(Memories) {}
 
   size_t getNumArguments() const override { return Parameters.size(); }
+  uint64_t getExtraHbmBytes(ArrayRef<HostArray> Arguments) const override;
   Error bind(ArrayRef<HostArray> Arguments, EntryState &Entry) override;
   Error checkResultCount(size_t Count) const override;
   Expected<HostType> getResultType(size_t Index) override {
@@ -50,6 +51,7 @@ private:
 } // namespace
 
 static constexpr uint64_t ArrayAlignment = 4096;
+static constexpr uint64_t MaxGuardBytes = 1 << 20;
 
 static void appendWords(const APInt &Value, std::vector<uint32_t> &Words) {
   for (unsigned Bit = 0; Bit != Value.getBitWidth(); Bit += 32)
@@ -111,10 +113,18 @@ Error ParameterBinding::passArray(size_t Index, AddressSpace Space,
   return Error::success();
 }
 
+uint64_t
+ParameterBinding::getExtraHbmBytes(ArrayRef<HostArray> Arguments) const {
+  uint64_t Bytes = 0;
+  for (auto [Parameter, Array] : zip(Parameters, Arguments))
+    if (parseSpaceKeyword(Parameter) == HBM)
+      Bytes += MaxGuardBytes + ArrayAlignment + Array.Data.size();
+  return Bytes;
+}
+
 Error ParameterBinding::bind(ArrayRef<HostArray> Arguments, EntryState &Entry) {
   // Gaps keep an access that overruns one array from landing in the next. They
   // take at most half of the VMEM that is left.
-  constexpr uint64_t MaxGuardBytes = 1 << 20;
   int64_t Spare = Code.getGeneration().getMemoryBytes(VMEM);
   for (const BufferInfo &Buffer : Entry.Buffers)
     Spare -= Buffer.Space == VMEM ? Buffer.Size : 0;

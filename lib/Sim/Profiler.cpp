@@ -168,7 +168,8 @@ Profile Profiler::finish(const Statistics &Stats,
     Issued.Count = Count;
     for (uint32_t I : seq(Bundle.FirstOperation,
                           Bundle.FirstOperation + Bundle.NumOperations))
-      if (Program.Operations[I].Inst.getOpcode() != Tile::NOP)
+      if (unsigned Opcode = Program.Operations[I].Inst.getOpcode();
+          Opcode != Tile::NOP && !Tile::isFreeWatch(Opcode))
         Issued.Operations.push_back(
             {Code.print(I), Program.Operations[I].Location,
              OperationCounts[I].Executed, OperationCounts[I].Stalls});

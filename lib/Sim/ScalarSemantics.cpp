@@ -94,6 +94,12 @@ constexpr SemanticsTable tile::sim::ScalarSemantics = [] {
   T[CALL] = call<branch>;
   T[CALL_IND] = call<branchIndirect>;
   T[TRAP] = +[](Core &C, const Op &O) { C.fail(O, getText(C, O)); };
+  T[WATCH] = +[](Core &C, const Op &O) { C.Watch.apply(O); };
+  T[WATCH_SET] = +[](Core &C, const Op &O) {
+    C.Watch.set(C.getLatestScalar(O, 0), C.getLatestScalar(O, 1));
+  };
+  T[WATCH_GET] =
+      +[](Core &C, const Op &O) { C.setScalar(O, C.Watch.apply(O)); };
   T[PRINT] = +[](Core &C, const Op &O) { *C.Options.Output << getText(C, O); };
   T[PRINT_S32] = print<int32_t>;
   T[PRINT_U32] = print<uint32_t>;

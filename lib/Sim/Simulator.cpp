@@ -41,7 +41,9 @@ struct Simulator::State {
   std::unique_ptr<Executable> Code;
   size_t EntryIndex = 0;
   /// VMEM, HBM and SMEM.
-  std::vector<Memory> Memories;
+  std::array<Memory, Semaphores> Memories;
+  /// The HBM that arguments take beyond the program's buffers.
+  uint64_t ArgumentBytes = 0;
   std::unique_ptr<Binding> Arrays;
   EntryState Entry;
   Profile Measured;
@@ -75,13 +77,20 @@ Error Simulator::State::findEntry() {
 }
 
 Error Simulator::State::createMemories() {
+  Entry.Buffers = Code->getInfo().Buffers;
+  // HBM has no stack, so only what buffers and arguments take is mapped.
+  uint64_t HbmBytes = 0;
+  for (const BufferInfo &Buffer : Entry.Buffers)
+    if (Buffer.Space == HBM)
+      HbmBytes = std::max(HbmBytes, Buffer.Address + Buffer.Size);
   for (AddressSpace Space : {VMEM, HBM, SMEM})
     if (Error Failure =
-            Memory::create(Code->getGeneration().getMemoryBytes(Space))
-                .moveInto(Memories.emplace_back()))
+            Memory::create(Space == HBM
+                               ? alignTo(HbmBytes + ArgumentBytes, RowBytes)
+                               : Code->getGeneration().getMemoryBytes(Space))
+                .moveInto(Memories[Space]))
       return makeLocatedError(Code->getFileName(), std::move(Failure));
 
-  Entry.Buffers = Code->getInfo().Buffers;
   for (auto [Index, Contents] : Code->getProgram().Contents) {
     const BufferInfo &Buffer = Entry.Buffers[Index];
     if (Buffer.Space != Semaphores)
@@ -147,6 +156,10 @@ Error Simulator::setArguments(ArrayRef<HostArray> Arguments) {
                             formatv("the program takes {0}, but got {1}",
                                     countOf(Count, "argument"),
                                     countOf(Arguments.size(), "input")));
+  Self->ArgumentBytes = Self->Arrays->getExtraHbmBytes(Arguments);
+  if (Self->ArgumentBytes != 0)
+    if (Error Failure = Self->createMemories())
+      return Failure;
   return Self->Arrays->bind(Arguments, Self->Entry);
 }
 
@@ -166,8 +179,10 @@ Expected<Statistics> Simulator::run() {
   if (Error Failure =
           C->run(Code.getProgram().FunctionStarts[Self->EntryIndex]))
     return Failure;
-  if (C->Observer)
+  if (C->Observer) {
     Self->Measured = C->Observer->finish(C->Stats, Self->Entry.Buffers);
+    Self->Measured.Findings = C->Watch.takeFindings();
+  }
   return C->Stats;
 }
 

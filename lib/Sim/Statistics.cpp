@@ -30,11 +30,19 @@ json::Value tile::toJSON(const StallCycles &Stalls) {
 }
 
 json::Value tile::toJSON(const Statistics &Stats) {
-  return json::Object{{"cycles", Stats.Cycles},
+  json::Object Result{{"cycles", Stats.Cycles},
                       {"bundles", Stats.Bundles},
                       {"operations", Stats.Operations},
                       {"stalls", toJSON(Stats.Stalls)},
                       {"dmas", Stats.Dmas},
                       {"hbm_bytes_read", Stats.HbmBytesRead},
                       {"hbm_bytes_written", Stats.HbmBytesWritten}};
+  json::Array Changes;
+  for (auto [Semaphore, Change] : Stats.SemaphoreChanges)
+    Changes.push_back(json::Object{{"argument", Semaphore.first},
+                                   {"index", Semaphore.second},
+                                   {"change", Change}});
+  if (!Changes.empty())
+    Result["semaphore_changes"] = std::move(Changes);
+  return Result;
 }

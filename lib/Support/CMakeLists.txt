@@ -1,6 +1,7 @@
 add_tile_library(TileSupport
   Files.cpp
   Nesting.cpp
+  Parent.cpp
   Trial.cpp
   )
 

@@ -88,7 +88,8 @@ OutputFiles::~OutputFiles() {
 Error OutputFiles::open(File &New) {
   sys::fs::file_status Status;
   bool Exists = !sys::fs::status(New.Path, Status);
-  if (New.Path == "-" || (Exists && !sys::fs::is_regular_file(Status))) {
+  if (New.Path == "-" || (Exists && (!sys::fs::is_regular_file(Status) ||
+                                     Status.getLinkCount() == 0))) {
     std::error_code Failure;
     New.Stream.emplace(New.Path, Failure);
     return errorCodeToError(Failure);

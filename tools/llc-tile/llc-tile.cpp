@@ -8,6 +8,8 @@
 #include "tile/Driver/Compile.h"
 #include "tile/Driver/MLIRFrontEnd.h"
 #include "tile/Support/Files.h"
+#include "tile/Support/Limits.h"
+#include "tile/Support/Parent.h"
 #include "tile/Target/CodeGen.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
@@ -97,11 +99,31 @@ static void listMachines() {
     outs() << format("  %-18s %s\n", Feature.Name, Feature.Description);
 }
 
+/// Users raise the VMEM of every kernel with a flag for Google's runtime.
+static Error applyRuntimeFlags(tile::Machine &Target) {
+  constexpr StringLiteral Flag = "--xla_tpu_scoped_vmem_limit_kib=";
+  std::string Flags = sys::Process::GetEnv("LIBTPU_INIT_ARGS").value_or("");
+  SmallVector<StringRef> Words;
+  SplitString(Flags, Words);
+  for (StringRef Word : Words) {
+    uint32_t KiB;
+    if (!Word.consume_front(Flag))
+      continue;
+    if (!to_integer(Word, KiB, 10))
+      return createStringError("in LIBTPU_INIT_ARGS, " + Flag +
+                               " needs a number, not '" + Word + "'");
+    Target.setKernelVmemBytes(uint64_t(KiB) << 10);
+  }
+  return Error::success();
+}
+
 static Expected<tile::CompileOptions> getOptions() {
   Expected<tile::Machine> Target = tile::Machine::get(CPU, join(Features, ","));
   if (!Target)
     return Target.takeError();
   Target->setNativeOnly(NativeOnly);
+  if (Error Failure = applyRuntimeFlags(*Target))
+    return Failure;
 
   std::optional<CodeGenOptLevel> ParsedLevel = CodeGenOpt::parseLevel(Level);
   if (!ParsedLevel)
@@ -137,6 +159,7 @@ static std::string getOutputPath() {
 
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
+  tile::endWithParent();
   // LLVM reports some bad input and bad options so, and would then abort.
   install_fatal_error_handler([](void *, const char *Reason, bool) {
     errs() << InputPath << ": error: " << Reason << '\n';
@@ -167,6 +190,13 @@ int main(int Argc, char **Argv) {
   raw_svector_ostream ProgramStream(Program);
   if (!tile::compile(*Source, Options, Context, ProgramStream, errs()))
     return 1;
+  if (Program.size() > tile::limits::ProgramBytes)
+    ExitOnFailure(createStringError("the output exceeds the " +
+                                    Twine(tile::limits::ProgramBytes >> 20) +
+                                    " MiB that a program may have" +
+                                    (FileType == CodeGenFileType::AssemblyFile
+                                         ? "; -filetype=obj is smaller"
+                                         : "")));
 
   tile::OutputFiles Files;
   ExitOnFileError(Files.open(getOutputPath())) << Program;

@@ -7,6 +7,7 @@
 
 #include "tile/Report/Report.h"
 #include "tile/Support/Files.h"
+#include "tile/Support/Parent.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 
@@ -34,6 +35,7 @@ static cl::opt<ReportFormat> Format(
 
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
+  endWithParent();
   cl::HideUnrelatedOptions(Category);
   cl::ParseCommandLineOptions(
       Argc, Argv, "Shows what tile-sim --report=FILE.json has saved\n");

@@ -11,6 +11,7 @@
 #include "tile/Sim/Simulator.h"
 #include "tile/Support/Files.h"
 #include "tile/Support/LocatedError.h"
+#include "tile/Support/Parent.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
@@ -38,6 +39,12 @@ static cl::list<std::string> ReportPaths(
     "report", cl::ValueOptional,
     cl::desc("Print a report, or write it to a .html, .json or text file"),
     cl::value_desc("file"), cl::cat(Category));
+static cl::opt<ReportFormat> Format(
+    "report-format", cl::desc("What to write, if not as the extension says"),
+    cl::values(clEnumValN(ReportFormat::Text, "text", "Text for a terminal"),
+               clEnumValN(ReportFormat::HTML, "html", "A self-contained page"),
+               clEnumValN(ReportFormat::JSON, "json", "JSON")),
+    cl::cat(Category));
 static cl::opt<std::string>
     ReportTitle("report-title", cl::desc("What reports call the program"),
                 cl::value_desc("text"), cl::cat(Category));
@@ -120,7 +127,9 @@ static Error writeOutputs(Simulator &Sim, const Statistics &Stats,
                                                   ? ProgramPath.getValue()
                                                   : ReportTitle.getValue());
     for (auto [Path, Stream] : zip(ReportPaths, Out.Reports))
-      printReports(R, getReportFormat(Path), *Stream);
+      printReports(R,
+                   Format.getNumOccurrences() ? Format : getReportFormat(Path),
+                   *Stream);
     if (Out.Trace)
       printReports(R, ReportFormat::Trace, *Out.Trace);
   }
@@ -164,6 +173,7 @@ static Error run(StringRef StatsPath) {
 
 int main(int Argc, char **Argv) {
   InitLLVM Init(Argc, Argv);
+  endWithParent();
   // LLVM has an option of this name too, for its own statistics.
   cl::getRegisteredOptions().lookup("stats-json")->removeArgument();
   cl::opt<std::string> StatsPath("stats-json",

@@ -40,6 +40,17 @@ constexpr unsigned NumResources = unsigned(Resource::Scalar) + 1;
 /// By resource, the cycles for which all of it would have been busy.
 using BusyCycles = std::array<double, NumResources>;
 
+/// Something that a watch found, and that did not stop the run.
+struct Finding {
+  /// Otherwise it is a note, which only reports show.
+  bool IsWarning = false;
+  /// In the program's locations, or NoIndex.
+  uint32_t Location = NoIndex;
+  /// As it was the first time.
+  std::string Message;
+  uint64_t Count = 0;
+};
+
 /// Its size follows the program, however long the run.
 struct Profile {
   struct Operation {
@@ -111,6 +122,7 @@ struct Profile {
   std::vector<Interval> Timeline;
   /// The first MaxDmas.
   std::vector<Dma> Dmas;
+  std::vector<Finding> Findings;
 };
 
 /// The size of a buffer's array without its padding, if the type is known.

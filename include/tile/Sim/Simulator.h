@@ -41,6 +41,8 @@ struct SimulatorOptions {
   HostISA ISA = HostISA::AVX512;
   /// Receives what the program prints.
   llvm::raw_ostream *Output = &llvm::outs();
+  /// Receives each warning, the first time that it arises.
+  llvm::raw_ostream *Warnings = &llvm::errs();
   /// Whether to collect what Simulator::getProfile returns.
   bool Profile = false;
   /// Called many times a second with the cycles so far and the source line, as

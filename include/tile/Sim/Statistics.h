@@ -11,6 +11,7 @@
 #include "llvm/Support/JSON.h"
 #include <array>
 #include <cstdint>
+#include <map>
 
 namespace tile {
 
@@ -44,6 +45,9 @@ struct Statistics {
   uint64_t Dmas = 0;
   uint64_t HbmBytesRead = 0;
   uint64_t HbmBytesWritten = 0;
+  /// What kernels added to the semaphores that the program was given, by the
+  /// number of the argument and the position in it.
+  std::map<std::pair<int64_t, int64_t>, int64_t> SemaphoreChanges;
 };
 
 llvm::json::Value toJSON(const StallCycles &Stalls);

@@ -48,7 +48,8 @@ public:
 private:
   struct File {
     std::string Path;
-    /// None for a device or a pipe, which cannot be replaced.
+    /// None for a device, a pipe or a file without a name, which cannot be
+    /// replaced.
     std::optional<llvm::sys::fs::TempFile> Draft;
     /// What the draft replaces: the path, with links resolved.
     llvm::SmallString<0> Target;

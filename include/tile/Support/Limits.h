@@ -22,6 +22,9 @@ namespace tile::limits {
 constexpr uint64_t ProgramBytes = 512 << 20;
 /// Of brackets in a program's text, and the tokens of an assembly operand.
 constexpr unsigned Nesting = 256;
+/// Of a location, an attribute or a type in MLIR, with its aliases expanded.
+constexpr unsigned AliasDepth = 2048;
+constexpr uint64_t AliasParts = 1 << 24;
 
 /// Of a tensor in StableHLO or HLO. Indices have 32 bits, and need room for
 /// padding.

@@ -33,6 +33,10 @@ constexpr unsigned RegisterBytes = NumSublanes * RowBytes;
 /// DMA counts lengths, strides and HBM addresses in units of this size.
 constexpr unsigned DmaUnitBytes = 32;
 
+/// What fresh memory and registers hold: a NaN in every float type that has
+/// one, and an implausible integer.
+constexpr uint32_t Poison = 0x7fff7fff;
+
 constexpr llvm::StringLiteral TargetTriple = "tile-unknown-unknown";
 constexpr llvm::StringLiteral DataLayoutString =
     "e-m:e-p:32:32-p1:64:64-p2:32:32-p3:32:32-i64:64-n32";
@@ -53,6 +57,10 @@ struct Generation {
   unsigned HbmGigabytesPerSecond;
   unsigned VmemMiB;
   unsigned VmemBanks;
+  /// What Google's compiler allows a kernel that sets no vmem_limit_bytes.
+  unsigned KernelVmemMiB;
+  /// The cores among which it divides the parallel steps of a kernel.
+  unsigned CoresPerKernel;
   unsigned SmemKiB;
   unsigned SemaphoreKiB;
   unsigned VectorRegisters;
@@ -129,6 +137,12 @@ public:
   bool isNativeOnly() const { return NativeOnly; }
   void setNativeOnly(bool Value) { NativeOnly = Value; }
 
+  /// What Google's compiler allows a kernel that sets no limit of its own.
+  uint64_t getKernelVmemBytes() const {
+    return KernelVmemBytes.value_or(uint64_t(Gen->KernelVmemMiB) << 20);
+  }
+  void setKernelVmemBytes(uint64_t Bytes) { KernelVmemBytes = Bytes; }
+
   /// Returns "WHAT needs the feature F, which CPU lacks (native on ...)".
   std::string describeMissing(Feature F, const llvm::Twine &What) const;
   /// Returns the text of the remark that \p What is emulated for lack of \p F,
@@ -142,6 +156,7 @@ private:
   std::shared_ptr<const llvm::MCSubtargetInfo> Subtarget;
   FeatureSet Features;
   bool NativeOnly = false;
+  std::optional<uint64_t> KernelVmemBytes;
 };
 
 } // namespace tile

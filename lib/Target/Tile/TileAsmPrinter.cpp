@@ -110,7 +110,10 @@ void TileAsmPrinter::emitHeader(const Module &M) {
     if (!GV.hasInitializer() || isa<UndefValue>(GV.getInitializer()))
       continue;
     getStreamer().emitContents(Buffers[&GV]);
-    if (!GV.getInitializer()->isNullValue())
+    auto *Bytes = dyn_cast<ConstantDataArray>(GV.getInitializer());
+    if (Bytes && Bytes->isString())
+      getStreamer().emitData(Bytes->getAsString());
+    else if (!GV.getInitializer()->isNullValue())
       emitGlobalConstant(M.getDataLayout(), GV.getInitializer());
   }
 }

@@ -277,14 +277,19 @@ static unsigned getBranchCost(const TileSubtarget &ST) {
   return InstrsPerBundle * (ST.getGeneration().DelaySlots + 2);
 }
 
+static unsigned countWork(const MachineBasicBlock &MBB) {
+  return count_if(
+      MBB, [](const MachineInstr &MI) { return !isFreeWatch(MI.getOpcode()); });
+}
+
 bool TileInstrInfo::isProfitableToIfCvt(MachineBasicBlock &MBB, unsigned,
                                         unsigned, BranchProbability) const {
-  return MBB.size() <= getBranchCost(ST);
+  return countWork(MBB) <= getBranchCost(ST);
 }
 
 bool TileInstrInfo::isProfitableToIfCvt(MachineBasicBlock &TBB, unsigned,
                                         unsigned, MachineBasicBlock &FBB,
                                         unsigned, unsigned,
                                         BranchProbability) const {
-  return TBB.size() + FBB.size() <= 2 * getBranchCost(ST);
+  return countWork(TBB) + countWork(FBB) <= 2 * getBranchCost(ST);
 }

@@ -125,3 +125,18 @@ let Family = "Control", hasSideEffects = true in {
   def PRINT_F32 : TileInst<105, "print.f32", (outs), (ins FSrc:$a), WriteScalar,
                            "Writes a as the shortest decimal that reads back.">;
 }
+
+// docs/watches.md describes the rules.
+let Family = "Watches", hasSideEffects = true in {
+  let isMeta = true in {
+    def WATCH : TileInst<106, "watch", (outs), (ins Text:$rule), WriteNop,
+        "Has the simulator apply the rule. It is no part of the machine: it "
+        "takes no slot and no immediate, and never stalls.">;
+    def WATCH_SET : TileInst<107, "watch.set", (outs), (ins Src:$cell, Src:$a),
+        WriteNop,
+        "Keeps a for later rules, and is as free as watch. Both see the "
+        "results of the operations before them in their own bundle.">;
+  }
+  def WATCH_GET : TileInst<108, "watch.get", (outs SR:$d), (ins Text:$rule),
+                           WriteScalar, "d = the value of the rule.">;
+}

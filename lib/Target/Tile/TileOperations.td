@@ -156,6 +156,9 @@ def : Operation<"sem.read", "i:q", SEM_READ, Synchronises>;
 // the section "llvm.metadata".
 def : Operation<"check", "-:bt", TRAP_IF, ChangesUnit,
                 "Stops with the message unless the condition holds.">;
+def : Operation<"watch", "-:t", WATCH, ChangesUnit>;
+def : Operation<"watch.set", "-:ii", WATCH_SET, ChangesUnit>;
+def : Operation<"watch.get", "i:t", WATCH_GET, ChangesUnit>;
 def : Operation<"print", "-:t", PRINT, ChangesUnit>;
 def : Operation<"print.s32", "-:i", PRINT_S32, ChangesUnit>;
 def : Operation<"print.u32", "-:i", PRINT_U32, ChangesUnit>;

@@ -131,6 +131,8 @@ class Generation<int order, string name, TileModel model,
   bits<32> HbmGigabytesPerSecond;
   bits<32> VmemMiB;
   bits<32> VmemBanks;
+  bits<32> KernelVmemMiB = 16;
+  bits<32> CoresPerKernel = 1;
   bits<32> SmemKiB;
   bits<32> SemaphoreKiB;
   bits<32> VectorRegisters;
@@ -194,6 +196,7 @@ let VmemMiB = 16, VectorRegisters = 32, MaskRegisters = 8,
     let HbmGiB = 16;
     let HbmGigabytesPerSecond = 615;
     let VmemBanks = 16;
+    let CoresPerKernel = 2;
     let SmemKiB = 1024;
     let SemaphoreKiB = 2;
     let FarMatrixLatency = 18;
@@ -224,6 +227,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let HbmGiB = 48;
     let HbmGigabytesPerSecond = 1230;
     let VmemMiB = 64;
+    let CoresPerKernel = 2;
     let CrossLaneQueueDepth = 32;
     let DmaReadStartUp = 500;
   }
@@ -234,6 +238,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let HbmGiB = 32;
     let HbmGigabytesPerSecond = 1640;
     let VmemMiB = 128;
+    let KernelVmemMiB = 32;
     let MatrixEdge = 256;
     let CrossLaneQueueDepth = 64;
     let DmaReadStartUp = 500;
@@ -246,6 +251,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let HbmGiB = 96;
     let HbmGigabytesPerSecond = 3700;
     let VmemMiB = 64;
+    let KernelVmemMiB = 32;
     let SemaphoreKiB = 16;
     let MatrixEdge = 256;
     let CrossLaneQueueDepth = 64;
@@ -258,7 +264,8 @@ def GenerationTable : GenericTable {
   let FilterClass = "Generation";
   let Fields = [
     "Order", "Name", "Aliases", "Megahertz", "HbmGiB", "HbmGigabytesPerSecond",
-    "VmemMiB", "VmemBanks", "SmemKiB", "SemaphoreKiB", "VectorRegisters",
+    "VmemMiB", "VmemBanks", "KernelVmemMiB", "CoresPerKernel",
+    "SmemKiB", "SemaphoreKiB", "VectorRegisters",
     "MaskRegisters", "PredicateRegisters", "Immediates", "ImmediateBits",
     "DelaySlots", "ValuSlots", "MatrixUnits", "MatrixEdge", "FarMatrixLatency",
     "MatrixAccumulators", "CrossLaneUnits", "MatrixQueueDepth",

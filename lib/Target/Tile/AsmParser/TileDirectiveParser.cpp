@@ -52,7 +52,7 @@ ParseStatus TileDirectiveParser::parse(const AsmToken &Directive) {
     return ParseStatus::NoMatch;
 
   if (!is_contained({".byte", ".short", ".long", ".quad", ".float", ".ascii",
-                     ".asciz", ".zero"},
+                     ".asciz", ".base64", ".zero"},
                     Name))
     return Parser.Error(Loc, "unknown directive '" + Name + "'");
   if (!InContents)

@@ -20,7 +20,7 @@ static void emitTables(const TileProgram &Program, TileTargetStreamer &Out) {
     Out.emitBuffer(Buffer);
   for (auto [Buffer, Bytes] : Program.Contents) {
     Out.emitContents(Buffer);
-    Out.getStreamer().emitBytes(Bytes);
+    Out.emitData(Bytes);
   }
   for (const tile::SourceLocation &Location : Program.Info.Locations)
     Out.appendLocation(Location);

@@ -17,6 +17,7 @@
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCFixup.h"
 #include "llvm/MC/MCSymbol.h"
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
@@ -31,6 +32,7 @@ public:
   void emitMachine(const tile::Machine &Machine) override;
   uint32_t emitBuffer(const BufferInfo &Buffer) override;
   void emitContents(uint32_t Buffer) override;
+  void emitData(StringRef Bytes) override;
   void
   emitFunction(MCSymbol *Symbol,
                std::optional<std::vector<std::string>> Parameters) override;
@@ -125,6 +127,16 @@ void TileAsmStreamer::emitContents(uint32_t Buffer) {
   TileTargetStreamer::emitContents(Buffer);
   OS << ".contents " << BufferLabels[Buffer];
   endLine();
+}
+
+void TileAsmStreamer::emitData(StringRef Bytes) {
+  constexpr size_t LineBytes = 3 << 10;
+  if (Bytes.size() < LineBytes)
+    return Streamer.emitBytes(Bytes);
+  for (; !Bytes.empty(); Bytes = Bytes.substr(LineBytes)) {
+    OS << "\t.base64\t\"" << encodeBase64(Bytes.take_front(LineBytes)) << '"';
+    endLine();
+  }
 }
 
 void TileAsmStreamer::emitFunction(

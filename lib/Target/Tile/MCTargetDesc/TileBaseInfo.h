@@ -60,6 +60,12 @@ inline bool acceptsScalarOrImmediate(uint8_t Type) {
 /// always takes two.
 unsigned getImmediateCost(uint32_t Value, unsigned Bits);
 
+/// Whether only the simulator sees \p Opcode. Such an operation joins a bundle
+/// at no cost, and reads the results of those before it there.
+inline bool isFreeWatch(unsigned Opcode) {
+  return Opcode == WATCH || Opcode == WATCH_SET;
+}
+
 #define GET_UnitKindEnum_DECL
 #include "TileGenTables.inc"
 

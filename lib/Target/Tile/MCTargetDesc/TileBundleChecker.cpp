@@ -173,7 +173,7 @@ TileBundleChecker::check(ArrayRef<TileOperation> Bundle) const {
       Message = checkOperands(Op.Inst);
     if (Message.empty())
       Message = takeResources(Op.Inst, Used);
-    if (Message.empty())
+    if (Message.empty() && !isFreeWatch(Op.Inst.getOpcode()))
       Message = takeImmediates(Op.Inst, Used);
     if (!Message.empty())
       return Problem{Index, Message};

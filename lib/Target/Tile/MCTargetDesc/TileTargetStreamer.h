@@ -56,6 +56,8 @@ public:
   /// The data that the streamer gets next is the start of \p Buffer. The rest
   /// is zero, whereas a buffer without contents starts poisoned.
   virtual void emitContents(uint32_t Buffer);
+  /// As MCStreamer::emitBytes, but assembly spells a large array compactly.
+  virtual void emitData(StringRef Bytes) { Streamer.emitBytes(Bytes); }
   /// Returns to the code and defines \p Symbol.
   virtual void emitFunction(MCSymbol *Symbol,
                             std::optional<std::vector<std::string>> Parameters);

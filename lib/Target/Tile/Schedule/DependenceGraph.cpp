@@ -66,7 +66,7 @@ void GraphBuilder::addRegisters(const MachineInstr &MI) {
       continue;
     RegisterHistory &History = Registers[Use.getReg()];
     if (History.Def != NoNode)
-      dependOn(History.Def, static_cast<int>(Graph[History.Def].Needs.Latency));
+      dependOn(History.Def, getValueLatency(Graph[History.Def], MI));
     History.Uses.push_back(current());
   }
   for (const MachineOperand &Def : MI.all_defs()) {

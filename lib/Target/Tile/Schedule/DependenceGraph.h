@@ -47,6 +47,12 @@ inline void addDependence(DependenceGraph &Graph, int From, int Latency) {
     Graph.back().Predecessors.push_back({static_cast<unsigned>(From), Latency});
 }
 
+/// Returns the latency from \p Def to an instruction that reads its result.
+inline int getValueLatency(const Node &Def, const MachineInstr &User) {
+  return isFreeWatch(User.getOpcode()) ? 0
+                                       : static_cast<int>(Def.Needs.Latency);
+}
+
 /// Returns the latency from a load or store to a later one that it overlaps.
 int getMemoryLatency(const Node &Earlier, bool LaterIsStore,
                      MemoryAccess::Overlap Overlap);

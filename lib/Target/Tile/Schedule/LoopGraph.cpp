@@ -99,8 +99,8 @@ void LoopGraphBuilder::addValueEdges() {
         Def = MRI.getVRegDef(getPhiInput(*Def, /*FromLastTrip=*/true));
       if (auto From = Indices.find(Def); From != Indices.end())
         addEdge({From->second, static_cast<unsigned>(User),
-                 static_cast<int>(Graph.Nodes[From->second].Needs.Latency),
-                 Distance, !isMovingBase(Use, *Def, MRI)});
+                 getValueLatency(Graph.Nodes[From->second], *N.MI), Distance,
+                 !isMovingBase(Use, *Def, MRI)});
     }
   }
 }

@@ -15,6 +15,8 @@ using namespace llvm::Tile;
 
 ImmediatePool::ImmediatePool(const MachineInstr &MI,
                              const tile::Generation &Gen) {
+  if (isFreeWatch(MI.getOpcode()))
+    return;
   for (auto [Operand, Info] : zip(MI.operands(), MI.getDesc().operands())) {
     uint8_t Type = Info.OperandType;
     if (Type < MCOI::OPERAND_FIRST_TARGET || Type == OPERAND_UNIT ||

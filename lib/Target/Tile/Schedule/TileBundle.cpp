@@ -111,6 +111,29 @@ void TileBundle::reportLoop(const MachineBasicBlock &MBB, int Interval) const {
   });
 }
 
+/// Puts each watch of \p Region in the last bundle that is no later than its
+/// cycle, so that none needs a bundle of its own. The bundles hold only
+/// instructions of \p Region so far, in their order.
+static void addWatches(Bundles &Schedule, ArrayRef<MachineInstr *> Region,
+                       function_ref<int(unsigned)> GetCycle) {
+  DenseMap<const MachineInstr *, size_t> Positions;
+  for (auto [Index, MI] : enumerate(Region))
+    Positions[MI] = Index;
+  for (auto [Index, MI] : enumerate(Region)) {
+    if (!isFreeWatch(MI->getOpcode()))
+      continue;
+    if (Schedule.empty())
+      Schedule[0];
+    auto Later = Schedule.upper_bound(GetCycle(Index));
+    auto &Bundle = (Later == Schedule.begin() ? Later : --Later)->second;
+    Bundle.insert(partition_point(Bundle,
+                                  [&](const MachineInstr *Other) {
+                                    return Positions[Other] < Index;
+                                  }),
+                  MI);
+  }
+}
+
 /// Adds what fits of \p Work, the next nodes of \p Placed, to the bundles from
 /// \p Issue on.
 static void fillDelaySlots(Bundles &Schedule, int Issue, Placement &Placed,
@@ -156,14 +179,18 @@ Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region) const {
   for (unsigned Index : seq(Count))
     if (!Region[Index]->isMetaInstruction())
       Schedule[Placed.getCycle(First + Index)].push_back(Region[Index]);
-  if (EndsInBranch) {
-    int End = Placed.placeBranch(Start);
-    int Issue = Placed.getCycle(First + Count);
-    padDelaySlots(Schedule, Issue, ST->getGeneration().DelaySlots);
-    fillDelaySlots(Schedule, Issue, Placed, Work);
-    if (IsLoop)
-      reportLoop(MBB, End - Start);
+  auto GetCycle = [&](unsigned I) { return Placed.getCycle(First + I); };
+  if (!EndsInBranch) {
+    addWatches(Schedule, Region, GetCycle);
+    return Schedule;
   }
+  int End = Placed.placeBranch(Start);
+  int Issue = GetCycle(Count);
+  padDelaySlots(Schedule, Issue, ST->getGeneration().DelaySlots);
+  addWatches(Schedule, Region, GetCycle);
+  fillDelaySlots(Schedule, Issue, Placed, Work);
+  if (IsLoop)
+    reportLoop(MBB, End - Start);
   return Schedule;
 }
 
@@ -177,6 +204,7 @@ Bundles TileBundle::serialize(ArrayRef<MachineInstr *> Region) const {
     else if (!MI->isMetaInstruction())
       Schedule[static_cast<int>(Cycle)].push_back(MI);
   }
+  addWatches(Schedule, Region, [](unsigned Index) { return Index; });
   return Schedule;
 }
 
@@ -202,7 +230,7 @@ void TileBundle::bundleRegion(ArrayRef<MachineInstr *> Region) {
     }
   }
   for (MachineInstr *MI : Region)
-    if (MI->isMetaInstruction())
+    if (MI->isMetaInstruction() && !isFreeWatch(MI->getOpcode()))
       MI->eraseFromParent();
 }
 

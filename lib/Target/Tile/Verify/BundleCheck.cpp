@@ -21,7 +21,7 @@ BundleCheck::BundleCheck(const MachineFunction &MF)
     : MF(MF), Queues(computeOccupancies(MF)), Blocks(MF.getNumBlockIDs()) {
   for (const MachineBasicBlock &MBB : MF)
     for (const MachineInstr &MI : MBB)
-      if (!MI.isMetaInstruction())
+      if (!MI.isMetaInstruction() || isFreeWatch(MI.getOpcode()))
         Blocks[MBB.getNumber()].push_back({&MI, getGuardRegister(MI)});
 }
 

@@ -39,6 +39,13 @@ static bool hasEffects(const MachineInstr &MI) {
   return MI.getDesc().hasUnmodeledSideEffects();
 }
 
+/// Whether \p Reader issues late enough to read what \p Writer writes.
+static bool sees(const Issue &Reader, const Issue &Writer) {
+  return Writer.Bundle < Reader.Bundle ||
+         (Writer.Bundle == Reader.Bundle && Writer.Rank < Reader.Rank &&
+          isFreeWatch(Reader.MI->getOpcode()));
+}
+
 namespace {
 /// What the old order has done to a register so far.
 struct RegisterState {
@@ -104,9 +111,10 @@ Error OrderChecker::execute(const Issue &I) {
     RegisterState &State = Registers[Use.getReg()];
     if (Use.isUndef())
       continue;
-    if (State.Writer && State.Writer->Bundle >= I.Bundle)
+    if (State.Writer && !sees(I, *State.Writer))
       return brokenBy(*State.Writer, I, "a register that it reads");
-    if (!State.Reader || State.Reader->Bundle < I.Bundle)
+    if (!State.Reader || State.Reader->Bundle < I.Bundle ||
+        (State.Reader->Bundle == I.Bundle && isFreeWatch(MI.getOpcode())))
       State.Reader = &I;
   }
 
@@ -120,7 +128,7 @@ Error OrderChecker::execute(const Issue &I) {
       if (State.Writer && State.Writer != &I &&
           State.Writer->Bundle >= I.Bundle)
         return brokenBy(*State.Writer, I, "a register that both write");
-      if (State.Reader && State.Reader->Bundle > I.Bundle)
+      if (State.Reader && sees(*State.Reader, I))
         return brokenBy(*State.Reader, I, "a register that it overwrites");
     }
     State = {&I, nullptr};
