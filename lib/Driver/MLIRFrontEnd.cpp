@@ -34,7 +34,8 @@ using namespace mlir;
 using namespace tile;
 
 namespace {
-/// Prints errors, and holds remarks until there is LLVM IR to attach them to.
+/// Prints errors. It holds warnings until a lowering has succeeded, and remarks
+/// until there is LLVM IR to attach them to.
 class Reporter {
 public:
   Reporter(Location Input, llvm::raw_ostream &Errors)
@@ -42,8 +43,14 @@ public:
 
   void report(Diagnostic &Diag);
   void forwardRemarks(llvm::Function &Main) const;
+  /// Prints the warnings so far, so that restart() no longer drops them.
+  void flushWarnings() { Errors << std::exchange(Warnings, {}); }
   size_t getNumRemarks() const { return Remarks.size(); }
-  void truncateRemarks(size_t Count) { Remarks.resize(Count); }
+  /// Forgets an attempt that began when there were \p NumRemarks.
+  void restart(size_t NumRemarks) {
+    Remarks.resize(NumRemarks);
+    Warnings.clear();
+  }
 
   /// The command-line name of the running pass, which is a string literal.
   const char *PassName = "tile-import";
@@ -59,11 +66,12 @@ private:
     SourcePosition Position(Loc);
     return Position.Innermost ? Position : SourcePosition(Input);
   }
-  void print(const Diagnostic &Diag, StringRef Kind);
+  std::string format(const Diagnostic &Diag, StringRef Kind) const;
 
   Location Input;
   llvm::raw_ostream &Errors;
   std::vector<Remark> Remarks;
+  std::string Warnings;
 };
 
 struct PassTracker : PassInstrumentation {
@@ -76,14 +84,14 @@ struct PassTracker : PassInstrumentation {
 };
 } // namespace
 
-void Reporter::print(const Diagnostic &Diag, StringRef Kind) {
+std::string Reporter::format(const Diagnostic &Diag, StringRef Kind) const {
   SourcePosition Position = locate(Diag.getLocation());
   std::string Text = llvm::formatv(
       "{0}: {1}: {2}\n", formatPosition(Position.Outermost), Kind, Diag.str());
   if (Position.Innermost != Position.Outermost)
     Text += formatPosition(Position.Innermost) + ": note: from this line\n";
   // The message may quote a damaged kernel.
-  Errors << (llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text));
+  return llvm::json::isUTF8(Text) ? Text : llvm::json::fixUTF8(Text);
 }
 
 void Reporter::report(Diagnostic &Diag) {
@@ -92,10 +100,14 @@ void Reporter::report(Diagnostic &Diag) {
         {PassName, locate(Diag.getLocation()).Innermost, Diag.str()});
     return;
   }
-  print(Diag,
-        Diag.getSeverity() == DiagnosticSeverity::Error ? "error" : "warning");
+  bool IsError = Diag.getSeverity() == DiagnosticSeverity::Error;
+  std::string Text = format(Diag, IsError ? "error" : "warning");
   for (const Diagnostic &Note : Diag.getNotes())
-    print(Note, "note");
+    Text += format(Note, "note");
+  if (IsError)
+    Errors << Text;
+  else
+    Warnings += Text;
 }
 
 void Reporter::forwardRemarks(llvm::Function &Main) const {
@@ -154,6 +166,7 @@ static std::optional<SpillArea> lowerKernels(OwningOpRef<ModuleOp> &Module,
     return SpillArea::takeFrom(Program);
   };
   OwningOpRef<ModuleOp> Original = Module->clone();
+  Messages.flushWarnings();
   size_t NumRemarks = Messages.getNumRemarks();
   {
     ScopedDiagnosticHandler Quiet(Module->getContext(), [](Diagnostic &Diag) {
@@ -163,7 +176,7 @@ static std::optional<SpillArea> lowerKernels(OwningOpRef<ModuleOp> &Module,
     if (Spills && Spills->Room >= AmpleSpillBytes)
       return Spills;
   }
-  Messages.truncateRemarks(NumRemarks);
+  Messages.restart(NumRemarks);
   Module = std::move(Original);
   return Lower(*Module, /*Frugal=*/true);
 }
@@ -192,6 +205,7 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
   std::optional<SpillArea> Spills = lowerKernels(Module, Messages);
   if (!Spills)
     return {};
+  Messages.flushWarnings();
 
   LoweredProgram Program;
   Program.Spills = *Spills;
@@ -206,6 +220,8 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
   annotateOperations(*Program.IR);
   llvm::Function &Main = *Program.IR->getFunction("main");
   Main.addFnAttr("warn-stack-size", std::to_string(Program.Spills.Room));
+  // Constants must fold as the machine would compute them.
+  Main.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
   Messages.forwardRemarks(Main);
   return Program;
 }

@@ -58,7 +58,9 @@ void tile::registerPasses() {
 void tile::buildLoweringPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createWrapBareKernelPass());
   Passes.addPass(createPrepareKernelsPass());
+  Passes.addPass(createWatchKernelsPass());
   Passes.addPass(createExpandOperationsPass());
+  Passes.addPass(createDefineArithmeticPass());
   if (Frugal)
     Passes.addPass(createCompactWindowsPass());
   Passes.addPass(createCSEPass());
@@ -68,13 +70,16 @@ void tile::buildLoweringPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createCheckBoundsPass());
 
   Passes.addPass(createLowerDebugPrintsPass());
+  Passes.addPass(createWatchStagedCopiesPass());
   Passes.addPass(createCopyIrregularViewsPass());
   Passes.addPass(createLowerDMAPass());
   Passes.addPass(createFoldReferencesPass());
   Passes.addPass(createVectorizeScalarsPass());
+  Passes.addPass(createFoldSlicesPass());
   Passes.addPass(createCSEPass());
 
   Passes.addPass(createVectorToRegistersPass());
   Passes.addPass(createPlanMemoryPass());
+  Passes.addPass(createLowerWatchesPass());
   Passes.addPass(createConvertToLLVMPass());
 }

@@ -1,16 +1,19 @@
+add_tile_library(TileImportLimits Expansion.cpp USES_MLIR)
+
 add_tile_library(TileMosaicImport
   Mosaic.cpp
   MosaicBytecode.cpp
 
   USES_MLIR
-  LINK_LIBS TileSupport TileTPUDialect)
+  LINK_LIBS TileImportLimits TileSupport TileTPUDialect)
 
 add_tile_library(TileReaders
   HLO.cpp
   HLOAttributes.cpp
+  HLOBitcast.cpp
   HLOCursor.cpp
   HLOParser.cpp
   MLIRText.cpp
 
   USES_MLIR
-  LINK_LIBS TileStableHLODialect TileSupport)
+  LINK_LIBS TileImportLimits TileStableHLODialect TileSupport)

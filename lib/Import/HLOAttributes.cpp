@@ -7,6 +7,7 @@
 
 #include "HLOAttributes.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -25,11 +26,20 @@ Cursor AttributeReader::get(StringRef Name, StringRef Default) {
   return {File, has(Name) ? Owner.Attrs.lookup(Name) : Default};
 }
 
+bool AttributeReader::getFlag(StringRef Name, bool Default) {
+  StringRef Word = get(Name, Default ? "true" : "false").peek();
+  if (Word != "true" && Word != "false" && !File.Failed)
+    File.fail(Word, "expected true or false");
+  return Word == "true";
+}
+
 void AttributeReader::finish() {
   static constexpr StringRef Hints[] = {"api_version",
+                                        "async_execution_thread",
                                         "backend_config",
                                         "control-predecessors",
                                         "cross_program_prefetch_index",
+                                        "execution_thread",
                                         "frontend_attributes",
                                         "indices_are_sorted",
                                         "is_composite",
@@ -39,7 +49,7 @@ void AttributeReader::finish() {
                                         "operand_layout_constraints",
                                         "origin",
                                         "parameter_replication",
-                                        "result_accuracy",
+                                        "schedule",
                                         "sharding",
                                         "statistics",
                                         "unique_indices"};
@@ -53,8 +63,10 @@ namespace {
 /// Builds the attributes of one operation. Each method serves one opcode.
 struct Converter {
   AttributeReader &In;
+  ValueRange Operands;
   Builder B{In.File.Context};
   NamedAttrList Out = {};
+  Integers WindowSizes = {};
 
   Integers getList(StringRef Name) { return In.get(Name, "{}").readIntegers(); }
   int64_t getInteger(StringRef Name, StringRef Default = {});
@@ -70,6 +82,7 @@ struct Converter {
   /// base dilation, window dilation. An empty name refuses that field.
   void setWindow(ArrayRef<StringRef> Names);
   void setPrecision();
+  void setAccuracy();
 
   void compare();
   void slice();
@@ -153,8 +166,11 @@ void Converter::setWindow(ArrayRef<StringRef> Names) {
       Out.set("padding", DenseIntElementsAttr::get(Type, Edges));
     } else if (IsConvolution && Field == "rhs_reversal") {
       Out.set("window_reversal",
-              B.getDenseBoolArrayAttr(llvm::to_vector_of<bool>(Lists[0])));
-    } else if (!IsConvolution || Field != "size") {
+              B.getDenseBoolArrayAttr(llvm::map_to_vector(
+                  Lists[0], [](int64_t Flag) { return Flag != 0; })));
+    } else if (IsConvolution && Field == "size") {
+      WindowSizes = Lists[0];
+    } else {
       In.File.fail(Field, "this window has no field '" + Field + "'");
     }
   }
@@ -172,6 +188,11 @@ void Converter::setPrecision() {
   });
   // An algorithm is at least as accurate at the precision that it amounts to.
   StringRef Algorithm = In.get("algorithm", "unset").readName();
+  if (Algorithm != "unset" &&
+      (!Algorithm.starts_with("dot_") || Algorithm.contains("f64")))
+    In.File.fail(Algorithm, "the algorithm '" + Algorithm +
+                                "' is not supported: Tile multiplies and sums "
+                                "in at most f32");
   if (Algorithm != "unset")
     List.assign(2, B.getAttr<PrecisionAttr>(
                        llvm::StringSwitch<Precision>(Algorithm)
@@ -183,12 +204,46 @@ void Converter::setPrecision() {
     Out.set("precision_config", B.getArrayAttr(List));
 }
 
+/// Reads `{mode=highest}` or `{tolerance={atol=0,rtol=1e-5,ulps=2}}`.
+void Converter::setAccuracy() {
+  Attributes Fields = parseFields(In.get("result_accuracy"));
+  Attributes Bounds = parseFields({In.File, Fields.lookup("tolerance")});
+  auto GetBound = [&](StringRef Name) {
+    double Bound = 0;
+    if (Bounds.contains(Name) && Bounds[Name].getAsDouble(Bound))
+      In.File.fail(Bounds[Name], "expected a number");
+    return Bound;
+  };
+  std::optional<AccuracyMode> Mode = AccuracyMode::TOLERANCE;
+  if (!Fields.contains("tolerance"))
+    Mode = symbolizeAccuracyMode(Fields.lookup("mode").upper());
+  if (!Mode)
+    return In.get("result_accuracy").fail("expected a mode or a tolerance");
+  Out.set("result_accuracy",
+          AccuracyAttr::get(B.getContext(), B.getF64FloatAttr(GetBound("atol")),
+                            B.getF64FloatAttr(GetBound("rtol")),
+                            std::clamp(GetBound("ulps"), 0.0, 1e9),
+                            B.getAttr<AccuracyModeAttr>(*Mode)));
+}
+
 void Converter::compare() {
   StringRef Name = In.get("direction").readName();
   if (std::optional<Direction> Known = symbolizeDirection(Name))
     Out.set("comparison_direction", B.getAttr<DirectionAttr>(*Known));
   else
     In.File.fail(Name, "unknown direction '" + Name + "'");
+  if (In.has("order")) {
+    Name = In.get("order").readName();
+    if (Name != "TOTAL" && Name != "PARTIAL")
+      In.File.fail(Name, "unknown order '" + Name + "'");
+    // Integers have only the one order.
+    if (Name == "TOTAL" && !Operands.empty() &&
+        getElementTypeOrSelf(Operands[0]).isFloat()) {
+      In.get("type", "none");
+      Out.set("compare_type", B.getAttr<OrderingAttr>(Ordering::TOTALORDER));
+      return;
+    }
+  }
   if (!In.has("type"))
     return;
   Name = In.get("type").readName();
@@ -243,9 +298,9 @@ void Converter::raggedDot() {
 
 void Converter::convolution() {
   StringRef Labels = In.get("dim_labels").peek();
-  auto [Operands, Result] = Labels.split("->");
-  auto Input = decodeConvLabels(Operands.split('_').first, 'b', 'f');
-  auto Kernel = decodeConvLabels(Operands.split('_').second, 'i', 'o');
+  auto [Factors, Result] = Labels.split("->");
+  auto Input = decodeConvLabels(Factors.split('_').first, 'b', 'f');
+  auto Kernel = decodeConvLabels(Factors.split('_').second, 'i', 'o');
   auto Output = decodeConvLabels(Result, 'b', 'f');
   if (!Input || !Kernel || !Output)
     return In.File.fail(Labels, "expected labels such as b01f_01io->b01f");
@@ -254,6 +309,13 @@ void Converter::convolution() {
   for (StringRef Name : {"feature_group_count", "batch_group_count"})
     setInteger(Name, getInteger(Name, "1"));
   setWindow({"", "lhs_dilation", "rhs_dilation"});
+  auto Weights = Operands.size() == 2
+                     ? dyn_cast<ShapedType>(Operands[1].getType())
+                     : nullptr;
+  if (Weights && Weights.getRank() == std::ssize(*Kernel))
+    for (auto [Size, Dim] : llvm::zip(WindowSizes, llvm::drop_begin(*Kernel)))
+      if (!Weights.isDynamicDim(Dim) && Size != Weights.getDimSize(Dim))
+        In.File.fail(Labels, "the window's size must be that of the kernel");
   setPrecision();
 }
 
@@ -280,10 +342,8 @@ void Converter::scatter() {
 void Converter::customCall() {
   Out.set("call_target_name",
           B.getStringAttr(In.get("custom_call_target").readString()));
-  Out.set(
-      "has_side_effect",
-      B.getBoolAttr(
-          In.get("custom_call_has_side_effect", "false").consumeWord("true")));
+  Out.set("has_side_effect",
+          B.getBoolAttr(In.getFlag("custom_call_has_side_effect", false)));
   // JSON is written as it is, and other text as a string.
   Cursor Config = In.get("backend_config", "\"\"");
   Out.set("backend_config", B.getStringAttr(Config.peek().starts_with("{")
@@ -345,11 +405,10 @@ void Converter::convert(StringRef Opcode) {
     setInteger("k", getInteger("k"));
 }
 
-NamedAttrList AttributeReader::convert() {
-  if (Owner.Opcode == "topk")
-    if (Cursor Largest = get("largest", "true"); !Largest.consumeWord("true"))
-      Largest.fail("only the largest elements are supported");
-  Converter Result{*this};
+NamedAttrList AttributeReader::convert(ValueRange Operands) {
+  Converter Result{*this, Operands};
+  if (has("result_accuracy"))
+    Result.setAccuracy();
   Result.convert(Owner.Opcode);
   return Result.Out;
 }

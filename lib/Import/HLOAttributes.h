@@ -10,6 +10,7 @@
 
 #include "HLOParser.h"
 #include "mlir/IR/OperationSupport.h"
+#include "mlir/IR/ValueRange.h"
 
 namespace tile::hlo {
 
@@ -23,8 +24,11 @@ public:
   /// The text of an attribute. Without \p Default, it is required.
   Cursor get(llvm::StringRef Name, llvm::StringRef Default = {});
 
+  bool getFlag(llvm::StringRef Name, bool Default);
+  void skipAll() { Unread.clear(); }
+
   /// The attributes of the instruction's operation, but for computations.
-  mlir::NamedAttrList convert();
+  mlir::NamedAttrList convert(mlir::ValueRange Operands);
 
   /// Fails on an attribute that has not been read and may affect the result.
   void finish();

@@ -56,20 +56,28 @@ static Extent parseExtent(Cursor &Text) {
 }
 
 /// Reads `{1,0:T(8,128)}`, but not the brace that opens a computation.
-static SmallVector<int64_t> parseLayout(Cursor &Text) {
+static Layout parseLayout(Cursor &Text) {
   Cursor Ahead = Text;
   if (!Ahead.consume("{") || Ahead.peek().find_first_of("0123456789:}") != 0)
     return {};
   Text.readValue();
-  SmallVector<int64_t> Order;
+  Layout Result;
   while (!Ahead.atEnd() && llvm::isDigit(Ahead.peek().front())) {
-    Order.push_back(Ahead.readInteger());
+    Result.Order.push_back(Ahead.readInteger());
     Ahead.consume(",");
   }
-  return Order;
+  // What follows the tiles says which memory it is, and moves no element.
+  if (Ahead.consume(":") && Ahead.consume("T"))
+    while (Ahead.peek().starts_with("(")) {
+      auto &Tile = Result.Tiles.emplace_back();
+      Ahead.readList("(", ")", [&] {
+        Tile.push_back(Ahead.consume("*") ? -1 : Ahead.readInteger());
+      });
+    }
+  return Result;
 }
 
-static Type parseShape(Cursor &Text, SmallVector<int64_t> *Layout = nullptr,
+static Type parseShape(Cursor &Text, Layout *InMemory = nullptr,
                        unsigned Depth = 0) {
   MLIRContext *Context = Text.File.Context;
   if (Depth > limits::Nesting)
@@ -92,9 +100,9 @@ static Type parseShape(Cursor &Text, SmallVector<int64_t> *Layout = nullptr,
   if (Shape.size() > limits::TensorRank)
     Text.File.fail(Name,
                    "this shape's rank exceeds " + Twine(limits::TensorRank));
-  SmallVector<int64_t> Order = parseLayout(Text);
-  if (Layout)
-    *Layout = Order;
+  Layout Given = parseLayout(Text);
+  if (InMemory)
+    *InMemory = std::move(Given);
   return Text.File.Failed ? Type() : stablehlo::getTensorType(Shape, Element);
 }
 
@@ -123,7 +131,7 @@ static Instruction parseInstruction(Cursor &Text) {
   Instruction Result;
   Result.Name = Text.readName();
   Text.expect("=");
-  Result.Shape = parseShape(Text, &Result.Layout);
+  Result.Shape = parseShape(Text, &Result.InMemory);
   Result.Opcode = Text.readName();
   if (Result.Opcode == "constant" || Result.Opcode == "parameter")
     Result.Literal = Text.readValue();

@@ -22,11 +22,21 @@ namespace tile::hlo {
 /// The text of each attribute, by name.
 using Attributes = llvm::SmallMapVector<llvm::StringRef, llvm::StringRef, 4>;
 
+/// How an array lies in memory.
+struct Layout {
+  /// The dimensions from minor to major, if the shape gives them.
+  llvm::SmallVector<int64_t> Order;
+  /// Each cuts the last dimensions that the one before it leaves. A size is -1
+  /// for a `*`.
+  llvm::SmallVector<llvm::SmallVector<int64_t, 2>, 0> Tiles;
+
+  bool operator==(const Layout &) const = default;
+};
+
 struct Instruction {
   llvm::StringRef Name, Opcode;
   mlir::Type Shape;
-  /// The dimensions from minor to major, if the shape gives them.
-  llvm::SmallVector<int64_t> Layout;
+  Layout InMemory;
   llvm::SmallVector<llvm::StringRef> Operands;
   /// What a constant or a parameter has in place of operands, in parentheses.
   llvm::StringRef Literal;

@@ -5,7 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Expansion.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "tile/Import/Readers.h"
 #include "tile/Support/Nesting.h"
@@ -70,5 +72,14 @@ OwningOpRef<ModuleOp> tile::readMLIR(llvm::SourceMgr &Sources,
   llvm::SourceMgr Normalized;
   Normalized.AddNewSourceBuffer(
       normalizeMLIR(llvm::MemoryBuffer::getMemBuffer(Text)), SMLoc());
-  return parseSourceFile<ModuleOp>(Normalized, Context);
+  // A verifier's error would follow its location.
+  auto Module = parseSourceFile<ModuleOp>(
+      Normalized, ParserConfig(Context, /*verifyAfterParse=*/false));
+  if (!Module ||
+      failed(checkExpansion(
+          *Module,
+          FileLineColLoc::get(Context, Text.getBufferIdentifier(), 1, 1))) ||
+      failed(verify(*Module)))
+    return nullptr;
+  return Module;
 }

@@ -24,6 +24,8 @@ namespace {
 struct CallConfig {
   std::string Body;
   std::string Locations;
+  bool NoBoundsChecks = false;
+  bool NoSemaphoreChecks = false;
 };
 
 struct MemoryConfig {
@@ -40,7 +42,10 @@ struct KernelConfig {
 bool fromJSON(const json::Value &Value, CallConfig &Config, json::Path Path) {
   json::ObjectMapper Object(Value, Path);
   return Object && Object.map("body", Config.Body) &&
-         Object.mapOptional("debug_locations", Config.Locations);
+         Object.mapOptional("debug_locations", Config.Locations) &&
+         Object.mapOptional("disable_bounds_checks", Config.NoBoundsChecks) &&
+         Object.mapOptional("disable_semaphore_checks",
+                            Config.NoSemaphoreChecks);
 }
 
 bool fromJSON(const json::Value &Value, MemoryConfig &Config, json::Path Path) {
@@ -198,6 +203,13 @@ FailureOr<func::FuncOp> tile::importMosaicKernel(StringRef BackendConfig,
     Kernel->setAttr(tpu::attr::VMEMLimit,
                     Builder(Call.getContext())
                         .getI64IntegerAttr(Config->ScopedMemory[0].Size));
+  if (Config->Call.NoBoundsChecks)
+    Kernel->setAttr(tpu::attr::NoBoundsChecks,
+                    UnitAttr::get(Call.getContext()));
+  if (Config->Call.NoSemaphoreChecks)
+    Kernel->setAttr(tpu::attr::NoSemaphoreChecks,
+                    UnitAttr::get(Call.getContext()));
+  tpu::markUserKernel(Kernel);
 
   PythonLines Lines(*Module);
   SymbolTable Own(*Module);

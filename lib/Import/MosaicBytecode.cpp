@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Expansion.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
@@ -26,8 +27,8 @@ using namespace mlir;
 using namespace tile;
 
 static constexpr StringLiteral VersionAttr = "stable_mosaic.version";
-static constexpr int64_t OldestVersion = 11;
-static constexpr int64_t NewestVersion = 15;
+static constexpr int64_t OldestVersion = 8;
+static constexpr int64_t NewestVersion = 23;
 
 /// Newer MLIR gives each small float type a code of its own.
 static LogicalResult readSmallFloatType(DialectBytecodeReader &Reader,
@@ -75,18 +76,35 @@ static LogicalResult readDenseElements(DialectBytecodeReader &Reader,
 }
 
 /// Newer MLIR encodes affine maps, which this one writes as text. A kernel has
-/// only the identity maps of its memref types.
-static LogicalResult readIdentityMap(DialectBytecodeReader &Reader,
-                                     Attribute &Result) {
-  constexpr uint64_t KindBits = 2, IdentityKind = 0;
-  uint64_t Header;
+/// only the identity maps of its memref types, and constant index maps.
+static LogicalResult readAffineMap(DialectBytecodeReader &Reader,
+                                   Attribute &Result) {
+  constexpr uint64_t KindBits = 2, Identity = 0, General = 3, Constant = 2;
+  auto Refuse = [&] { return Reader.emitError("unsupported affine map"); };
+  MLIRContext *Context = Reader.getContext();
+  uint64_t Header, NumSymbols, NumResults;
   if (failed(Reader.readVarInt(Header)))
     return failure();
-  uint64_t Rank = Header >> KindBits;
-  if (Header % (1 << KindBits) != IdentityKind || Rank > limits::TensorRank)
-    return Reader.emitError("unsupported affine map");
-  Result = AffineMapAttr::get(
-      AffineMap::getMultiDimIdentityMap(Rank, Reader.getContext()));
+  uint64_t Rank = Header >> KindBits, Kind = Header % (1 << KindBits);
+  if (Rank > limits::TensorRank)
+    return Refuse();
+  if (Kind == Identity) {
+    Result =
+        AffineMapAttr::get(AffineMap::getMultiDimIdentityMap(Rank, Context));
+    return success();
+  }
+  if (Kind != General || failed(Reader.readVarInt(NumSymbols)) ||
+      NumSymbols != 0 || failed(Reader.readVarInt(NumResults)))
+    return Refuse();
+  SmallVector<AffineExpr> Results;
+  while (Results.size() != NumResults) {
+    int64_t Number;
+    if (failed(Reader.readVarInt(Kind)) || Kind != Constant ||
+        failed(Reader.readSignedVarInt(Number)))
+      return Refuse();
+    Results.push_back(getAffineConstantExpr(Number, Context));
+  }
+  Result = AffineMapAttr::get(AffineMap::get(Rank, 0, Results, Context));
   return success();
 }
 
@@ -98,7 +116,7 @@ static LogicalResult readNewerAttribute(DialectBytecodeReader &Reader,
     return success();
   if (Code == DenseElementsCode)
     return readDenseElements(Reader, Result);
-  return Code == AffineMapCode ? readIdentityMap(Reader, Result) : success();
+  return Code == AffineMapCode ? readAffineMap(Reader, Result) : success();
 }
 
 /// Brings an operation of \p Version to the newest form. Attributes that later
@@ -141,9 +159,32 @@ static LogicalResult revive(Operation *Op, int64_t Version, Location Origin) {
     return failure();
   for (Region &Body : Op->getRegions())
     State.addRegion()->takeBody(Body);
-  Op->replaceAllUsesWith(OpBuilder(Op).create(State));
+  Operation *Revived = OpBuilder(Op).create(State);
+  Name = Registered->getStringRef();
+  Op->replaceAllUsesWith(Revived);
   Op->erase();
+  // A later version may have given the operation another meaning.
+  if (Name.starts_with("tpu.") && !isa<tpu::AnnotateOp>(Revived))
+    for (NamedAttribute Given : Revived->getDiscardableAttrs())
+      if (!Given.getName().strref().contains('.'))
+        return emitError(CallSiteLoc::get(Revived->getLoc(), Origin))
+               << "the Mosaic kernel's '" << Name
+               << "' has the unknown attribute " << Given.getName();
   return success();
+}
+
+/// Older JAX spells out where a slice lies in its parent, which the slice's
+/// operands say too.
+static void dropStridedLayouts(ModuleOp Module) {
+  AttrTypeReplacer Replacer;
+  Replacer.addReplacement([](MemRefType Type) -> MemRefType {
+    if (!isa<StridedLayoutAttr>(Type.getLayout()))
+      return Type;
+    return MemRefType::Builder(Type).setLayout({});
+  });
+  Replacer.recursivelyReplaceElementsIn(Module, /*replaceAttrs=*/false,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
 }
 
 static LogicalResult deserialize(ModuleOp Module, Location Origin) {
@@ -153,6 +194,9 @@ static LogicalResult deserialize(ModuleOp Module, Location Origin) {
     return emitError(Origin) << "the Mosaic kernel has serialisation version "
                              << Version << "; only " << OldestVersion << " to "
                              << NewestVersion << " can be read";
+  constexpr int64_t FirstWithPlainSlices = 11;
+  if (Version < FirstWithPlainSlices)
+    dropStridedLayouts(Module);
   return failure(Module.getBody()
                      ->walk([&](Operation *Op) -> WalkResult {
                        return revive(Op, Version, Origin);
@@ -203,6 +247,8 @@ OwningOpRef<ModuleOp> tile::readBytecode(llvm::MemoryBufferRef Bytecode,
   }
   OwningOpRef<ModuleOp> Module = cast<ModuleOp>(Top.front());
   (*Module)->remove();
+  if (failed(checkExpansion(*Module, Origin)))
+    return nullptr;
   if ((*Module)->hasAttr(VersionAttr) && failed(deserialize(*Module, Origin)))
     return nullptr;
   Context->allowUnregisteredDialects(false);

@@ -25,6 +25,17 @@ def test_nesting():
         refuse(message, "smov s0, " + start * DEEP + "1", ".s")
 
 
+def test_chains_of_aliases():
+    def build(step, count):
+        lines = [f"#loc{n + 1} = loc({step.format(f'#loc{n}')})" for n in range(count)]
+        main = f"func.func @main() {{ return loc(#loc{count}) }}"
+        return "\n".join(['#loc0 = loc("a.py":1:1)', *lines, main])
+
+    assert "ret" in harness.compile_text(build('"f"({})', 500), ".mlir").assembly
+    for step, count in ('"f"({})', DEEP), ("callsite({0} at {0})", 100):
+        refuse(r"^program\.mlir:.*error: .*aliases", build(step, count), ".mlir")
+
+
 def test_brackets_in_comments_and_strings_do_not_nest():
     text = f'; {"(" * DEEP}\ndefine void @f() "a"="{"[" * DEEP}" {{ ret void }}'
     assert "ret" in harness.compile_text(text, ".ll").assembly

@@ -122,7 +122,9 @@ def compile_text(text, suffix, mcpu=MCPU, flags=()):
     return Program(source.with_suffix(".s"), messages)
 
 
-def lower_jax(function, *inputs, mcpu=MCPU, dialect="stablehlo", debug_info=False):
+def lower_jax(
+    function, *inputs, mcpu=MCPU, dialect="stablehlo", debug_info=False, donated=()
+):
     """The text that JAX produces for a TPU, with none attached."""
     import jax  # Takes seconds, and many tests do without it.
 
@@ -130,13 +132,13 @@ def lower_jax(function, *inputs, mcpu=MCPU, dialect="stablehlo", debug_info=Fals
     mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
     shapes = [jax.ShapeDtypeStruct(array.shape, array.dtype) for array in inputs]
     with jax.sharding.use_abstract_mesh(mesh):
-        traced = jax.jit(function, keep_unused=True).trace(*shapes)
-        lowered = traced.lower(lowering_platforms=("tpu",))
+        jitted = jax.jit(function, keep_unused=True, donate_argnums=donated)
+        lowered = jitted.trace(*shapes).lower(lowering_platforms=("tpu",))
         return lowered.as_text(dialect, debug_info=debug_info)
 
 
-def compile_jax(function, *inputs, mcpu=MCPU, flags=(), dialect="stablehlo"):
-    text = lower_jax(function, *inputs, mcpu=mcpu, dialect=dialect)
+def compile_jax(function, *inputs, mcpu=MCPU, flags=(), dialect="stablehlo", **options):
+    text = lower_jax(function, *inputs, mcpu=mcpu, dialect=dialect, **options)
     return compile_text(text, ".hlo" if dialect == "hlo" else ".mlir", mcpu, flags)
 
 

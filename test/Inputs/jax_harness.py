@@ -1,5 +1,9 @@
 """Shorthand for tests of Pallas kernels, on top of harness.py."""
 
+import inspect
+import os
+import re
+
 import harness
 import jax
 import jax.numpy as jnp
@@ -44,3 +48,17 @@ def check_kernel(body, inputs, expected, **options):
 
 def copy_body(x_ref, o_ref):
     o_ref[...] = x_ref[...]
+
+
+def marked_line(function):
+    """A pattern for the place of the line of `function` that says "# faulty"."""
+    lines, first = inspect.getsourcelines(function)
+    number = next(i for i, line in enumerate(lines) if "# faulty" in line)
+    name = os.path.basename(inspect.getsourcefile(function))
+    return f"{re.escape(name)}:{first + number}:"
+
+
+def assert_fault(cause, body, program, *inputs):
+    """The run must stop at the marked line of `body`, and give `cause`."""
+    pattern = f"(?=.*{cause})(?=.*{marked_line(body)})"
+    harness.assert_error(pattern, program.run, *inputs, results=0)

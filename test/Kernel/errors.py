@@ -3,7 +3,6 @@
 
 import base64
 import contextlib
-import inspect
 import re
 
 import harness
@@ -12,15 +11,19 @@ import jax.numpy as jnp
 import numpy as np
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
-from jax_harness import HBM, SMEM, VMEM, copy_body, ints, like, random
+from jax_harness import (
+    HBM,
+    SMEM,
+    VMEM,
+    assert_fault,
+    copy_body,
+    ints,
+    like,
+    marked_line,
+    random,
+)
 
 X = random((16, 128))
-
-
-def marked_line(function):
-    lines, first = inspect.getsourcelines(function)
-    number = next(i for i, line in enumerate(lines) if "# faulty" in line)
-    return rf"errors\.py:{first + number}:"
 
 
 def compile_kernel(body, *inputs, **options):
@@ -31,8 +34,7 @@ def check_fault(cause, body, space, good, bad):
     program = compile_kernel(body, X, ints(0), in_specs=[space, SMEM])
     program.run(X, ints(good), results=1)
     for index in bad:
-        pattern = f"(?=.*{cause})(?=.*{marked_line(body)})"
-        harness.assert_error(pattern, program.run, X, ints(index), results=1)
+        assert_fault(cause, body, program, X, ints(index))
 
 
 def test_load_out_of_bounds():
@@ -118,7 +120,7 @@ def test_vmem_limit_lists_buffers():
     harness.assert_error(
         "out of VMEM.*vmem_limit_bytes of 1 MiB.*"
         f"1001x300xf32 padded to 1008x384xf32, single-buffered, at .*{marked_line(body)}"
-        ".*input 0, 8x128xf32 unpadded, double-buffered.*spill area.*shrink",
+        ".*input 0, 8x128xf32 unpadded, double-buffered.*shrink",
         compile_kernel,
         body,
         X,

@@ -137,7 +137,9 @@ def generate(choices: Choices) -> Case:
         choices.pick([pl.ANY, pltpu.VMEM]) if uses_dma else pltpu.VMEM for _ in range(2)
     ]
 
-    def kernel(numbers_ref: Any, x_ref: Any, _: Any, y_ref: Any) -> None:
+    def kernel(numbers_ref: Any, x_ref: Any, old_ref: Any, y_ref: Any) -> None:
+        if spaces[1] is pltpu.VMEM:
+            y_ref[...] = old_ref[...]
         from_ref, to_ref = (
             source.apply(x_ref, numbers_ref),
             target.apply(y_ref, numbers_ref),

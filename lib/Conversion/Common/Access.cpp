@@ -75,6 +75,19 @@ void tile::forEachLeafUse(Value MemRef, function_ref<void(OpOperand &)> Visit) {
   }
 }
 
+bool tile::isOverwrittenFirst(Value MemRef) {
+  Operation *First = nullptr;
+  for (Operation *User : MemRef.getUsers()) {
+    Operation *Top = MemRef.getParentBlock()->findAncestorOpInBlock(*User);
+    if (!First || Top->isBeforeInBlock(First))
+      First = Top;
+  }
+  std::optional<MemoryAccess> Access =
+      First ? MemoryAccess::get(First) : std::nullopt;
+  return Access && Access->Stored && !Access->Mask && !Access->Accumulates &&
+         Access->Sizes == cast<MemRefType>(MemRef.getType()).getShape();
+}
+
 std::string tile::formatShape(ShapedType Type) {
   std::string Text;
   llvm::raw_string_ostream Stream(Text);

@@ -14,25 +14,27 @@
 using namespace mlir;
 using namespace tile;
 
-/// Whether the kernel stores to all of \p Block before it does anything else
-/// with it.
-static bool isOverwrittenFirst(BlockArgument Block) {
-  Operation *First = nullptr;
-  for (Operation *User : Block.getUsers()) {
-    Operation *Top = Block.getOwner()->findAncestorOpInBlock(*User);
-    if (!First || Top->isBeforeInBlock(First))
-      First = Top;
-  }
-  std::optional<MemoryAccess> Access =
-      First ? MemoryAccess::get(First) : std::nullopt;
-  return Access && Access->Stored && !Access->Mask && !Access->Accumulates &&
-         Access->Sizes == cast<MemRefType>(Block.getType()).getShape();
-}
-
 /// The most that one buffer counts for, so that sums cannot overflow.
 static constexpr int64_t HugeBytes = int64_t(1) << 32;
 
-static int64_t getVMEMBytes(Value Block) {
+std::string tile::getOperandName(tpu::LaunchOp Launch, size_t Position) {
+  size_t NumInputs = Launch.getInputs().size();
+  return Position < NumInputs
+             ? "input " + std::to_string(Position)
+             : "output " + std::to_string(Position - NumInputs);
+}
+
+bool tile::keepsContents(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
+                         size_t Position) {
+  const tpu::Window &Seen = Kernel.Windows[Position];
+  return Seen.RevisitedLater ||
+         (llvm::is_contained(Launch.getInputs(),
+                             Launch.getArrays()[Position]) &&
+          (!tpu::isUserKernel(Kernel.Function) ||
+           Kernel.getAttr(Seen, tpu::attr::KeepsContents)));
+}
+
+int64_t tile::getVMEMBytes(Value Block) {
   auto Type = cast<MemRefType>(Block.getType());
   if (tpu::getMemorySpace(Type) != tpu::MemorySpace::VMEM)
     return 0;
@@ -52,10 +54,9 @@ static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
     return Plan;
 
   Plan.Writes = Position >= Launch.getInputs().size();
-  bool KeepsContents =
-      Seen.RevisitedLater || llvm::is_contained(Launch.getInputs(), Array);
   Plan.Reads = Plan.Writes
-                   ? KeepsContents && !isOverwrittenFirst(Seen.Block)
+                   ? keepsContents(Launch, Kernel, Position) &&
+                         !isOverwrittenFirst(Seen.Block)
                    : !Seen.Block.use_empty() || Position < Kernel.NumPrefetched;
   for (auto [Dim, Bound] : llvm::enumerate(Kernel.Grid)) {
     if (Bound == 1 || !Seen.Transform || (!Plan.Reads && !Plan.Writes))

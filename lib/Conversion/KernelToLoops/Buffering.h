@@ -46,6 +46,16 @@ struct LaunchPlan {
 /// rest is left for the temporaries of vector operations.
 int64_t getGenerousBytes(mlir::MLIRContext *Context);
 
+/// The VMEM that a buffer of the type of \p Block takes.
+int64_t getVMEMBytes(mlir::Value Block);
+
+/// Such as "output 0", for a position among the arrays of \p Launch.
+std::string getOperandName(tpu::LaunchOp Launch, size_t Position);
+
+/// Whether the blocks of that output start with the contents of its array.
+bool keepsContents(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
+                   size_t Position);
+
 /// Whether anything stores or copies to \p MemRef or a view of it.
 bool isWritten(mlir::Value MemRef);
 

@@ -2,6 +2,7 @@ add_tile_library(TileKernelToLoops
   Buffering.cpp
   CheckBounds.cpp
   CompactWindows.cpp
+  DefineArithmetic.cpp
   ExpandConvolution.cpp
   ExpandOperations.cpp
   Grid.cpp
@@ -10,6 +11,9 @@ add_tile_library(TileKernelToLoops
   SemaphoreOperands.cpp
   SimplifyIndices.cpp
   Stream.cpp
+  VMEMLimit.cpp
+  WatchKernels.cpp
+  WatchOutputs.cpp
   WindowBuffer.cpp
   WrapBareKernel.cpp
 

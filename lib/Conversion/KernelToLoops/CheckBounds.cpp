@@ -13,9 +13,11 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/IR/Matchers.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/Common/Indices.h"
+#include "tile/Conversion/Common/Watch.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
 
@@ -31,7 +33,7 @@ namespace {
 /// Emits the checks of one operation.
 class BoundsChecker {
 public:
-  explicit BoundsChecker(Operation *Op) : Op(Op), Builder(Op) {}
+  explicit BoundsChecker(Operation *Op);
 
   void checkAccess(const MemoryAccess &Access);
   void checkSlices(Value MemRef, StringRef What);
@@ -39,16 +41,42 @@ public:
 private:
   Value isInside(const IndexAccess &Range, AffineExpr Size);
   AffineExpr getLimit(tpu::MemRefSliceOp Slice, unsigned Dim, AffineExpr Size);
-  void check(Value Condition, Value MemRef, StringRef What) {
-    Builder.emitCheck(Condition,
-                      What + " out of bounds of " +
-                          formatShape(cast<ShapedType>(MemRef.getType())));
-  }
+  void check(Value Condition, Value MemRef, StringRef What);
 
   Operation *Op;
   IndexBuilder Builder;
+  /// Whether it is a load that gives poison where it is out of bounds.
+  bool IsUnchecked = false;
+  bool IsProved = true;
 };
 } // namespace
+
+BoundsChecker::BoundsChecker(Operation *Op) : Op(Op), Builder(Op) {
+  if (!Op->hasAttr(tpu::attr::MayOverhang))
+    return;
+  // An access that is staged turns into a copy, which must stay in bounds.
+  std::optional<MemoryAccess> Access = MemoryAccess::get(Op);
+  if (Access &&
+      tpu::getMemorySpace(cast<MemRefType>(Access->Base->get().getType())) ==
+          (isa<VectorType>(Access->ValueType) ? tpu::MemorySpace::VMEM
+                                              : tpu::MemorySpace::SMEM))
+    IsUnchecked = !Access->Mask;
+  else
+    Op->removeAttr(tpu::attr::MayOverhang);
+}
+
+void BoundsChecker::check(Value Condition, Value MemRef, StringRef What) {
+  if (matchPattern(Condition, m_One()))
+    return;
+  IsProved = false;
+  std::string Message = What.str() + " out of bounds of " +
+                        formatShape(cast<ShapedType>(MemRef.getType()));
+  if (IsUnchecked)
+    watch::emit(Builder, watch::call("note", watch::call("eq", Condition, 0)),
+                Message + ", which gives poison under disable_bounds_checks");
+  else
+    Builder.emitCheck(Condition, Message);
+}
 
 Value BoundsChecker::isInside(const IndexAccess &Range, AffineExpr Size) {
   Value Inside = Builder.emitIsNonNegative(Range.Size);
@@ -64,17 +92,24 @@ void BoundsChecker::checkAccess(const MemoryAccess &Access) {
   Value Base = Access.Base->get();
   SmallVector<AffineExpr> Sizes = getSizes(Builder, Base);
   Value Inside = Builder.emitBool(true);
+  bool MayOverhang = Op->hasAttr(tpu::attr::MayOverhang);
   for (auto [Dim, Size] : llvm::enumerate(Sizes)) {
     IndexAccess Range = {Builder.getExpr(Access.Indices[Dim]),
                          Builder.getExpr(1)};
     // A mask may turn off the elements that lie beyond the end.
-    if (!Access.Mask)
+    if (!Access.Mask || MayOverhang)
       Range = {Range.Start - Access.getReachBelow(Dim),
                Builder.getExpr(Access.Sizes[Dim]),
                std::abs(Access.Strides[Dim])};
     Inside = Builder.emitAnd(Inside, isInside(Range, Size));
   }
-  check(Inside, Base, Access.Stored ? "store" : "load");
+  // The simulator looks at the mask of one that sticks out.
+  if (Access.Mask && MayOverhang)
+    IsProved = matchPattern(Inside, m_One());
+  else
+    check(Inside, Base, Access.Stored ? "store" : "load");
+  if (IsProved)
+    Op->removeAttr(tpu::attr::MayOverhang);
 }
 
 /// Where \p Slice must end in dimension \p Dim. A DMA of whole tiles may run

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Buffering.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -62,14 +63,16 @@ public:
   }
 
   bool isWorthwhile() const;
-  void apply(bool IsOutput);
+  /// \p Reads and \p Writes say in which directions the array is copied.
+  void apply(bool Reads, bool Writes);
 
 private:
   Value load(Value Array, ValueRange Indices, ArrayRef<int64_t> Shape);
   void store(Value Vector, Value Array, ValueRange Indices);
   Value transpose(Value Vector, ArrayRef<int64_t> Permutation);
   /// These take indices and vectors in the operand's own order.
-  Value loadCompact(ValueRange Indices, ArrayRef<int64_t> Shape);
+  Value loadCompact(ValueRange Indices, ArrayRef<int64_t> Shape,
+                    bool MayOverhang = false);
   void storeCompact(Value Vector, ValueRange Indices);
   void copyPiece(Value Start, int64_t Length, bool IsOutput);
   void copy(bool IsOutput);
@@ -113,11 +116,14 @@ Value CompactWindow::transpose(Value Vector, ArrayRef<int64_t> Permutation) {
       Vector, Permutation);
 }
 
-Value CompactWindow::loadCompact(ValueRange Indices, ArrayRef<int64_t> Shape) {
-  return transpose(load(Compact,
-                        applyPermutation(SmallVector<Value>(Indices), Order),
-                        applyPermutation(Shape, Order)),
-                   invertPermutationVector(Order));
+Value CompactWindow::loadCompact(ValueRange Indices, ArrayRef<int64_t> Shape,
+                                 bool MayOverhang) {
+  Value Loaded =
+      load(Compact, applyPermutation(SmallVector<Value>(Indices), Order),
+           applyPermutation(Shape, Order));
+  if (MayOverhang)
+    Loaded.getDefiningOp()->setAttr(tpu::attr::MayOverhang, B.getUnitAttr());
+  return transpose(Loaded, invertPermutationVector(Order));
 }
 
 void CompactWindow::storeCompact(Value Vector, ValueRange Indices) {
@@ -165,12 +171,15 @@ void CompactWindow::copy(bool IsOutput) {
   copyPiece(Loop.getInductionVar(), Step, IsOutput);
 }
 
-void CompactWindow::apply(bool IsOutput) {
+void CompactWindow::apply(bool Reads, bool Writes) {
   mlir::Block *Body = Block.getOwner();
   B.setInsertionPointToStart(Body);
   Compact =
       createBuffer(B, B.getLoc(), applyPermutation(Original.getShape(), Order),
                    Original.getElementType());
+  Compact.getDefiningOp()->setAttr(tpu::attr::Charged, B.getUnitAttr());
+  if (!Reads)
+    Compact.getDefiningOp()->setAttr(tpu::attr::Poisoned, B.getUnitAttr());
   for (Operation *User : llvm::to_vector(Block.getUsers())) {
     MemoryAccess Access = MemoryAccess::get(User).value_or(MemoryAccess());
     B.setInsertionPoint(User);
@@ -178,8 +187,8 @@ void CompactWindow::apply(bool IsOutput) {
     if (Access.Stored)
       storeCompact(Access.Stored, Access.Indices);
     else
-      User->getResult(0).replaceAllUsesWith(
-          loadCompact(Access.Indices, Access.Sizes));
+      User->getResult(0).replaceAllUsesWith(loadCompact(
+          Access.Indices, Access.Sizes, User->hasAttr(tpu::attr::MayOverhang)));
     User->erase();
   }
 
@@ -189,9 +198,11 @@ void CompactWindow::apply(bool IsOutput) {
   Function.setType(B.getFunctionType(Body->getArgumentTypes(), {}));
   B.setLoc(Block.getLoc());
   B.setInsertionPointAfterValue(Compact);
-  if (IsOutput)
-    B.setInsertionPoint(Body->getTerminator());
-  copy(IsOutput);
+  if (Reads)
+    copy(/*IsOutput=*/false);
+  B.setInsertionPoint(Body->getTerminator());
+  if (Writes)
+    copy(/*IsOutput=*/true);
 }
 
 namespace {
@@ -199,22 +210,20 @@ struct CompactWindows : tile::impl::CompactWindowsPassBase<CompactWindows> {
   void runOnOperation() override {
     SymbolTableCollection Symbols;
     getOperation().walk([&](tpu::LaunchOp Launch) {
-      FailureOr<tpu::Kernel> Kernel =
-          tpu::Kernel::get(Symbols.lookupNearestSymbolFrom<func::FuncOp>(
-                               Launch, Launch.getKernelAttr()),
-                           Symbols);
-      if (failed(Kernel))
-        return signalPassFailure();
-      if (!Kernel->Grid.empty())
+      auto Kernel = tpu::Kernel::get(Launch, Symbols);
+      if (!Kernel.Grid.empty())
         return;
       for (auto [Number, Seen, Array] :
-           llvm::enumerate(Kernel->Windows, Launch.getArrays())) {
+           llvm::enumerate(Kernel.Windows, Launch.getArrays())) {
         auto Whole = cast<MemRefType>(Array.getType());
+        bool IsOutput = Number >= Launch.getInputs().size();
+        bool Reads = IsOutput ? keepsContents(Launch, Kernel, Number)
+                              : !Seen.Block.use_empty();
         CompactWindow Window(Seen.Block);
         if (Whole.getShape() == Seen.getType().getShape() && !Seen.Padding &&
             tpu::getMemorySpace(Whole) == tpu::MemorySpace::HBM &&
             Window.isWorthwhile())
-          Window.apply(Number >= Launch.getInputs().size());
+          Window.apply(Reads, IsOutput);
       }
     });
   }

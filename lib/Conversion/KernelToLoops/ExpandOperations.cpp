@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -123,6 +124,29 @@ template <typename ShiftT> static Value expandHighProduct(Operation *Op) {
   return B.apply<arith::AddIOp>(Upper, High(Second));
 }
 
+/// Rounds away from zero if the random bits, as a fraction, are below what
+/// truncation would drop.
+static Value expandStochasticInteger(tpu::StochasticConvertOp Op) {
+  WordBuilder B(Op);
+  Value Input = Op.getInput();
+  Value Size = math::AbsFOp::create(B, Input);
+  Value Whole = math::FloorOp::create(B, Size);
+  auto Float = [&](float Number) -> Value {
+    return arith::BitcastOp::create(B, Input.getType(),
+                                    B.word(llvm::bit_cast<int32_t>(Number)));
+  };
+  Value Dropped = arith::FPToUIOp::create(
+      B, B.shaped(B.getI32Type()),
+      arith::MulFOp::create(B, arith::SubFOp::create(B, Size, Whole),
+                            Float(0x1p32f)));
+  Value Rises =
+      arith::CmpIOp::create(B, CmpIPredicate::ult, Op.getRandom(), Dropped);
+  Whole = arith::SelectOp::create(
+      B, Rises, arith::AddFOp::create(B, Whole, Float(1)), Whole);
+  return arith::FPToSIOp::create(B, Op.getType(),
+                                 math::CopySignOp::create(B, Whole, Input));
+}
+
 static void expandOperation(Operation *Op) {
   SmallVector<Value, 2> Results;
   auto ExpandProduct = [&](auto ExpandHigh) {
@@ -136,6 +160,10 @@ static void expandOperation(Operation *Op) {
       .Case([&](tpu::ReducePrecisionOp Reduce) {
         if (tpu::isStorable(getElementTypeOrSelf(Reduce.getType())))
           Results = {expandReducePrecision(Reduce)};
+      })
+      .Case([&](tpu::StochasticConvertOp Round) {
+        if (Round.getType().getElementType().isInteger())
+          Results = {expandStochasticInteger(Round)};
       })
       .Case([&](arith::MulSIExtendedOp) {
         ExpandProduct(expandHighProduct<arith::ShRSIOp>);

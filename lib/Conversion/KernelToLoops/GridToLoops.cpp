@@ -17,10 +17,13 @@
 
 #include "SemaphoreOperands.h"
 #include "Stream.h"
+#include "VMEMLimit.h"
+#include "Watches.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include <deque>
@@ -45,6 +48,7 @@ struct Operand {
   /// Null if its block never changes; the kernel then always gets Block.
   Stream *Flow = nullptr;
   Value Block;
+  std::optional<OutputWatch> Visits;
   bool HasStarted = false;
 };
 
@@ -62,13 +66,15 @@ struct Tail {
 
 class LaunchExpander {
 public:
-  LaunchExpander(tpu::LaunchOp Launch, const tpu::Kernel &Kernel, bool Frugal)
+  /// \p NumWatched counts the outputs of the program that have a watch.
+  LaunchExpander(tpu::LaunchOp Launch, const tpu::Kernel &Kernel, bool Frugal,
+                 int64_t &NumWatched)
       : Launch(Launch), Kernel(Kernel), Plan(Launch, Kernel, Frugal),
-        Builder(Launch), Passed(Builder, Launch) {
+        Builder(Launch), Passed(Builder, Launch), NumWatched(NumWatched) {
     Builder.setLoc(this->Kernel.Function.getLoc());
   }
 
-  Tail expand(Tail Before);
+  FailureOr<Tail> expand(Tail Before);
 
 private:
   bool isOverlappable() const;
@@ -80,6 +86,7 @@ private:
   void startFixedCopy(Operand &Of, Direction Way);
   Operation *waitForFixedCopies();
   void startFirstFetches(function_ref<bool(const Operand &)> IsChosen);
+  void watchOutputs();
   void emitPrologue();
   void emitLoops(unsigned Dim, GridPoint Point);
   void emitStep(unsigned Dim, const GridPoint &Point);
@@ -91,6 +98,7 @@ private:
   LaunchPlan Plan;
   IndexBuilder Builder;
   SemaphoreOperands Passed;
+  int64_t &NumWatched;
   std::optional<Grid> Steps;
   GridPoint Origin;
   std::deque<Operand> Operands;
@@ -111,16 +119,16 @@ void LaunchExpander::allocateOperand(unsigned Position) {
   MemRefType Block = Of.Seen.getType();
   if (Of.Plan.NumSlots == 0) {
     Of.Block = tpu::getMemorySpace(Block) == tpu::MemorySpace::Semaphore
-                   ? Passed.get(Of.Array, Block)
+                   ? Passed.get(Of.Array, Kernel, Of.Seen)
                    : viewLikeBlock(Builder, Of.Array, Block);
     return;
   }
 
-  Of.Buffer.emplace(
-      Builder, Of.Seen, Of.Array, Of.Plan.NumSlots,
-      Of.Plan.Writes
-          ? "output " + std::to_string(Position - Launch.getInputs().size())
-          : "input " + std::to_string(Position));
+  Of.Buffer.emplace(Builder, Of.Seen, Of.Array, Of.Plan.NumSlots,
+                    getOperandName(Launch, Position));
+  if (tpu::isUserKernel(Kernel.Function))
+    Of.Buffer->usePoison(Of.Plan.Writes && !Of.Plan.Reads &&
+                         !isOverwrittenFirst(Of.Seen.Block));
   if (!Of.Plan.Level) {
     Of.Block = Of.Buffer->getSlot(Builder.emit(0));
     return;
@@ -151,6 +159,8 @@ void LaunchExpander::allocate() {
     Scratch.back().getDefiningOp()->setAttr(
         tpu::attr::BufferName,
         Builder.getStringAttr("scratch " + Twine(Position)));
+    if (tpu::isUserKernel(Kernel.Function))
+      markScratch(Scratch.back().getDefiningOp(), Argument, Kernel.Function);
   }
 }
 
@@ -179,6 +189,27 @@ void LaunchExpander::startFirstFetches(
   }
 }
 
+void LaunchExpander::watchOutputs() {
+  for (size_t Position :
+       llvm::seq(Launch.getInputs().size(), Operands.size())) {
+    Operand &Of = Operands[Position];
+    bool IsAliased = llvm::is_contained(Launch.getInputs(), Of.Array);
+    if (tpu::getMemorySpace(Of.Seen.getType()) == tpu::MemorySpace::Semaphore ||
+        Kernel.getAttr(Of.Seen, tpu::attr::Unused))
+      continue;
+    // The kernel may leave part of an array that has held another.
+    bool IsCovered = Of.Buffer && !Of.Seen.Transform;
+    if (!IsAliased && !IsCovered && Of.Array == getRootBuffer(Of.Array) &&
+        tpu::getMemorySpace(cast<MemRefType>(Of.Array.getType())) ==
+            tpu::MemorySpace::HBM)
+      watch::poison(Builder, Of.Array);
+    if (Of.Buffer && isWritten(Of.Seen.Block))
+      Of.Visits.emplace(Builder, Kernel, *Steps, Of.Seen, Of.Plan.Level,
+                        IsAliased, NumWatched++,
+                        getOperandName(Launch, Position));
+  }
+}
+
 void LaunchExpander::emitPrologue() {
   Passed.emitEntry();
   startFirstFetches([&](const Operand &Of) {
@@ -192,6 +223,8 @@ void LaunchExpander::emitPrologue() {
   startFirstFetches([](const Operand &) { return true; });
   for (Stream &Flow : Streams)
     Flow.fillPipeline(Origin);
+  if (tpu::isUserKernel(Kernel.Function))
+    watchOutputs();
   End.Lull = waitForFixedCopies();
 }
 
@@ -215,6 +248,9 @@ void LaunchExpander::emitStep(unsigned Dim, const GridPoint &Point) {
   for (Stream &Flow : Own)
     Flow.waitForSlot();
   emitLoops(Dim + 1, Point);
+  for (Operand &Of : Operands)
+    if (Of.Visits && Of.Plan.Level == Dim)
+      Of.Visits->visit(Point);
   for (Stream &Flow : Own)
     Flow.leave(Point);
 }
@@ -271,10 +307,8 @@ void LaunchExpander::emitEpilogue() {
     End.Lull = End.Waits.front();
 }
 
-/// A kernel's own VMEM limit counts only the buffers that live within it.
 bool LaunchExpander::isOverlappable() const {
-  return !Kernel.Function->hasAttr(tpu::attr::VMEMLimit) &&
-         llvm::all_of(Kernel.Grid, [](int64_t Bound) { return Bound > 0; });
+  return llvm::all_of(Kernel.Grid, [](int64_t Bound) { return Bound > 0; });
 }
 
 /// Clears the way for fetching in the lull of the launch before, if possible.
@@ -312,15 +346,13 @@ void LaunchExpander::takeOver(const Tail &Before) {
   End.Bytes += Before.Bytes;
 }
 
-Tail LaunchExpander::expand(Tail Before) {
+FailureOr<Tail> LaunchExpander::expand(Tail Before) {
   bool Overlaps = approach(Before);
   if (Overlaps)
     Builder.setInsertionPoint(Before.Lull);
   Origin = Steps.emplace(Builder, Launch, Kernel).getOrigin();
-  auto Limit =
-      Kernel.Function->getAttrOfType<IntegerAttr>(tpu::attr::VMEMLimit);
-  if (Limit)
-    tpu::VMEMLimitOp::create(Builder, Limit);
+  if (failed(checkVMEMLimit(Builder, Launch, Kernel, Plan)))
+    return failure();
   Builder.emitIf(std::exchange(Origin.Exists, Builder.emitBool(true)), [&] {
     allocate();
     if (Overlaps) {
@@ -334,10 +366,8 @@ Tail LaunchExpander::expand(Tail Before) {
     emitLoops(0, Origin);
     emitEpilogue();
   });
-  if (Limit)
-    tpu::VMEMLimitOp::create(Builder, IntegerAttr());
   if (!isOverlappable())
-    return {};
+    return Tail();
   End.Written = Plan.Written;
   End.Bytes = Plan.Bytes;
   if (Overlaps)
@@ -358,31 +388,12 @@ static LogicalResult checkInlinable(func::FuncOp Function, size_t GridRank) {
   return failure(Result.wasInterrupted());
 }
 
-/// A kernel over references updates a whole array through its input, and leaves
-/// the aliased output unused: on a TPU they are one buffer.
-static void redirectUpdates(tpu::LaunchOp Launch, const tpu::Kernel &Kernel) {
-  auto Outputs = ArrayRef(Kernel.Windows).drop_front(Launch.getInputs().size());
-  for (auto [Source, In] : llvm::zip(Launch.getInputs(), Kernel.Windows))
-    for (auto [Target, Out] : llvm::zip(Launch.getOutputs(), Outputs))
-      if (Source == Target && In.getType() == Out.getType() && !In.Transform &&
-          !Out.Transform && Out.Block.use_empty() && isWritten(In.Block))
-        Value(In.Block).replaceAllUsesWith(Out.Block);
-}
-
-static FailureOr<tpu::Kernel> getKernel(tpu::LaunchOp Launch,
-                                        SymbolTableCollection &Symbols) {
-  FailureOr<tpu::Kernel> Kernel =
-      tpu::Kernel::get(Symbols.lookupNearestSymbolFrom<func::FuncOp>(
-                           Launch, Launch.getKernelAttr()),
-                       Symbols);
-  if (failed(Kernel) ||
-      failed(checkInlinable(Kernel->Function, Kernel->Grid.size())))
-    return failure();
-  for (const tpu::Window &Seen : Kernel->Windows)
+static LogicalResult checkInlinable(const tpu::Kernel &Kernel) {
+  for (const tpu::Window &Seen : Kernel.Windows)
     if (Seen.Transform &&
-        failed(checkInlinable(Seen.Transform, Kernel->Grid.size())))
+        failed(checkInlinable(Seen.Transform, Kernel.Grid.size())))
       return failure();
-  return Kernel;
+  return checkInlinable(Kernel.Function, Kernel.Grid.size());
 }
 
 namespace {
@@ -393,18 +404,21 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
   LogicalResult expandLaunches(func::FuncOp Main) {
     SymbolTableCollection Symbols;
     Tail Last;
+    int64_t NumWatched = 0;
     WalkResult Result = Main.walk([&](Operation *Op) -> WalkResult {
       if (isa<func::CallOp>(Op))
         return Op->emitOpError("must be inlined before launches are expanded");
       auto Launch = dyn_cast<tpu::LaunchOp>(Op);
       if (!Launch)
         return success();
-      FailureOr<tpu::Kernel> Kernel = getKernel(Launch, Symbols);
-      if (failed(Kernel))
+      auto Kernel = tpu::Kernel::get(Launch, Symbols);
+      if (failed(checkInlinable(Kernel)))
         return failure();
-      redirectUpdates(Launch, *Kernel);
-      Last = LaunchExpander(Launch, *Kernel, Frugal)
-                 .expand(Frugal ? Tail() : std::move(Last));
+      FailureOr<Tail> End = LaunchExpander(Launch, Kernel, Frugal, NumWatched)
+                                .expand(Frugal ? Tail() : std::move(Last));
+      if (failed(End))
+        return failure();
+      Last = std::move(*End);
       Launch.erase();
       return success();
     });

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "VMEMLimit.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -70,7 +71,8 @@ static LogicalResult checkReference(Value Defined) {
                       memref::MemorySpaceCastOp, tpu::ViewOp>(Op))
     return success();
   if (Op ? !isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
-                tpu::SemaphoreAllocOp, tpu::BarrierSemaphoreOp>(Op)
+                tpu::AllocaUnionOp, tpu::SemaphoreAllocOp,
+                tpu::BarrierSemaphoreOp>(Op)
          : !isa<func::FuncOp>(Defined.getParentRegion()->getParentOp()))
     return emitError(Loc, "a reference must be an argument, an allocation or a "
                           "tpu view of one");
@@ -121,6 +123,28 @@ static void nameScopes(func::FuncOp Function) {
                                                 Op->getName().stripDialect()),
           Op->getLoc()));
   });
+}
+
+/// Each group gets a scope of its own, so that only the largest is charged.
+/// Groups that are used in turn share memory as any buffers do.
+static void splitUnion(tpu::AllocaUnionOp Union) {
+  ImplicitLocOpBuilder Builder(Union.getLoc(), Union);
+  ValueRange Rest = Union.getBuffers();
+  for (int32_t Size : Union.getGroupSizes()) {
+    ValueRange Group = Rest.take_front(Size);
+    Rest = Rest.drop_front(Size);
+    auto Scope = tpu::RegionOp::create(Builder, Group.getTypes());
+    OpBuilder::InsertionGuard Guard(Builder);
+    Builder.createBlock(&Scope.getRegion());
+    tpu::YieldOp::create(Builder,
+                         llvm::map_to_vector(Group, [&](Value Buffer) -> Value {
+                           return memref::AllocaOp::create(
+                               Builder, cast<MemRefType>(Buffer.getType()));
+                         }));
+    for (auto [Old, New] : llvm::zip(Group, Scope.getResults()))
+      Old.replaceAllUsesWith(New);
+  }
+  Union.erase();
 }
 
 static void dissolveScopes(func::FuncOp Function) {
@@ -209,6 +233,22 @@ static void applyMosaicMeanings(func::FuncOp Kernel) {
   });
 }
 
+/// A whole array and its aliased output are one buffer on a TPU. A kernel over
+/// references updates it through the input, and leaves the output unused.
+static void joinAliases(tpu::LaunchOp Launch, tpu::Kernel Kernel) {
+  auto Outputs = ArrayRef(Kernel.Windows).drop_front(Launch.getInputs().size());
+  for (auto [Source, In] : llvm::zip(Launch.getInputs(), Kernel.Windows))
+    for (auto [Target, Out] : llvm::zip(Launch.getOutputs(), Outputs)) {
+      if (Source != Target || In.getType() != Out.getType() || In.Transform ||
+          Out.Transform || !Out.Block.use_empty())
+        continue;
+      Kernel.setAttr(Out, tpu::attr::KeepsContents,
+                     UnitAttr::get(Launch.getContext()));
+      if (isWritten(In.Block))
+        Value(In.Block).replaceAllUsesWith(Out.Block);
+    }
+}
+
 namespace {
 struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
   void runOnOperation() override {
@@ -218,12 +258,19 @@ struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
       return signalPassFailure();
     for (auto Function : getOperation().getOps<func::FuncOp>()) {
       nameScopes(Function);
+      Function.walk(splitUnion);
+      if (tpu::isUserKernel(Function))
+        chargeScopedBuffers(Function);
       if (failed(resolveMemorySpaces(Function)))
         return signalPassFailure();
       dissolveScopes(Function);
-      if (Function->hasAttr(tpu::attr::CoreType))
+      if (tpu::isUserKernel(Function))
         applyMosaicMeanings(Function);
     }
+    SymbolTableCollection Symbols;
+    getOperation().walk([&](tpu::LaunchOp Launch) {
+      joinAliases(Launch, tpu::Kernel::get(Launch, Symbols));
+    });
   }
 };
 } // namespace

@@ -7,7 +7,8 @@
 //
 // One kernel may start a copy and return its semaphore, for a later one to wait
 // on. Between kernels such a semaphore is an ordinary array of counts, so the
-// copies that signal it finish before their kernel goes on.
+// copies that signal it finish before their kernel goes on. A watch keeps the
+// balance that the real semaphore would have.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 #define TILE_LIB_CONVERSION_KERNELTOLOOPS_SEMAPHOREOPERANDS_H
 
 #include "tile/Conversion/Common/Indices.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -25,8 +27,9 @@ public:
   SemaphoreOperands(IndexBuilder &Builder, tpu::LaunchOp Launch)
       : Builder(Builder), Launch(Launch) {}
 
-  /// The semaphores of \p Type that stand for \p Array inside the kernel.
-  mlir::Value get(mlir::Value Array, mlir::MemRefType Type);
+  /// The semaphores that stand for \p Array inside the kernel.
+  mlir::Value get(mlir::Value Array, const tpu::Kernel &Kernel,
+                  const tpu::Window &Seen);
   /// Gives the semaphores the counts of the inputs.
   void emitEntry();
   /// Saves the counts of the outputs, and leaves every semaphore at zero. The
@@ -34,9 +37,15 @@ public:
   void emitExit();
 
 private:
+  struct Passed {
+    mlir::Value Semaphores;
+    /// At most one of these is set; see tpu::attr::Ledger.
+    mlir::IntegerAttr Ledger, GivenAs;
+  };
+
   IndexBuilder &Builder;
   tpu::LaunchOp Launch;
-  llvm::SmallMapVector<mlir::Value, mlir::Value, 2> ByArray;
+  llvm::SmallMapVector<mlir::Value, Passed, 2> ByArray;
 };
 
 } // namespace tile

@@ -10,6 +10,7 @@
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Conversion/Common/Watch.h"
 
 using namespace mlir;
 using namespace tile;
@@ -74,6 +75,33 @@ WindowBuffer::WindowBuffer(IndexBuilder &Builder, const tpu::Window &Seen,
   Operation *Allocation = Storage.getDefiningOp();
   Allocation->setAttr(tpu::attr::BufferName, Builder.getStringAttr(Name));
   Allocation->setAttr(tpu::attr::BufferedBlock, TypeAttr::get(Block));
+}
+
+void WindowBuffer::usePoison(bool WholeSlots) {
+  PoisonsPadding = true;
+  PoisonsSlots = WholeSlots;
+  if (WholeSlots)
+    Storage.getDefiningOp()->setAttr(tpu::attr::Poisoned,
+                                     Builder.getUnitAttr());
+}
+
+void WindowBuffer::poisonAround(Value Slot, ArrayRef<IndexAccess> Filled) {
+  TiledLayout Layout = getLayout(Seen.getType());
+  auto IsWhole = [&](const IndexAccess &Range, int64_t Size) {
+    return Builder.getConstant(Range.Size) == Size;
+  };
+  if (Filled.empty() || std::ranges::equal(Filled, Layout.getShape(), IsWhole))
+    return;
+  SmallVector<Value> Starts, Sizes;
+  for (const IndexAccess &Range : Filled) {
+    Starts.push_back(Builder.emit(Range.Start));
+    Sizes.push_back(Builder.emit(Range.Size));
+  }
+  watch::Array Block = {
+      tpu::getAddressSpace(tpu::getMemorySpace(Seen.getType())),
+      watch::addressOf(Builder, Storage),
+      watch::call("mul", Slot, Layout.getSizeInRows()), Layout};
+  watch::emit(Builder, watch::call("poison-around", Block.box(Starts, Sizes)));
 }
 
 Value WindowBuffer::getSlot(Value Slot) {
@@ -141,5 +169,10 @@ Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
                                   " is out of bounds for " +
                                   formatShape(ArrayType));
   tpu::EnqueueDMAOp::create(Builder, Source, Target, Semaphore, Padded);
+  // The simulator has moved the data by now.
+  if (Way == Direction::In && PoisonsPadding)
+    poisonAround(Slot, InSlot);
+  if (Way == Direction::Out && PoisonsSlots && !Index.empty())
+    watch::poison(Builder, getSlot(Slot));
   return tpu::DMASizeOp::create(Builder, Target, Padded);
 }

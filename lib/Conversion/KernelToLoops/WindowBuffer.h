@@ -21,6 +21,10 @@ public:
   WindowBuffer(IndexBuilder &Builder, const tpu::Window &Seen,
                mlir::Value Array, unsigned NumSlots, const llvm::Twine &Name);
 
+  /// Makes poison of what the kernel has no right to: the padding of a partial
+  /// block, and with \p WholeSlots, a slot that nothing has filled.
+  void usePoison(bool WholeSlots);
+
   /// The block in \p Slot, with the type that the kernel expects.
   mlir::Value getSlot(mlir::Value Slot);
 
@@ -31,12 +35,15 @@ public:
 
 private:
   bool hasPaddingAfterBlocks() const;
+  void poisonAround(mlir::Value Slot, llvm::ArrayRef<IndexAccess> Filled);
 
   IndexBuilder &Builder;
   tpu::Window Seen;
   mlir::Value Array;
   mlir::Value Storage;
   std::string Name;
+  bool PoisonsPadding = false;
+  bool PoisonsSlots = false;
 };
 
 /// \p Array with the element type, and if it is a scalar the shape, of \p

@@ -89,6 +89,7 @@ static LogicalResult wrap(func::FuncOp Function, ModuleOp Module) {
   FailureOr<tpu::Kernel> Kernel = tpu::Kernel::get(Function, Symbols);
   if (failed(Kernel))
     return failure();
+  tpu::markUserKernel(Function);
   auto Builder =
       ImplicitLocOpBuilder::atBlockEnd(Function.getLoc(), Module.getBody());
   size_t NumBounds = llvm::count(Kernel->Grid, ShapedType::kDynamic);

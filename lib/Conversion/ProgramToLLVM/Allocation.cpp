@@ -10,10 +10,8 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/SourcePosition.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace tile;
@@ -62,11 +60,6 @@ MemoryUse::MemoryUse(func::FuncOp Main) {
       Temporaries.push_back(Op->getResult(0));
     if (isa<memref::GetGlobalOp>(Op))
       Allocations.emplace_back().Buffer = Op->getResult(0);
-    auto Limit = dyn_cast<tpu::VMEMLimitOp>(Op);
-    if (Limit && Limit.getBytes())
-      Limits.push_back({Limit, {Clock}});
-    else if (Limit && !Limits.empty())
-      Limits.back().Range.End = Clock;
   });
 
   // A DMA may run until the last use of its semaphore, so those come first.
@@ -88,6 +81,9 @@ MemoryUse::MemoryUse(func::FuncOp Main) {
       Top = Top ? Top : User;
       if (Extents[Top].Begin < Live.Begin)
         Temporary.FirstUser = Top;
+      if (!Temporary.LastUser ||
+          Extents[Top].End > Extents[Temporary.LastUser].End)
+        Temporary.LastUser = Top;
       Live.Begin = std::min(Live.Begin, Extents[Top].Begin);
       Live.End = std::max({Live.End, Extents[Top].End, DMAEnds.lookup(User)});
     }
@@ -129,39 +125,13 @@ bool tile::isLarger(const Allocation *A, const Allocation *B) {
   return std::pair(A->Bytes, B) > std::pair(B->Bytes, A);
 }
 
-std::string tile::formatBytes(int64_t Bytes) {
-  double Amount = Bytes;
-  StringRef Unit = "bytes";
-  for (StringRef Larger : {"KiB", "MiB", "GiB"}) {
-    if (Amount < 1024)
-      break;
-    Amount /= 1024;
-    Unit = Larger;
-  }
-  std::string Digits = llvm::formatv("{0:F2}", Amount);
-  return (StringRef(Digits).rtrim('0').rtrim('.') + " " + Unit).str();
-}
-
-std::string tile::listBuffers(ArrayRef<const Allocation *> Buffers) {
+BufferList tile::listBuffers(ArrayRef<const Allocation *> Buffers) {
   SmallVector<const Allocation *> Sorted(Buffers);
   llvm::sort(Sorted, isLarger);
-  std::string Text;
-  llvm::raw_string_ostream Stream(Text);
-  for (const Allocation *Each : Sorted) {
-    MemRefType Block = Each->getBlockType();
-    Stream << "\n  " << formatBytes(Each->Bytes) << ": " << Each->getName()
-           << ", " << formatShape(Block);
-    if (Each->getSpace() != tpu::MemorySpace::Semaphore) {
-      MemRefType Padded = Block.clone(getLayout(Block).getPaddedShape());
-      Stream << (Padded == Block ? " unpadded"
-                                 : " padded to " + formatShape(Padded));
-    }
-    int64_t NumSlots = Each->getNumSlots();
-    Stream << (NumSlots == 1   ? ", single-buffered"
-               : NumSlots == 2 ? ", double-buffered"
-                               : ", triple-buffered");
-    if (auto Line = SourcePosition(Each->Buffer.getLoc()).Innermost)
-      Stream << ", at " << formatPosition(Line);
-  }
-  return Text;
+  BufferList List;
+  for (const Allocation *Each : Sorted)
+    List.add({Each->getName(), Each->Buffer.getLoc(), Each->getBlockType(),
+              Each->getNumSlots(), Each->Bytes,
+              Each->getBlockType() != Each->getType()});
+  return List;
 }

@@ -9,6 +9,7 @@
 #define TILE_LIB_CONVERSION_PROGRAMTOLLVM_ALLOCATION_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tile/Conversion/Common/BufferList.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include <optional>
 #include <string>
@@ -23,9 +24,6 @@ struct LiveRange {
 
   bool overlaps(LiveRange Other) const {
     return Begin <= Other.End && Other.Begin <= End;
-  }
-  bool contains(LiveRange Other) const {
-    return Begin <= Other.Begin && Other.End <= End;
   }
 };
 
@@ -46,15 +44,10 @@ struct Allocation {
   mlir::Value Buffer;
   int64_t Bytes = 0;
   LiveRange Live;
-  /// Where the live range begins; null if it is the whole program.
+  /// Its first and last use; null if it lives for the whole program.
   mlir::Operation *FirstUser = nullptr;
+  mlir::Operation *LastUser = nullptr;
   int64_t Address = 0;
-};
-
-/// The part of a program that one kernel's vmem_limit_bytes covers.
-struct VMEMLimit {
-  tpu::VMEMLimitOp Op;
-  LiveRange Range;
 };
 
 struct MemoryUse {
@@ -62,17 +55,12 @@ struct MemoryUse {
   explicit MemoryUse(mlir::func::FuncOp Main);
 
   std::vector<Allocation> Allocations;
-  llvm::SmallVector<VMEMLimit> Limits;
 };
 
 /// Orders the allocations of one MemoryUse by falling size.
 bool isLarger(const Allocation *A, const Allocation *B);
 
-/// Returns a size for people to read, like "1.5 MiB".
-std::string formatBytes(int64_t Bytes);
-
-/// Lists \p Buffers, one to a line, the largest first.
-std::string listBuffers(llvm::ArrayRef<const Allocation *> Buffers);
+BufferList listBuffers(llvm::ArrayRef<const Allocation *> Buffers);
 
 } // namespace tile
 

@@ -2,6 +2,7 @@ add_tile_library(TileProgramToLLVM
   Allocation.cpp
   ConvertToLLVM.cpp
   Globals.cpp
+  LowerWatches.cpp
   PlanMemory.cpp
   VectorizeScalars.cpp
 

@@ -16,6 +16,7 @@
 #include "tile/Target/Buffers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <set>
 
 using namespace mlir;
 using namespace tile;
@@ -39,11 +40,18 @@ static StringAttr tileConstant(DenseElementsAttr Data, MemRefType Type) {
 namespace {
 class GlobalBuilder {
 public:
-  explicit GlobalBuilder(func::FuncOp Main) : Main(Main), Builder(Main) {}
+  explicit GlobalBuilder(func::FuncOp Main) : Main(Main), Builder(Main) {
+    for (unsigned Position : llvm::seq(Main.getNumArguments()))
+      if (IntegerAttr Result = getDonation(Position))
+        DonatedResults.insert(Result.getInt());
+  }
 
   FailureOr<LLVM::GlobalOp> create(const Allocation &Buffer);
 
 private:
+  IntegerAttr getDonation(unsigned Position) {
+    return Main.getArgAttrOfType<IntegerAttr>(Position, tpu::attr::DonatedTo);
+  }
   std::string describeArgument(const Allocation &Buffer);
   void describe(StringRef Key, const Twine &Text) {
     Description.push_back(Builder.getStrArrayAttr({Key, Text.str()}));
@@ -52,6 +60,8 @@ private:
   func::FuncOp Main;
   OpBuilder Builder;
   SmallVector<Attribute> Description;
+  /// The results that have no buffer of their own.
+  std::set<int64_t> DonatedResults;
   unsigned NumArguments = 0, NumResults = 0, NumTemporaries = 0;
 };
 } // namespace
@@ -67,6 +77,10 @@ std::string GlobalBuilder::describeArgument(const Allocation &Buffer) {
     return Buffer.getName() + std::to_string(Count - 1) + ".shape";
   }
 
+  while (IsResult && DonatedResults.contains(Count))
+    ++Count;
+  if (IntegerAttr Result = getDonation(Position))
+    describe(buffer_attr::Result, Twine(Result.getInt()));
   ShapedType Type = Buffer.getType();
   if (auto Given =
           Main.getArgAttrOfType<TypeAttr>(Position, tpu::attr::UserType);
@@ -171,8 +185,7 @@ LogicalResult tile::replaceWithGlobals(func::FuncOp Main,
       Rewriter.setInsertionPoint(Op);
       Rewriter.replaceOp(Op, createPointer(Rewriter, Op->getLoc(),
                                            Pointer.getBuffer(), Globals));
-    } else if (llvm::any_of(Op->getResultTypes(), llvm::IsaPred<MemRefType>) ||
-               isa<tpu::VMEMLimitOp>(Op)) {
+    } else if (llvm::any_of(Op->getResultTypes(), llvm::IsaPred<MemRefType>)) {
       Definitions.push_back(Op);
     } else if (llvm::any_of(Op->getOperandTypes(), llvm::IsaPred<MemRefType>)) {
       return Op->emitOpError("is not supported");

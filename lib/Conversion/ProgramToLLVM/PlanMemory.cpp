@@ -8,10 +8,12 @@
 #include "Allocation.h"
 #include "Globals.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "tile/Conversion/Common/Access.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Conversion/Common/Watch.h"
 #include "tile/Conversion/ProgramToLLVM/Passes.h"
 #include "tile/Conversion/ProgramToLLVM/SpillArea.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Target/Machine.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -23,7 +25,7 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 
-using BufferList = SmallVector<const Allocation *>;
+using Allocations = SmallVector<const Allocation *>;
 
 static int64_t addBytes(int64_t A, int64_t B) {
   return A > INT64_MAX - B ? INT64_MAX : A + B;
@@ -33,7 +35,7 @@ static int64_t addBytes(int64_t A, int64_t B) {
 /// its whole life. Returns the end of the highest.
 static int64_t place(MutableArrayRef<Allocation *> Buffers, int64_t Alignment) {
   llvm::sort(Buffers, isLarger);
-  BufferList ByAddress;
+  Allocations ByAddress;
   int64_t Top = 0;
   for (Allocation *Next : Buffers) {
     // Address 0 is LLVM's null. Sizes are multiples of the alignment.
@@ -55,95 +57,85 @@ static int64_t place(MutableArrayRef<Allocation *> Buffers, int64_t Alignment) {
   return Top;
 }
 
-/// LLVM takes distinct globals to be disjoint, so a fence opens the life of
-/// each buffer that shares its bytes.
-static void separateLives(ArrayRef<Allocation *> Buffers) {
-  SmallPtrSet<Operation *, 16> Fenced;
-  for (const Allocation *Each : Buffers) {
-    bool Shares = llvm::any_of(Buffers, [&](const Allocation *Other) {
-      return Other != Each && Other->Address < Each->Address + Each->Bytes &&
-             Each->Address < Other->Address + Other->Bytes;
-    });
-    if (!Shares || !Each->FirstUser || !Fenced.insert(Each->FirstUser).second)
-      continue;
-    OpBuilder Builder(Each->FirstUser);
-    LLVM::FenceOp::create(Builder, Each->FirstUser->getLoc(),
-                          LLVM::AtomicOrdering::seq_cst, "singlethread");
-  }
-}
-
-static int64_t getTotalBytes(const BufferList &Buffers) {
-  return llvm::accumulate(Buffers, int64_t(0), [](int64_t Sum, auto *Each) {
-    return addBytes(Sum, Each->Bytes);
+static bool sharesBytes(const Allocation &Buffer, ArrayRef<Allocation *> All) {
+  return llvm::any_of(All, [&](const Allocation *Other) {
+    return Other != &Buffer && Other->Address < Buffer.Address + Buffer.Bytes &&
+           Buffer.Address < Other->Address + Other->Bytes;
   });
 }
 
-/// Of the buffers that live only within \p Range, those that are live when
-/// they take most memory.
-static BufferList findPeak(ArrayRef<Allocation *> Buffers, LiveRange Range) {
-  BufferList Peak;
+/// Keeps what one life leaves in semaphores from reaching the next.
+static void endSemaphores(const Allocation &Buffer, bool IsReused) {
+  Operation *Definition = Buffer.Buffer.getDefiningOp();
+  ImplicitLocOpBuilder Builder(Definition->getLoc(), Definition);
+  Builder.setInsertionPointAfter(Buffer.LastUser);
+  if (Definition->hasAttr(tpu::attr::MayEndBusy))
+    watch::emit(Builder,
+                watch::call("note", watch::call("abandon", Buffer.Address,
+                                                Buffer.Bytes)),
+                "the kernel ends with a semaphore pending, which "
+                "disable_semaphore_checks allows");
+  else if (IsReused && Definition->hasAttr(tpu::attr::EndsIdle))
+    watch::emit(Builder, watch::call("settle", Buffer.Address, Buffer.Bytes));
+}
+
+/// LLVM takes distinct globals to be disjoint, so a fence opens the life of
+/// each buffer that shares its bytes. Poison goes between two fences.
+static void separateLives(ArrayRef<Allocation *> Buffers) {
+  SmallPtrSet<Operation *, 16> Fenced;
+  for (const Allocation *Each : Buffers) {
+    if (!Each->FirstUser)
+      continue;
+    Operation *Definition = Each->Buffer.getDefiningOp();
+    bool Shares = sharesBytes(*Each, Buffers);
+    bool IsReused =
+        Shares || Definition->getParentOfType<LoopLikeOpInterface>();
+    bool Poisons = IsReused && Definition->hasAttr(tpu::attr::Poisoned);
+    ImplicitLocOpBuilder Builder(Each->FirstUser->getLoc(), Each->FirstUser);
+    auto Fence = [&] {
+      LLVM::FenceOp::create(Builder, LLVM::AtomicOrdering::seq_cst,
+                            "singlethread");
+    };
+    if ((Shares || Poisons) && Fenced.insert(Each->FirstUser).second)
+      Fence();
+    if (Poisons) {
+      watch::poison(Builder, Each->Buffer);
+      Fence();
+    }
+    endSemaphores(*Each, IsReused);
+  }
+}
+
+/// The buffers that are live when they take most memory.
+static Allocations findPeak(ArrayRef<Allocation *> Buffers) {
+  Allocations Peak;
   int64_t PeakBytes = 0;
   for (const Allocation *Starting : Buffers) {
     LiveRange Moment = {Starting->Live.Begin, Starting->Live.Begin};
-    BufferList Live;
-    for (const Allocation *Each : Buffers)
-      if (Range.contains(Each->Live) && Each->Live.overlaps(Moment))
-        Live.push_back(Each);
-    if (getTotalBytes(Live) > PeakBytes) {
-      PeakBytes = getTotalBytes(Live);
+    Allocations Live;
+    int64_t Bytes = 0;
+    for (const Allocation *Each : Buffers) {
+      if (!Each->Live.overlaps(Moment))
+        continue;
+      Live.push_back(Each);
+      Bytes = addBytes(Bytes, Each->Bytes);
+    }
+    if (Bytes > PeakBytes) {
+      PeakBytes = Bytes;
       Peak = std::move(Live);
     }
   }
   return Peak;
 }
 
-static const Allocation &getLargest(const BufferList &Buffers) {
-  return **llvm::min_element(Buffers, isLarger);
-}
-
-static std::string advise(const BufferList &Peak) {
-  if (Peak.empty())
-    return "";
-  const Allocation &Largest = getLargest(Peak);
-  std::string What =
-      Largest.getName() + " (" + formatShape(Largest.getBlockType()) + ")";
-  if (Largest.getBlockType() == Largest.getType())
-    return "\nshrink " + What + " first";
-  return "\nchoose a smaller block for " + What +
-         (Largest.getNumSlots() > 1
-              ? ", or give it pipeline_mode=pl.Buffered(1)"
-              : "");
-}
-
 namespace {
-/// A bound on the memory that some buffers take.
-struct Budget {
-  AddressSpace Space;
-  std::string Description;
-  int64_t Capacity;
-  int64_t Used;
-  BufferList Peak;
-
-  LogicalResult check() const {
-    if (Used <= Capacity)
-      return success();
-    return emitError(getLargest(Peak).Buffer.getLoc())
-           << "out of " << getMemoryName(Space) << ": buffers need "
-           << formatBytes(Used) << ", which exceeds " << Description
-           << listBuffers(Peak)
-           << (Space == VMEM ? "\n  spill area: no room is left for it" : "")
-           << advise(Peak);
-  }
-};
-
 struct PlanMemory : tile::impl::PlanMemoryPassBase<PlanMemory> {
-  LogicalResult plan(func::FuncOp Main, MemoryUse &Use, AddressSpace Space);
+  LogicalResult plan(MemoryUse &Use, AddressSpace Space);
   void runOnOperation() override;
 };
 } // namespace
 
-LogicalResult PlanMemory::plan(func::FuncOp Main, MemoryUse &Use,
-                               AddressSpace Space) {
+LogicalResult PlanMemory::plan(MemoryUse &Use, AddressSpace Space) {
   const Generation &Chip = getMachine(&getContext()).getGeneration();
   SmallVector<Allocation *> Buffers;
   for (Allocation &Each : Use.Allocations)
@@ -153,33 +145,18 @@ LogicalResult PlanMemory::plan(func::FuncOp Main, MemoryUse &Use,
   int64_t Top =
       place(Buffers, Space == Semaphores ? sizeof(int32_t)
                                          : Chip.MinTileWordRows * RowBytes);
-  Budget Tightest = {
-      Space, "the " + formatBytes(Capacity) + " that " + Chip.Name + " has",
-      Capacity, Top, findPeak(Buffers, LiveRange())};
-  if (failed(Tightest.check()))
-    return failure();
+  BufferList Peak = listBuffers(findPeak(Buffers));
+  std::string Limit = "the " + formatBytes(Capacity) + " that " + Chip.Name +
+                      " has" + Peak.describe();
+  if (Top > Capacity)
+    return emitError(Peak.getLargest().Loc)
+           << "out of " << getMemoryName(Space) << ": buffers need "
+           << formatBytes(Top) << ", which exceeds " << Limit
+           << (Space == VMEM ? "\n  spill area: no room is left for it" : "")
+           << Peak.advise();
   separateLives(Buffers);
-  if (Space != VMEM)
-    return success();
-
-  for (auto [Op, Range] : Use.Limits) {
-    int64_t Bytes = std::max<int64_t>(*Op.getBytes(), 0);
-    BufferList Peak = findPeak(Buffers, Range);
-    Budget Own = {Space,
-                  "the kernel's vmem_limit_bytes of " + formatBytes(Bytes),
-                  Bytes, getTotalBytes(Peak), Peak};
-    if (failed(Own.check()))
-      return failure();
-    // All kernels share one spill area, so only a lone one is charged for it.
-    if (llvm::all_of(Buffers,
-                     [&](auto *Each) { return Range.contains(Each->Live); }) &&
-        Own.Capacity - Own.Used < Tightest.Capacity - Tightest.Used)
-      Tightest = Own;
-  }
-  SpillArea{Tightest.Capacity - Tightest.Used,
-            Tightest.Description + listBuffers(Tightest.Peak),
-            advise(Tightest.Peak)}
-      .attachTo(getOperation());
+  if (Space == VMEM)
+    SpillArea{Capacity - Top, Limit, Peak.advise()}.attachTo(getOperation());
   return success();
 }
 
@@ -192,7 +169,7 @@ void PlanMemory::runOnOperation() {
   }
   MemoryUse Use(Main);
   for (AddressSpace Space : {HBM, VMEM, SMEM, Semaphores})
-    if (failed(plan(Main, Use, Space)))
+    if (failed(plan(Use, Space)))
       return signalPassFailure();
   if (failed(replaceWithGlobals(Main, Use.Allocations)))
     signalPassFailure();

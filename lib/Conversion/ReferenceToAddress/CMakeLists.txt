@@ -5,7 +5,9 @@ add_tile_library(TileReferenceToAddress
   LowerDMA.cpp
   LowerDebugPrints.cpp
   Reference.cpp
+  SemaphoreUnits.cpp
   StagedCopy.cpp
+  WatchStagedCopies.cpp
 
   USES_MLIR
   DEPENDS TileReferenceToAddressIncGen

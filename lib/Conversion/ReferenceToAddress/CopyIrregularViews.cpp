@@ -16,7 +16,6 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Synchronize.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
 
@@ -90,8 +89,8 @@ static LogicalResult regularize(OpOperand &Use) {
     Builder.setInsertionPointAfter(User);
     if (!isWrite(Use))
       continue;
-    if (auto Transfer = dyn_cast<tpu::EnqueueDMAOp>(User))
-      Builder.setInsertionPointAfter(finishAtOnce(Transfer));
+    if (isa<tpu::EnqueueDMAOp>(User))
+      User->setAttr(tpu::attr::AtOnce, Builder.getUnitAttr());
     convert(Builder, Copy, Source);
   }
   return success();

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
+#include "tile/Dialect/TPU/Kernel.h"
 
 namespace tile {
 #define GEN_PASS_DEF_FOLDREFERENCESPASS
@@ -124,15 +125,33 @@ static Value lowerScalarAccess(IndexBuilder &Builder,
   return nullptr;
 }
 
+/// Gives the rows by which to move \p Access. They are 0 unless it sticks out
+/// of \p Whole, and then lead to addresses at which the simulator can tell.
+static Value watchOverhang(IndexBuilder &Builder, const MemoryAccess &Access,
+                           const Reference &Whole) {
+  watch::Term Address = watch::addressOf(Builder, Whole.Root);
+  watch::Term Window =
+      getReach(Builder, Whole, Access).describe(Builder, Address);
+  return watch::evaluate(
+      Builder,
+      watch::call("overhang", Window, Whole.describe(Builder, Address)),
+      Access.Stored
+          ? "masked store out of bounds of " +
+                formatShape(cast<ShapedType>(Access.Base->get().getType()))
+          : "");
+}
+
 static LogicalResult foldAccess(Operation *Op) {
   std::optional<MemoryAccess> Access = MemoryAccess::get(Op);
   if (!Access)
     return success();
   IndexBuilder Builder(Op);
+  Reference Whole = Reference::get(Builder, Access->Base->get());
   Reference Box =
-      Reference::get(Builder, Access->Base->get())
-          .slice(Builder.getExprs(Access->Indices),
-                 getAffineConstantExprs(Access->Sizes, Builder.getContext()));
+      Whole.slice(Builder.getExprs(Access->Indices),
+                  getAffineConstantExprs(Access->Sizes, Builder.getContext()));
+  if (Op->hasAttr(tpu::attr::MayOverhang))
+    Box.Row = Box.Row + Builder.getExpr(watchOverhang(Builder, *Access, Whole));
   if (Box.Element.isUnsignedInteger() || Box.Element.isSignedInteger())
     return Op->emitOpError("needs a signless element type");
   Value Loaded = isa<VectorType>(Access->ValueType)

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Copy.h"
+#include "SemaphoreUnits.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -23,13 +24,9 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 
-/// Semaphores are not tiled: they are words in row-major order.
 static Value getSemaphorePointer(IndexBuilder &Builder, Value Semaphore) {
   Reference Ref = Reference::get(Builder, Semaphore);
-  return Ref.createPointer(
-      Builder,
-      linearizeIndex(Builder.getContext(), Ref.Offsets, Ref.Layout.getShape()) *
-          sizeof(int32_t));
+  return Ref.createPointer(Builder, Ref.getSemaphoreOffset());
 }
 
 static void callOnSemaphore(IndexBuilder &Builder, StringRef Name,
@@ -40,35 +37,9 @@ static void callOnSemaphore(IndexBuilder &Builder, StringRef Name,
         {getSemaphorePointer(Builder, Semaphore), Builder.emit(Amount)});
 }
 
-/// What a copy to \p Target adds to a DMA semaphore. Kernels wait for several
-/// copies at once, or name another reference of the same size, so this depends
-/// only on the type, and adds up over rows.
-static AffineExpr getCopySize(IndexBuilder &Builder, Value Target,
-                              bool Padded) {
-  if (Padded)
-    return getDirectCopySize(Builder, Reference::get(Builder, Target));
-  SmallVector<AffineExpr> Sizes = getSizes(Builder, Target);
-  if (!Sizes.empty())
-    Sizes.back() = Sizes.back().ceilDiv(NumLanes);
-  AffineExpr Rows = Builder.getExpr(1);
-  for (AffineExpr Size : Sizes)
-    Rows = Builder.multiply(Rows, Size);
-  unsigned Bits =
-      tpu::getStorageBits(cast<MemRefType>(Target.getType()).getElementType());
-  return Rows * (NumLanes * Bits / 8 / DmaUnitBytes);
-}
-
-/// What one copy adds to \p Semaphore, of either kind.
-static AffineExpr getSignal(IndexBuilder &Builder, Value Semaphore,
-                            Value Target, bool Padded = false) {
-  if (isa<tpu::SemaphoreType>(
-          cast<MemRefType>(Semaphore.getType()).getElementType()))
-    return Builder.getExpr(1);
-  return getCopySize(Builder, Target, Padded);
-}
-
-static void lowerCopy(IndexBuilder &Builder, const CopyOperands &Copy,
-                      ArrayRef<Value> Semaphores, bool Padded) {
+static void lowerCopy(IndexBuilder &Builder, const SemaphoreUnits &Units,
+                      Operation *Op, ArrayRef<Value> Semaphores, bool Padded) {
+  CopyOperands Copy = *CopyOperands::get(Op);
   Reference Source = Reference::get(Builder, Copy.Source->get());
   Reference Target = Reference::get(Builder, Copy.Target->get());
   if (llvm::any_of(Target.Sizes, [&](AffineExpr Size) {
@@ -79,7 +50,9 @@ static void lowerCopy(IndexBuilder &Builder, const CopyOperands &Copy,
     for (Value Semaphore : Semaphores)
       callOnSemaphore(
           Builder, "sem.signal", Semaphore,
-          getSignal(Builder, Semaphore, Copy.Target->get(), Padded) - Already);
+          (Padded ? getDirectCopySize(Builder, Target)
+                  : Units.getSignal(Builder, Semaphore, Copy.Target->get())) -
+              Already);
   };
   Value IsDirect = emitCanCopyDirectly(Builder, Source, Target, Padded);
   if (!matchPattern(IsDirect, m_One()))
@@ -91,7 +64,8 @@ static void lowerCopy(IndexBuilder &Builder, const CopyOperands &Copy,
   Builder.emitIf(
       IsDirect,
       [&] {
-        if (Semaphores.size() != 1) {
+        if (Semaphores.empty() ||
+            !isLeftToEngine(cast<tpu::EnqueueDMAOp>(Op), Units)) {
           copyDirectly(Builder, Source, Target);
           return Signal(Builder.getExpr(0));
         }
@@ -117,14 +91,11 @@ static void stageAccess(Operation *Op, const MemoryAccess &Access) {
   if (Whole.getSpace() == Near || Whole.getSpace() == tpu::MemorySpace::VMEM)
     return;
 
-  SmallVector<int64_t> Extents;
-  SmallVector<AffineExpr> Start = Builder.getExprs(Access.Indices);
-  for (auto [Dim, Stride] : llvm::enumerate(Access.Strides)) {
-    Extents.push_back((Access.Sizes[Dim] - 1) * std::abs(Stride) + 1);
-    Start[Dim] = Start[Dim] - Access.getReachBelow(Dim);
-  }
-  Reference Box =
-      Whole.slice(Start, getAffineConstantExprs(Extents, Builder.getContext()));
+  Reference Box = getReach(Builder, Whole, Access);
+  SmallVector<int64_t> Extents =
+      llvm::map_to_vector(Box.Dims, [&](unsigned Dim) {
+        return *Builder.getConstant(Box.Sizes[Dim]);
+      });
   Stage Local(Builder, Box, Box.spread<int64_t>(Extents), Near);
   Local.read();
   const Reference &Inner = Local.getBox();
@@ -146,24 +117,23 @@ static void stageAccess(Operation *Op, const MemoryAccess &Access) {
 }
 
 /// Returns whether \p Op was replaced.
-static bool lowerOperation(Operation *Op) {
+static bool lowerOperation(Operation *Op, const SemaphoreUnits &Units) {
   IndexBuilder Builder(Op);
   auto Wait = [&](Value Semaphore, Value Target) {
     if (Semaphore)
       callOnSemaphore(Builder, "sem.wait", Semaphore,
-                      getSignal(Builder, Semaphore, Target));
+                      Units.getSignal(Builder, Semaphore, Target));
   };
   bool Replaced = true;
   TypeSwitch<Operation *>(Op)
       .Case([&](memref::CopyOp) {
-        lowerCopy(Builder, *CopyOperands::get(Op), {}, /*Padded=*/false);
+        lowerCopy(Builder, Units, Op, {}, /*Padded=*/false);
       })
       .Case([&](tpu::EnqueueDMAOp Copy) {
         SmallVector<Value> Semaphores = {Copy.getTargetSemaphore(),
                                          Copy.getSourceSemaphore()};
         llvm::erase(Semaphores, Value());
-        lowerCopy(Builder, *CopyOperands::get(Op), Semaphores,
-                  Copy.getPadded());
+        lowerCopy(Builder, Units, Op, Semaphores, Copy.getPadded());
       })
       .Case([&](tpu::WaitDMA2Op Done) {
         Wait(Done.getSemaphore(), Done.getDst());
@@ -175,7 +145,10 @@ static bool lowerOperation(Operation *Op) {
       })
       .Case([&](tpu::DMASizeOp Size) {
         Size.replaceAllUsesWith(Builder.emit(
-            getCopySize(Builder, Size.getTarget(), Size.getPadded())));
+            Size.getPadded()
+                ? getDirectCopySize(Builder,
+                                    Reference::get(Builder, Size.getTarget()))
+                : getPaddedCopySize(Builder, Size.getTarget())));
       })
       .Case([&](tpu::SemaphoreWaitOp Done) {
         callOnSemaphore(Builder, "sem.wait", Done.getSemaphore(),
@@ -197,6 +170,7 @@ static bool lowerOperation(Operation *Op) {
 namespace {
 struct LowerDMA : tile::impl::LowerDMAPassBase<LowerDMA> {
   void runOnOperation() override {
+    SemaphoreUnits Units(getOperation());
     SmallVector<Operation *> Users;
     getOperation().walk([&](Operation *Op) {
       if (llvm::any_of(Op->getOperandTypes(), llvm::IsaPred<MemRefType>))
@@ -205,7 +179,7 @@ struct LowerDMA : tile::impl::LowerDMAPassBase<LowerDMA> {
     for (Operation *Op : Users) {
       if (std::optional<MemoryAccess> Access = MemoryAccess::get(Op))
         stageAccess(Op, *Access);
-      else if (lowerOperation(Op))
+      else if (lowerOperation(Op, Units))
         Op->erase();
     }
   }

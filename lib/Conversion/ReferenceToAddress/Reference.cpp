@@ -242,6 +242,33 @@ Value Reference::createPointer(IndexBuilder &Builder, AffineExpr Bytes) const {
                              Builder.emit(Bytes));
 }
 
+/// Semaphores are not tiled: they are words in row-major order.
+AffineExpr Reference::getSemaphoreOffset() const {
+  return linearizeIndex(Root.getContext(), Offsets, Layout.getShape()) *
+         sizeof(int32_t);
+}
+
+watch::Term Reference::describe(IndexBuilder &Builder,
+                                const watch::Term &Address) const {
+  auto Emit = [&](AffineExpr Expr) { return Builder.emit(Expr); };
+  SmallVector<Value> Starts = llvm::map_to_vector(Offsets, Emit);
+  SmallVector<Value> Counts = llvm::map_to_vector(Sizes, Emit);
+  return watch::Array{tpu::getAddressSpace(getSpace()), Address, Emit(Row),
+                      Layout}
+      .box(Starts, Counts);
+}
+
+Reference tile::getReach(IndexBuilder &Builder, const Reference &Whole,
+                         const MemoryAccess &Access) {
+  SmallVector<AffineExpr> Start = Builder.getExprs(Access.Indices), Extents;
+  for (auto [Dim, Stride] : llvm::enumerate(Access.Strides)) {
+    Extents.push_back(
+        Builder.getExpr((Access.Sizes[Dim] - 1) * std::abs(Stride) + 1));
+    Start[Dim] = Start[Dim] - Access.getReachBelow(Dim);
+  }
+  return Whole.slice(Start, Extents);
+}
+
 Value tile::reshapeVector(IndexBuilder &Builder, Value Vector,
                           ArrayRef<int64_t> Shape) {
   auto Type = cast<VectorType>(Vector.getType());

@@ -8,7 +8,9 @@
 #ifndef TILE_LIB_CONVERSION_REFERENCETOADDRESS_REFERENCE_H
 #define TILE_LIB_CONVERSION_REFERENCETOADDRESS_REFERENCE_H
 
+#include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Indices.h"
+#include "tile/Conversion/Common/Watch.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Layout/TiledLayout.h"
 
@@ -46,6 +48,11 @@ struct Reference {
   mlir::Value createPointer(IndexBuilder &Builder,
                             mlir::AffineExpr Bytes) const;
 
+  /// The bytes before a semaphore in its buffer.
+  mlir::AffineExpr getSemaphoreOffset() const;
+  /// The box for a watch, with the buffer at \p Address.
+  watch::Term describe(IndexBuilder &Builder, const watch::Term &Address) const;
+
   mlir::Value Root;
   TiledLayout Layout;
   mlir::Type Element;
@@ -57,6 +64,11 @@ struct Reference {
   /// The array's dimension for each of the memref's. The rest have size 1.
   llvm::SmallVector<unsigned> Dims;
 };
+
+/// The box from the first to the last element of \p Access, whose base is \p
+/// Whole.
+Reference getReach(IndexBuilder &Builder, const Reference &Whole,
+                   const MemoryAccess &Access);
 
 /// Builds a vector.shape_cast to \p Shape unless \p Vector has it.
 mlir::Value reshapeVector(IndexBuilder &Builder, mlir::Value Vector,

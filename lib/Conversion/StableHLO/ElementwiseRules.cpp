@@ -7,6 +7,7 @@
 
 #include "Rules.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include <cmath>
 
@@ -75,6 +76,39 @@ static Tensors expandReducePrecision(TensorBuilder &B, ReducePrecisionOp Op) {
   }
   return {
       select(ne(Wide, Wide), X, Bits.bitcast(B.getF32()).convert(X.element()))};
+}
+
+/// The product of narrow floats is exact in f32. Their sum is rounded to odd
+/// there, so that narrowing it is as good as rounding once.
+static Tensors expandNarrowFma(TensorBuilder &B, FmaOp Op) {
+  Type Element = B(Op.getResult()).element();
+  if (Element.isF32())
+    return {};
+  Tensor X = B(Op.getA()).convert(B.getF32()),
+         Y = B(Op.getB()).convert(B.getF32());
+  Tensor Z = B(Op.getC()).convert(B.getF32()), Product = X * Y;
+  Tensor Sum = Product + Z, Part = Sum - Product;
+  Tensor Error = (Product - (Sum - Part)) + (Z - Part);
+  Tensor Truncated =
+      Sum.asSigned() + apply<AShrOp>(Sum.asSigned() ^ Error.asSigned(), 31);
+  Sum =
+      select(apply<AbsOp>(Error) > 0, (Truncated | 1).bitcast(B.getF32()), Sum);
+  // A product of bf16 may overflow where the result does not.
+  if (Element.isBF16())
+    Sum = select(apply<AbsOp>(Product) < INFINITY, Sum,
+                 (X * 0.5 * Y + Z * 0.5) * 2);
+  return {Sum.convert(Element)};
+}
+
+/// The usual lowering shares the error of a quick exponential.
+static Tensors expandAccurateLogistic(TensorBuilder &B, LogisticOp Op) {
+  if (!wantsAccuracy(Op))
+    return {};
+  Tensor X = B(Op.getOperand()).convert(B.getF32());
+  Tensor Small = B.make(ExpOp::getOperationName(), -apply<AbsOp>(X), X.shape(),
+                        X.element(), Op->getAttrs());
+  return {(select(X < 0, Small, 1) / (1 + Small))
+              .convert(B(Op.getResult()).element())};
 }
 
 /// Works on the bits, since arithmetic flushes subnormals.
@@ -147,7 +181,8 @@ static Tensors shareReciprocal(TensorBuilder &B, DivOp Op) {
 void addElementwiseRules(RuleSet &Rules) {
   Rules.addAll(expandSelect, expandClamp, expandSquare, expandMap, expandSign,
                expandIsFinite, expandTotalOrder, expandReducePrecision,
-               expandNextAfter, expandBitcast, shareReciprocal);
+               expandNarrowFma, expandAccurateLogistic, expandNextAfter,
+               expandBitcast, shareReciprocal);
 }
 
 } // namespace tile::stablehlo

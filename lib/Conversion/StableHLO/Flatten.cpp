@@ -58,9 +58,17 @@ struct FlattenProgram : tile::impl::FlattenProgramPassBase<FlattenProgram> {
 } // namespace
 
 SmallVector<Expander::Port> Flattener::getPorts(Port Whole) {
+  // Which result takes a donated buffer is decided anew.
+  bool IsDonated =
+      Whole.Attributes &&
+      (Whole.Attributes.contains("tf.aliasing_output") ||
+       Whole.Attributes.get(DonatedAttr) == Builder.getBoolAttr(true));
   return llvm::map_to_vector(flattenTuples(Whole.Type), [&](Type Leaf) {
-    return Port{
-        Leaf, Builder.getDictionaryAttr({{UserTypeAttr, TypeAttr::get(Leaf)}})};
+    NamedAttrList Attributes;
+    Attributes.set(UserTypeAttr, TypeAttr::get(Leaf));
+    if (IsDonated)
+      Attributes.set(DonatedAttr, Builder.getBoolAttr(true));
+    return Port{Leaf, Attributes.getDictionary(Leaf.getContext())};
   });
 }
 

@@ -333,7 +333,13 @@ static Tensors expandRaggedDot(TensorBuilder &B, chlo::RaggedDotOp Op) {
                       getHighest(Op.getPrecisionConfigAttr()));
     };
     if (Groups.empty()) {
-      Tensor Product = Multiply(select(IsInGroup(Lhs, Ragged), Lhs, 0), Rhs);
+      // Other rows may hold anything, and 0 times NaN is NaN.
+      Dims Inner = N.getLhsContractingDimensions();
+      int64_t Paired =
+          N.getRhsContractingDimensions()[llvm::find(Inner, Ragged) -
+                                          Inner.begin()];
+      Tensor Left = select(IsInGroup(Lhs, Ragged), Lhs, 0);
+      Tensor Product = Multiply(Left, select(IsInGroup(Rhs, Paired), Rhs, 0));
       return {State[0].updateDimAt(
                   0, Group, Product.reshape(withSize(Result.shape(), 0, 1))),
               End};

@@ -31,11 +31,14 @@ StringRef getUsualCombiner(Region &Body, Type Element) {
   return getIdentity(Name, Element) ? Name : "";
 }
 
-/// Combines halves until one element is left. An odd one out waits in Rest.
-static Tensors reduceByHalves(Region &Body, Tensors X, int64_t Dim) {
+/// Combines pairs until one element is left. An odd one out waits in Rest. The
+/// pairs are neighbours, unless \p Body commutes: two halves are cheaper.
+static Tensors reduceByPairs(Region &Body, Tensors X, int64_t Dim,
+                             bool Commutes) {
   TensorBuilder &B = X[0].builder();
-  auto Take = [&](int64_t Start, int64_t Size) {
-    return mapEach(X, [&](Tensor Y) { return Y.sliceDim(Dim, Start, Size); });
+  auto Take = [&](int64_t Start, int64_t Size, int64_t Stride = 1) {
+    return mapEach(
+        X, [&](Tensor Y) { return Y.sliceDim(Dim, Start, Size, Stride); });
   };
   Tensors Rest;
   for (int64_t Length = X[0].shape()[Dim]; Length > 1; Length /= 2) {
@@ -43,10 +46,62 @@ static Tensors reduceByHalves(Region &Body, Tensors X, int64_t Dim) {
       Tensors Last = Take(Length - 1, 1);
       Rest = Rest.empty() ? Last : B.combine(Body, Last, Rest);
     }
-    Tensors Front = Take(0, Length / 2);
-    X = B.combine(Body, Front, Take(Length / 2, Length / 2));
+    int64_t Half = Length / 2, Stride = Commutes ? 1 : 2;
+    Tensors First = Take(0, Half, Stride);
+    X = B.combine(Body, First, Take(Commutes ? Half : 1, Half, Stride));
   }
   return Rest.empty() ? X : B.combine(Body, X, Rest);
+}
+
+/// Whether each result of \p Body is a usual operation on its own pair.
+static bool isCommutative(Block &Body) {
+  size_t Count = Body.getNumArguments() / 2;
+  return llvm::all_of(llvm::seq(Count), [&](size_t Index) {
+    Operation *Last = Body.back().getOperand(Index).getDefiningOp();
+    return isa_and_present<AddOp, MulOp, MaxOp, MinOp, AndOp, OrOp, XorOp>(
+               Last) &&
+           llvm::is_contained(Last->getOperands(), Body.getArgument(Index)) &&
+           llvm::is_contained(Last->getOperands(),
+                              Body.getArgument(Count + Index));
+  });
+}
+
+/// Sums and products of narrow floats are kept in f32 until they are complete.
+static Tensors widenCombiner(TensorBuilder &B, Operation *Op) {
+  if (!isa<ReduceOp, ReduceWindowOp, SelectAndScatterOp>(Op))
+    return {};
+  auto IsNarrow = [&](Value X) { return B(X).isFloat() && B(X).bits() < 32; };
+  Block &Body = Op->getRegions().back().front();
+  if (llvm::none_of(Body.getArguments(), IsNarrow) ||
+      llvm::none_of(Body, llvm::IsaPred<AddOp, MulOp>) ||
+      !llvm::all_of(Body.without_terminator(),
+                    [&](Operation &Step) {
+                      return isa<AddOp, MulOp, MaxOp, MinOp>(Step) &&
+                             llvm::all_of(Step.getOperands(), [&](Value X) {
+                               return X.getParentBlock() == &Body;
+                             });
+                    }) ||
+      !llvm::all_of(Body.back().getOperands(),
+                    [&](Value X) { return X.getParentBlock() == &Body; }))
+    return {};
+
+  Operation *Wide = Op->clone();
+  for (OpOperand &Use :
+       Wide->getOpOperands().drop_front(isa<SelectAndScatterOp>(Op)))
+    if (IsNarrow(Use.get()))
+      Use.set(B(Use.get()).convert(B.getF32()));
+  auto Retype = [&](ValueRange Values) {
+    for (Value X : llvm::make_filter_range(Values, IsNarrow))
+      X.setType(B(X).type().clone(B.getF32()));
+  };
+  Retype(Wide->getResults());
+  Retype(Wide->getRegions().back().getArguments());
+  for (Operation &Step : Wide->getRegions().back().front())
+    Retype(Step.getResults());
+  Tensors Results = B(B.Builder.insert(Wide)->getResults());
+  for (auto [X, Narrow] : llvm::zip(Results, B(Op->getResults())))
+    X = X.convert(Narrow.element());
+  return Results;
 }
 
 static bool isComparison(Value V, Direction How, Value X, Value Y) {
@@ -124,8 +179,10 @@ static Tensors expandReduce(TensorBuilder &B, ReduceOp Op) {
     // The extreme may be a zero of the other sign, so it must not be used.
     X = reduceWithIndex(*How, X[0], X[1], Reduced);
   } else {
-    for (int64_t Dim : Reduced)
-      X = reduceByHalves(Op.getBody(), X, Dim);
+    // The terms are in row-major order, so the last dimension goes first.
+    bool Commutes = isCommutative(Op.getBody().front());
+    for (int64_t Dim : llvm::reverse(Reduced))
+      X = reduceByPairs(Op.getBody(), X, Dim, Commutes);
   }
   X = mapEach(X, [&](Tensor Y) { return Y.reshape(Result.shape()); });
   if (FromIdentity)
@@ -228,12 +285,14 @@ static Tensors expandSelectAndScatter(TensorBuilder &B, SelectAndScatterOp Op) {
         Tensor New = B.combine(Op.getScatter(), Old, Source)[0];
         return Tensors{Element.putBox(
             Partial[0], select(eq(Chosen, Element.Number), New, Old))};
-      })[0];
+      },
+      // A later element of a window meets the source of an earlier place.
+      /*Backwards=*/true)[0];
   return {padForWindow(Padded, Init, Cropping)};
 }
 
 void addReductionRules(RuleSet &Rules) {
-  Rules.addAll(expandReduce, expandScan, expandReduceWindow,
+  Rules.addAll(widenCombiner, expandReduce, expandScan, expandReduceWindow,
                expandSelectAndScatter);
 }
 

@@ -91,7 +91,8 @@ private:
 /// Runs \p Body for each element of a window that has \p Places.
 Tensors forEachInWindow(
     const Window &Shape, Dims Places, llvm::ArrayRef<Tensor> Inits,
-    llvm::function_ref<Tensors(const WindowElement &, Tensors)> Body);
+    llvm::function_ref<Tensors(const WindowElement &, Tensors)> Body,
+    bool Backwards = false);
 
 } // namespace tile::stablehlo
 

@@ -8,6 +8,7 @@
 #include "Rules.h"
 #include "Support.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Target/Machine.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -52,13 +53,25 @@ static Tensors removeEmpty(TensorBuilder &B, Operation *Op) {
   return {};
 }
 
-/// On one device these are 0, and so may be an array that nothing has written.
+/// On one device these are 0.
 static Tensors removeKnownZero(TensorBuilder &B, Operation *Op) {
-  auto Call = dyn_cast<CustomCallOp>(Op);
-  if (isa<PartitionIdOp, ReplicaIdOp>(Op) ||
-      (Call && Call.getCallTargetName() == AllocateCall))
-    return getZeros(B, Op);
-  return {};
+  return isa<PartitionIdOp, ReplicaIdOp>(Op) ? getZeros(B, Op) : Tensors();
+}
+
+/// An array that nothing has written holds what fresh memory does.
+static Tensors fillWithPoison(TensorBuilder &B, CustomCallOp Op) {
+  if (Op.getCallTargetName() != AllocateCall)
+    return {};
+  return llvm::map_to_vector(B(Op.getResults()), [&](Tensor X) {
+    if (auto Float = dyn_cast<FloatType>(X.element())) {
+      const llvm::fltSemantics &Format = Float.getFloatSemantics();
+      return B.splat(X.shape(),
+                     FloatAttr::get(Float, APFloat::semanticsHasNaN(Format)
+                                               ? APFloat::getNaN(Format)
+                                               : APFloat::getLargest(Format)));
+    }
+    return X.like(APInt::getSplat(64, APInt(32, Poison)).trunc(X.bits()));
+  });
 }
 
 static bool areAllZeros(Dims List) {
@@ -293,9 +306,9 @@ static Tensors turnIfIntoCase(TensorBuilder &B, IfOp Op) {
 }
 
 void addSimplificationRules(RuleSet &Rules) {
-  Rules.addAll(removeKnownZero, removeEmpty, removeIdentity, moveSplat,
-               convertSplat, foldIntegers, foldBitcast, foldSelect, foldAnd,
-               makeSliceStatic, sliceConcatenation, mergeSlices,
+  Rules.addAll(removeKnownZero, fillWithPoison, removeEmpty, removeIdentity,
+               moveSplat, convertSplat, foldIntegers, foldBitcast, foldSelect,
+               foldAnd, makeSliceStatic, sliceConcatenation, mergeSlices,
                mergeTransposes, mergeBroadcasts, mergeReshapes, hoistInvariants,
                turnIfIntoCase);
 }

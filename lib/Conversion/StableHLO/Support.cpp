@@ -65,7 +65,12 @@ LogicalResult checkSupported(Type Whole, Location Loc) {
 }
 
 bool isAnnotation(Operation *Op) {
-  static constexpr StringRef Targets[] = {"Sharding",
+  static constexpr StringRef Targets[] = {"AssumeGatherIndicesInBound",
+                                          "MoveToDevice",
+                                          "MoveToHost",
+                                          "Pin",
+                                          "Unpin",
+                                          "Sharding",
                                           "SPMDFullToShardShape",
                                           "LayoutConstraint",
                                           "SPMDShardToFullShape",
@@ -115,12 +120,61 @@ static LogicalResult checkWindow(Operation *Op, const Window &Dims,
   return success();
 }
 
+/// An attribute that Tile does not know might change the result. Those with a
+/// prefix are hints by convention, and the meaning of a call is its callee's.
+static LogicalResult checkAttributes(Operation *Op) {
+  if (isa<CompositeOp, CustomCallOp, func::CallOp>(Op) || isAnnotation(Op))
+    return success();
+  for (NamedAttribute Given : Op->getDiscardableAttrs())
+    if (StringRef Name = Given.getName();
+        !Name.contains('.') && !Name.starts_with("_") &&
+        !(isa<DynamicBroadcastOp>(Op) && Name.starts_with("known_")))
+      return Op->emitOpError("has the unknown attribute '") << Name << "'";
+  return success();
+}
+
+static LogicalResult checkAccuracy(Operation *Op) {
+  auto Wanted = Op->getAttrOfType<AccuracyAttr>("result_accuracy");
+  auto Element =
+      Wanted ? dyn_cast<FloatType>(getElementTypeOrSelf(Op->getResult(0)))
+             : nullptr;
+  if (!Element || Wanted.getMode().getValue() != AccuracyMode::TOLERANCE)
+    return success();
+  auto Get = [](FloatAttr Bound) {
+    return Bound ? Bound.getValueAsDouble() : 0;
+  };
+  // An absolute error is taken to be meant for results near 1.
+  double Allowed = Wanted.getUlps() +
+                   std::ldexp(Get(Wanted.getAtol()) + Get(Wanted.getRtol()),
+                              Element.getFPMantissaWidth() - 1);
+  int Achieved = !Element.isF32() || isa<SqrtOp>(Op)        ? 1
+                 : isa<Exp2Op, Log2Op, RsqrtOp, TanhOp>(Op) ? 2
+                                                            : 8;
+  if (Allowed >= Achieved)
+    return success();
+  return Op->emitOpError(
+             "cannot meet its result_accuracy: Tile computes it to about ")
+         << Achieved << " ULP";
+}
+
+static LogicalResult checkAlgorithm(Operation *Op, DotAlgorithmAttr Algorithm) {
+  if (Algorithm && llvm::any_of(ArrayRef({Algorithm.getLhsPrecisionType(),
+                                          Algorithm.getRhsPrecisionType(),
+                                          Algorithm.getAccumulationType()}),
+                                [](Type Ty) { return Ty.isF64(); }))
+    return Op->emitError("this algorithm is not supported: Tile multiplies and "
+                         "sums in at most f32");
+  return success();
+}
+
 LogicalResult checkSupported(Operation *Op) {
   if (!isa<TypeRule, CompositeOp, CustomCallOp, PartitionIdOp, ReplicaIdOp,
            func::CallOp>(Op) &&
       !isAnnotation(Op))
     return emitError(Op->getLoc(),
                      explainUnsupportedOperation(Op->getName().getStringRef()));
+  if (failed(checkAttributes(Op)) || failed(checkAccuracy(Op)))
+    return failure();
   for (Type Result : Op->getResultTypes())
     if (failed(checkSupported(Result, Op->getLoc())))
       return failure();
@@ -131,6 +185,8 @@ LogicalResult checkSupported(Operation *Op) {
   return TypeSwitch<Operation *, LogicalResult>(Op)
       .Case([](CustomCallOp Call) { return checkCustomCall(Call); })
       .Case([](chlo::RaggedDotOp Dot) { return checkRaggedDot(Dot); })
+      .Case<DotOp, DotGeneralOp>(
+          [](auto Dot) { return checkAlgorithm(Dot, Dot.getAlgorithmAttr()); })
       .Case([](ConvolutionOp Conv) {
         return checkWindow(Conv, Conv.getWindow(),
                            Conv.getDimensionNumbers().getInput().drop_front());

@@ -49,7 +49,8 @@ Tensor WindowElement::take(Tensor Padded) const {
 
 Tensors
 forEachInWindow(const Window &Shape, Dims Places, ArrayRef<Tensor> Inits,
-                function_ref<Tensors(const WindowElement &, Tensors)> Body) {
+                function_ref<Tensors(const WindowElement &, Tensors)> Body,
+                bool Backwards) {
   TensorBuilder &B = Inits[0].builder();
   auto Sizes =
       llvm::map_to_vector(Shape, [](const WindowDim &W) { return W.Size; });
@@ -60,8 +61,11 @@ forEachInWindow(const Window &Shape, Dims Places, ArrayRef<Tensor> Inits,
   int64_t Unrolled = llvm::product_of(Inner);
   return B.forEach(
       llvm::product_of(Outer), Inits, [&](Tensor Trip, Tensors State) {
+        if (Backwards)
+          Trip = llvm::product_of(Outer) - 1 - Trip;
         Tensors Shared = delinearize(Trip, Outer);
-        for (int64_t Index : llvm::seq(Unrolled)) {
+        for (int64_t Step : llvm::seq(Unrolled)) {
+          int64_t Index = Backwards ? Unrolled - 1 - Step : Step;
           Tensors Coordinates = Shared;
           Coordinates.append(delinearize(B.index(Index), Inner));
           State = Body({Shape, Places, Trip * Unrolled + Index, Coordinates},

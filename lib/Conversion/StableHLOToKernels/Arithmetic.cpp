@@ -10,7 +10,9 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Support/Check.h"
 #include "tile/Target/Machine.h"
@@ -61,12 +63,6 @@ static Value compare(KernelBuilder &B, CmpIPredicate How, Value X, int64_t Y) {
 
 static Value compare(KernelBuilder &B, CmpFPredicate How, Value X, int64_t Y) {
   return arith::CmpFOp::create(B, How, X, emitSplat(B, X.getType(), Y));
-}
-
-static Value replaceIf(KernelBuilder &B, Value Condition, int64_t Number,
-                       Value Otherwise) {
-  return arith::SelectOp::create(
-      B, Condition, emitSplat(B, Otherwise.getType(), Number), Otherwise);
 }
 
 Value emitClampedIndex(KernelBuilder &B, Value Index, int64_t Last) {
@@ -126,21 +122,13 @@ static bool isSigned(Type Element) {
   return Element.isSignlessInteger() && !Element.isInteger(1);
 }
 
-/// Saturates, and takes NaN to 0.
 static Value convertToInteger(KernelBuilder &B, Value X, Type To) {
   if (To.isInteger(1))
     return compare(B, CmpFPredicate::UNE, X, 0);
-  int64_t End = int64_t(1) << (To.getIntOrFloatBitWidth() - isSigned(To));
-  int64_t Least = isSigned(To) ? -End : 0;
-  Type Words = withElement(X, B.getI32Type());
-  Value Result = To.isUnsignedInteger(32)
-                     ? Value(arith::FPToUIOp::create(B, Words, X))
-                     : arith::FPToSIOp::create(B, Words, X);
-  Result =
-      replaceIf(B, compare(B, CmpFPredicate::OGE, X, End), End - 1, Result);
-  Result =
-      replaceIf(B, compare(B, CmpFPredicate::OLE, X, Least), Least, Result);
-  return replaceIf(B, compare(B, CmpFPredicate::UNO, X, 0), 0, Result);
+  Type Result = withElement(X, B.getIntegerType(To.getIntOrFloatBitWidth()));
+  if (isSigned(To))
+    return arith::FPToSIOp::create(B, Result, X);
+  return arith::FPToUIOp::create(B, Result, X);
 }
 
 static Value emitConvert(KernelBuilder &B, Value X, Type From, Type To) {
@@ -171,36 +159,6 @@ static Value emitCompare(KernelBuilder &B, Direction How, Type Element, Value X,
       B, (Element.isUnsignedInteger(32) ? Unsigned : Signed)[Index], X, Y);
 }
 
-/// x / 0 has all bits set and x % 0 is x. The least integer over -1 wraps.
-static Value emitDivision(KernelBuilder &B, bool Remainder, bool Signed,
-                          Value X, Value Y) {
-  Value ByZero = compare(B, CmpIPredicate::eq, Y, 0), Undefined = ByZero;
-  if (Signed)
-    Undefined = arith::OrIOp::create(
-        B, ByZero,
-        arith::AndIOp::create(B, compare(B, CmpIPredicate::eq, X, INT32_MIN),
-                              compare(B, CmpIPredicate::eq, Y, -1)));
-  Y = replaceIf(B, Undefined, 1, Y);
-  if (Remainder)
-    return arith::SelectOp::create(B, ByZero, X,
-                                   Signed
-                                       ? Value(arith::RemSIOp::create(B, X, Y))
-                                       : arith::RemUIOp::create(B, X, Y));
-  return replaceIf(B, ByZero, -1,
-                   Signed ? Value(arith::DivSIOp::create(B, X, Y))
-                          : arith::DivUIOp::create(B, X, Y));
-}
-
-/// A shift by the width or more leaves only the fill.
-static Value emitShift(KernelBuilder &B, Operation *Op, Value X, Value By) {
-  if (isa<AShrOp>(Op))
-    return arith::ShRSIOp::create(
-        B, X, arith::MinUIOp::create(B, By, emitSplat(B, By.getType(), 31)));
-  return replaceIf(B, compare(B, CmpIPredicate::ugt, By, 31), 0,
-                   isa<ShlOp>(Op) ? Value(arith::ShLIOp::create(B, X, By))
-                                  : arith::ShRUIOp::create(B, X, By));
-}
-
 namespace {
 /// An operation that has one counterpart for each kind of element.
 struct Counterpart {
@@ -226,17 +184,23 @@ static constexpr Counterpart Counterparts[] = {
     Is<XorOp, arith::XOrIOp>,
     Is<PopcntOp, math::CtPopOp>,
     Is<NegOp, arith::NegFOp>,
-    Is<DivOp, arith::DivFOp>,
-    Is<RemOp, arith::RemFOp>,
+    Is<DivOp, arith::DivFOp, arith::DivSIOp, arith::DivUIOp>,
+    Is<RemOp, arith::RemFOp, arith::RemSIOp, arith::RemUIOp>,
+    Is<ShlOp, arith::ShLIOp>,
+    Is<AShrOp, arith::ShRSIOp>,
+    Is<LShrOp, arith::ShRUIOp>,
     Is<Atan2Op, math::Atan2Op>,
     Is<CbrtOp, math::CbrtOp>,
     Is<CeilOp, math::CeilOp>,
     Is<CosOp, math::CosOp>,
     Is<ExpOp, math::ExpOp>,
+    Is<Exp2Op, math::Exp2Op>,
     Is<Expm1Op, math::ExpM1Op>,
     Is<FloorOp, math::FloorOp>,
+    Is<FmaOp, math::FmaOp>,
     Is<LogOp, math::LogOp>,
     Is<Log1pOp, math::Log1pOp>,
+    Is<Log2Op, math::Log2Op>,
     Is<LogisticOp, tpu::LogisticOp>,
     Is<PowOp, math::PowFOp>,
     Is<RoundOp, math::RoundOp>,
@@ -269,10 +233,11 @@ static Value emitCounterpart(KernelBuilder &B, Operation *Op, Type Element,
   StringRef Name = Element.isFloat()               ? Row->Float
                    : Element.isUnsignedInteger(32) ? Row->Unsigned
                                                    : Row->Signed;
-  return B
-      .OpBuilder::create(B.getLoc(), B.getStringAttr(Name), Operands,
-                         Operands[0].getType())
-      ->getResult(0);
+  Operation *Result = B.OpBuilder::create(B.getLoc(), B.getStringAttr(Name),
+                                          Operands, Operands[0].getType());
+  if (wantsAccuracy(Op))
+    Result->setAttr(tpu::attr::Accurate, B.getUnitAttr());
+  return Result->getResult(0);
 }
 
 /// Computes \p Op on operands that are extended to 32 bits.
@@ -281,12 +246,6 @@ static Value emitWide(KernelBuilder &B, Operation *Op, Type Element,
   if (auto Compare = dyn_cast<CompareOp>(Op))
     return emitCompare(B, Compare.getComparisonDirection(), Element, X[0],
                        X[1]);
-  if (Element.isFloat())
-    return emitCounterpart(B, Op, Element, X);
-  if (isa<DivOp, RemOp>(Op))
-    return emitDivision(B, isa<RemOp>(Op), isSigned(Element), X[0], X[1]);
-  if (isa<ShlOp, AShrOp, LShrOp>(Op))
-    return emitShift(B, Op, X[0], X[1]);
   if (isa<ClzOp>(Op))
     return arith::SubIOp::create(
         B, math::CountLeadingZerosOp::create(B, X[0]),

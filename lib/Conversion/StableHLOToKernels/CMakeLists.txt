@@ -4,7 +4,9 @@ add_tile_library(TileStableHLOToKernels
   CostModel.cpp
   Fusion.cpp
   GridKernel.cpp
+  InPlace.cpp
   KernelBody.cpp
+  Ledgers.cpp
   Lookups.cpp
   Pieces.cpp
   Placement.cpp

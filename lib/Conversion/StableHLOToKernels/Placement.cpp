@@ -7,6 +7,7 @@
 
 #include "Placement.h"
 #include "CostModel.h"
+#include "InPlace.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Conversion/Common/Buffer.h"
@@ -82,15 +83,9 @@ void Placement::release(Operation *Step) {
 void Placement::prefer(Value Tensor, Value Buffer) {
   Block *Body = Tensor.getParentBlock();
   // What is updated in place should start out there too.
-  while (Tensor.getParentBlock() == Body &&
-         Preferred.try_emplace(Tensor, Buffer).second) {
-    if (auto Update = Tensor.getDefiningOp<DynamicUpdateSliceOp>())
-      Tensor = Update.getOperand();
-    else if (auto Scatter = Tensor.getDefiningOp<ScatterOp>())
-      Tensor = Scatter.getOperand(0);
-    else if (auto Loop = Tensor.getDefiningOp<WhileOp>())
-      Tensor = Loop.getOperand(cast<OpResult>(Tensor).getResultNumber());
-  }
+  while (Tensor && Tensor.getParentBlock() == Body &&
+         Preferred.try_emplace(Tensor, Buffer).second)
+    Tensor = getUpdatedTensor(Tensor);
 }
 
 bool Placement::hasRoomFor(Value Tensor) const {
@@ -122,8 +117,14 @@ Value Placement::allocate(Value Tensor) {
 
 Value Placement::inherit(Value Result, Value Operand, Operation *Step) {
   Value Home = getHome(Operand);
+  // A kernel needs HBM. Many updates of a small argument are quicker in VMEM.
+  bool IsMisplaced = isInVMEM(Home) ? isa<CustomCallOp>(Step)
+                                    : isa<BlockArgument>(Home) &&
+                                          isa<WhileOp, ScatterOp>(Step) &&
+                                          hasRoomFor(Result) &&
+                                          !MeetsKernel.contains(Result);
   if (Now.Occupants.lookup(Home) == Operand && isConsumedBy(Operand, Step) &&
-      !(isInVMEM(Home) && isa<CustomCallOp>(Step))) {
+      !IsMisplaced) {
     occupy(Result, Home);
     return Home;
   }

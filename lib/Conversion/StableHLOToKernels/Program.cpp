@@ -32,6 +32,11 @@ LogicalResult tile::stablehlo::transformEntry(
   return OnBuffers ? success() : Transform(Entry);
 }
 
+bool tile::stablehlo::wantsAccuracy(Operation *Op) {
+  auto Wanted = Op->getAttrOfType<AccuracyAttr>("result_accuracy");
+  return Wanted && Wanted.getMode().getValue() != AccuracyMode::DEFAULT;
+}
+
 SmallVector<int64_t> tile::stablehlo::dropUnits(ArrayRef<int64_t> Shape) {
   return llvm::filter_to_vector(Shape, [](int64_t Size) { return Size != 1; });
 }

@@ -7,7 +7,9 @@
 
 #include "CostModel.h"
 #include "GridKernel.h"
+#include "InPlace.h"
 #include "KernelBody.h"
+#include "Ledgers.h"
 #include "Lookups.h"
 #include "Placement.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -41,7 +43,7 @@ public:
   explicit ProgramBuilder(func::FuncOp Entry)
       : Entry(Entry), Symbols(Entry->getParentOp()),
         B(Entry.getLoc(), Entry.getContext()), Fusions(Entry),
-        Places(B, Fusions) {}
+        Places(B, Fusions), Semaphores(Entry) {}
 
   LogicalResult run();
 
@@ -49,6 +51,9 @@ private:
   /// Lowers \p Body, and leaves each tensor that it returns in its entry of
   /// \p Targets. Gives the returned scalars that have no entry.
   FailureOr<SmallVector<Value>> lowerBody(Block &Body, ArrayRef<Value> Targets);
+  /// The two halves of that.
+  LogicalResult lowerSteps(Block &Body, ArrayRef<Value> Targets);
+  SmallVector<Value> lowerReturn(Block &Body, ArrayRef<Value> Targets);
   LogicalResult lowerStep(Operation *Op);
   void lowerScalar(Operation *Op);
   void lowerConstant(ConstantOp Op);
@@ -61,6 +66,8 @@ private:
   LogicalResult lowerWhile(WhileOp Op);
   LogicalResult lowerCase(CaseOp Op);
   LogicalResult lowerKernelCall(CustomCallOp Op);
+  LogicalResult describeUses(CustomCallOp Op, func::FuncOp Function,
+                             size_t NumBounds);
   void lowerAssertion(CustomCallOp Op);
 
   SmallVector<Value> getClampedOffsets(ValueRange Indices, Value Whole,
@@ -75,6 +82,7 @@ private:
   KernelBuilder B;
   FusionPlan Fusions;
   Placement Places;
+  Ledgers Semaphores;
   DenseMap<Attribute, memref::GlobalOp> Globals;
 };
 
@@ -82,6 +90,7 @@ struct StableHLOToKernels
     : tile::impl::StableHLOToKernelsPassBase<StableHLOToKernels> {
   void runOnOperation() override {
     if (failed(transformEntry(getOperation(), [&](func::FuncOp Entry) {
+          threadUpdatesThroughCases(Entry);
           return ProgramBuilder(Entry).run();
         })))
       signalPassFailure();
@@ -281,6 +290,8 @@ LogicalResult ProgramBuilder::lowerWhile(WhileOp Op) {
 
 LogicalResult ProgramBuilder::lowerCase(CaseOp Op) {
   auto Buffers = llvm::map_to_vector(Op.getResults(), [&](Value Result) {
+    if (Value Before = getUpdatedTensor(Result))
+      return Places.inherit(Result, Before, Op);
     return isScalar(Result) ? Value() : Places.allocate(Result);
   });
   size_t Last = Op.getNumRegions() - 1;
@@ -294,8 +305,12 @@ LogicalResult ProgramBuilder::lowerCase(CaseOp Op) {
     llvm::SaveAndRestore Outside(Places.Now);
     B.createBlock(Index == Last ? &Switch.getDefaultRegion()
                                 : &Switch.getCaseRegions()[Index]);
-    for (Value Buffer : Buffers)
-      Places.Now.Occupants.erase(Buffer);
+    for (auto [Result, Buffer] : llvm::zip(Op.getResults(), Buffers)) {
+      if (std::optional<unsigned> Position = getThreadedArgument(Result))
+        Places.occupy(Branch.getArgument(*Position), Buffer);
+      else
+        Places.Now.Occupants.erase(Buffer);
+    }
     FailureOr<SmallVector<Value>> Scalars = lowerBody(Branch.front(), Buffers);
     if (failed(Scalars))
       return failure();
@@ -305,22 +320,24 @@ LogicalResult ProgramBuilder::lowerCase(CaseOp Op) {
   return success();
 }
 
-/// For each result of \p Op, the operand that it overwrites, or null.
-static FailureOr<SmallVector<Value>> findAliases(CustomCallOp Op) {
-  SmallVector<Value> Overwritten(Op.getNumResults());
-  if (!Op.getOutputOperandAliases())
-    return Overwritten;
-  for (auto Alias : Op.getOutputOperandAliases()->getAsRange<AliasAttr>()) {
-    ArrayRef<int64_t> Path = Alias.getOutputTupleIndices();
-    uint64_t Result = Path.empty() ? 0 : Path[0];
-    uint64_t Operand = Alias.getOperandIndex();
-    if (Result >= Op.getNumResults() || Operand >= Op.getNumOperands() ||
-        Op.getType(Result) != Op.getOperand(Operand).getType())
-      return Op.emitError("an alias must join an operand and a result of the "
-                          "same type");
-    Overwritten[Result] = Op.getOperand(Operand);
+/// Tells the kernel's watches what becomes of its operands and results.
+LogicalResult ProgramBuilder::describeUses(CustomCallOp Op,
+                                           func::FuncOp Function,
+                                           size_t NumBounds) {
+  SymbolTableCollection Tables;
+  FailureOr<tpu::Kernel> Kernel = tpu::Kernel::get(Function, Tables);
+  if (failed(Kernel))
+    return failure();
+  SmallVector<Value> Tensors = Op.getInputs().drop_front(NumBounds);
+  llvm::append_range(Tensors, Op.getResults());
+  for (auto [Tensor, Seen] : llvm::zip(Tensors, Kernel->Windows)) {
+    if (Tensor.use_empty())
+      Kernel->setAttr(Seen, tpu::attr::Unused, B.getUnitAttr());
+    if (tpu::getMemorySpace(Seen.getType()) == tpu::MemorySpace::Semaphore)
+      if (std::optional<NamedAttribute> Ledger = Semaphores.describe(Tensor))
+        Kernel->setAttr(Seen, Ledger->getName(), Ledger->getValue());
   }
-  return Overwritten;
+  return success();
 }
 
 LogicalResult ProgramBuilder::lowerKernelCall(CustomCallOp Op) {
@@ -347,6 +364,8 @@ LogicalResult ProgramBuilder::lowerKernelCall(CustomCallOp Op) {
                           emitLoad(B, Places.getInVMEM(Bound), getShape(Bound)),
                           {}));
   }
+  if (failed(describeUses(Op, *Kernel, Grid.size())))
+    return failure();
   for (Value Operand : Op.getInputs().drop_front(Grid.size()))
     Inputs.push_back(Places.getInHBM(Operand));
   for (auto [Result, Operand] : llvm::zip(Op.getResults(), *Aliases))
@@ -409,6 +428,12 @@ LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
 
 FailureOr<SmallVector<Value>>
 ProgramBuilder::lowerBody(Block &Body, ArrayRef<Value> Targets) {
+  if (failed(lowerSteps(Body, Targets)))
+    return failure();
+  return lowerReturn(Body, Targets);
+}
+
+LogicalResult ProgramBuilder::lowerSteps(Block &Body, ArrayRef<Value> Targets) {
   ValueRange Returned = Body.getTerminator()->getOperands();
   for (auto [Tensor, Target] : llvm::zip(Returned, Targets))
     if (Target && Tensor.getParentBlock() == &Body)
@@ -419,7 +444,12 @@ ProgramBuilder::lowerBody(Block &Body, ArrayRef<Value> Targets) {
       return failure();
     Places.release(&Op);
   }
+  return success();
+}
 
+SmallVector<Value> ProgramBuilder::lowerReturn(Block &Body,
+                                               ArrayRef<Value> Targets) {
+  ValueRange Returned = Body.getTerminator()->getOperands();
   B.setLoc(Body.getTerminator()->getLoc());
   SmallVector<Value> Sources, Scalars;
   for (auto [Tensor, Target] : llvm::zip(Returned, Targets)) {
@@ -455,11 +485,18 @@ LogicalResult ProgramBuilder::run() {
         tpu::getMemRefType(getShape(Tensor), getMemoryType(Tensor), Space),
         Tensor.getLoc());
   };
+  auto IsDonated = [&](unsigned Position) {
+    return Position < Source.getNumArguments() &&
+           Entry.getArgAttr(Position, DonatedAttr) &&
+           !isScalar(Source.getArgument(Position));
+  };
   for (BlockArgument Argument : Source.getArguments()) {
     Value Buffer =
         AddBuffer(Argument, Entry.getArgAttrDict(Argument.getArgNumber()));
     if (isScalar(Argument) && !Argument.use_empty())
       readScalar(Argument, Buffer);
+    else if (IsDonated(Argument.getArgNumber()))
+      Places.occupy(Argument, Buffer);
     else
       Places.borrow(Argument, Buffer);
   }
@@ -469,8 +506,32 @@ LogicalResult ProgramBuilder::run() {
     Attrs.set(ResultAttr, B.getUnitAttr());
     Results.push_back(AddBuffer(Result, Attrs));
   }
-  if (failed(lowerBody(Source, Results)))
+  if (failed(lowerSteps(Source, Results)))
     return failure();
+
+  // A result that has come to lie in a donated argument stays there.
+  BitVector Unneeded(Target->getNumArguments());
+  unsigned Number = 0;
+  for (auto [Tensor, Buffer] :
+       llvm::zip(Source.back().getOperands(), Results)) {
+    unsigned Position = cast<BlockArgument>(Buffer).getArgNumber();
+    auto Home = dyn_cast<BlockArgument>(Places.getHome(Tensor));
+    auto UserType = Attributes[Position].getAs<TypeAttr>(UserTypeAttr);
+    if (Home && Home.getOwner() == Target && IsDonated(Home.getArgNumber()) &&
+        Buffer.use_empty() && UserType &&
+        cast<ShapedType>(UserType.getValue()).hasStaticShape()) {
+      NamedAttrList Attrs = Attributes[Home.getArgNumber()];
+      if (Attrs.get(UserTypeAttr) == UserType &&
+          !Attrs.get(tpu::attr::DonatedTo)) {
+        Attrs.set(tpu::attr::DonatedTo, B.getI64IntegerAttr(Number));
+        Attributes[Home.getArgNumber()] = Attrs.getDictionary(B.getContext());
+        Unneeded.set(Position);
+        Buffer = Home;
+      }
+    }
+    Number += !Attributes[Position].contains(ShapeAttr);
+  }
+  lowerReturn(Source, Results);
   func::ReturnOp::create(B);
 
   Source.dropAllReferences();
@@ -478,5 +539,5 @@ LogicalResult ProgramBuilder::run() {
   Entry.setFunctionType(B.getFunctionType(Target->getArgumentTypes(), {}));
   Entry.setAllArgAttrs(Attributes);
   Entry.removeResAttrsAttr();
-  return success();
+  return Entry.eraseArguments(Unneeded);
 }

@@ -5,6 +5,7 @@ add_tile_library(TileVectorToRegisters
   Conversions.cpp
   Elementwise.cpp
   Expr.cpp
+  FoldSlices.cpp
   Gather.cpp
   Matmul.cpp
   MatrixProduct.cpp

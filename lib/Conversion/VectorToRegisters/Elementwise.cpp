@@ -17,6 +17,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Support/DebugStringHelper.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -51,7 +52,8 @@ static Callback cloneOnRegisters(Operation *Op, Type Result) {
   Attributes.erase("isExact");
   Attributes.erase("fastmath");
   // These need only be as accurate as the transcendental unit makes them.
-  if (isa<arith::DivFOp, math::SqrtOp, math::ExpOp>(Op))
+  if (!Attributes.erase(tpu::attr::Accurate) &&
+      isa<arith::DivFOp, math::SqrtOp, math::ExpOp>(Op))
     Attributes.set("fastmath",
                    arith::FastMathFlagsAttr::get(Op->getContext(),
                                                  arith::FastMathFlags::afn));

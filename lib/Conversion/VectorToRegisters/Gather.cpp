@@ -95,7 +95,12 @@ static const Expr *wrapIndices(Planner &P, const Expr *Indices, int64_t Size) {
     return B.select(B.compare(arith::CmpIPredicate::slt, Rest, B.splat(0)),
                     arith::AddIOp::create(B, Rest, B.splat(Size)), Rest);
   };
-  return P.apply(P.getBuilder().getI32Type(), widen(P, Indices),
+  // Indices have no sign here, and only unsigned ones reach all of such an
+  // axis.
+  bool IsUnsigned =
+      Size >
+      llvm::maxIntN(Indices->getElementType().getIntOrFloatBitWidth()) + 1;
+  return P.apply(P.getBuilder().getI32Type(), widen(P, Indices, IsUnsigned),
                  {Wrap, IsPowerOfTwo ? 1 : ExpansionCost});
 }
 

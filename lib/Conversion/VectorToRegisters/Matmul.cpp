@@ -140,10 +140,15 @@ static const Expr *multiplyFloats(Planner &P, const Expr *Lhs, const Expr *Rhs,
   Type Left = Lhs->getElementType(), Right = Rhs->getElementType();
   if (Precision != tpu::ContractPrecision::BF16 &&
       !(fitsBF16(Left) && fitsBF16(Right))) {
-    // The terms are hh, hm, mh, then mm, hl and lh.
-    int64_t Count = Precision == tpu::ContractPrecision::FP32 ? 6 : 3;
-    Lhs = chainFloatParts(P, Lhs, 2, Count, 0b001100, 0b100000);
-    Rhs = chainFloatParts(P, Rhs, 1, Count, 0b001010, 0b010000);
+    // The terms are hh, hm, mh, then mm, hl, lh, then ml, lm and ll.
+    int64_t Count = Precision == tpu::ContractPrecision::BF16x9 ? 9
+                    : Precision == tpu::ContractPrecision::FP32 ? 6
+                                                                : 3;
+    unsigned Terms = llvm::maskTrailingOnes<unsigned>(Count);
+    Lhs = chainFloatParts(P, Lhs, 2, Count, 0b001001100 & Terms,
+                          0b110100000 & Terms);
+    Rhs = chainFloatParts(P, Rhs, 1, Count, 0b010001010 & Terms,
+                          0b101010000 & Terms);
   }
   auto Convert = [&](const Expr *Operand, bool AreWeights) {
     return isa<FloatType>(Operand->getElementType()) && isNative(P, Operand)

@@ -16,12 +16,21 @@ using namespace tile;
 using namespace tile::vreg;
 
 /// Scratch for a vector that is written in pieces, of which \p Main says best
-/// which way the lanes should run.
-static View createCanvas(Planner &P, ArrayRef<int64_t> Sizes,
-                         const Expr *Main) {
+/// which way the lanes should run. It is packed if it is large, and \p
+/// FillsWords finds that the pieces hold whole words along the sublanes.
+static View createCanvas(Planner &P, ArrayRef<int64_t> Sizes, const Expr *Main,
+                         function_ref<bool(unsigned)> FillsWords) {
   OptionalDim LaneDim = P.chooseLayout(Main).getLaneDim();
-  return P.createScratch({Sizes, LaneDim.value_or(Sizes.size() - 1)},
-                         Main->getElementType());
+  RegisterLayout Layout(Sizes, LaneDim.value_or(Sizes.size() - 1));
+  OptionalDim Rows = Layout.getSublaneDim();
+  bool IsPacked =
+      Layout.getNumRegisters() > P.getBuilder().getMaxPromotedRegisters() &&
+      Rows && Rows != Layout.getLaneDim() && FillsWords(*Rows);
+  return P.createScratch(Layout, Main->getElementType(), IsPacked);
+}
+
+static bool hasWholeWords(const Expr *Piece, unsigned RowDim) {
+  return Piece->getShape()[RowDim] % getPacking(Piece->getElementType()) == 0;
 }
 
 static void paint(Planner &P, const View &Canvas, const Expr *Piece,
@@ -44,7 +53,10 @@ static const Expr *joinThroughMemory(Planner &P, ArrayRef<const Expr *> Pieces,
   }
   P.getBuilder().remark("joins vectors in scratch memory");
   ScopedLocation Scope(P.getBuilder(), Mark::Relayout);
-  View Canvas = createCanvas(P, Sizes, Largest);
+  View Canvas = createCanvas(P, Sizes, Largest, [&](unsigned Rows) {
+    return llvm::all_of(
+        Pieces, [&](const Expr *Piece) { return hasWholeWords(Piece, Rows); });
+  });
   // Registers that are written in part must not seem to carry older values.
   if (Canvas.Storage->isPromotable())
     P.store(Canvas,
@@ -95,7 +107,9 @@ const Expr *vreg::insert(Planner &P, const Expr *Base, const Expr *Piece,
                          const Position &Offsets) {
   if (Base->getShape() == Piece->getShape())
     return Piece;
-  View Canvas = createCanvas(P, Base->getShape(), Piece);
+  View Canvas = createCanvas(P, Base->getShape(), Piece, [&](unsigned Rows) {
+    return Offsets[Rows] == 0 && hasWholeWords(Piece, Rows);
+  });
   P.store(Canvas, Base);
   paint(P, Canvas, Piece, Offsets);
   return P.read(Canvas);

@@ -177,7 +177,8 @@ static SmallVector<tpu::VectorStoreOp> findFills(scf::IfOp Guard) {
   SmallVector<tpu::VectorStoreOp> Fills;
   llvm::SmallDenseSet<Value> Roots;
   for (Operation &Op : Guard.thenBlock()->without_terminator()) {
-    if (isPure(&Op) && Op.getNumRegions() == 0)
+    if ((isPure(&Op) && Op.getNumRegions() == 0) ||
+        (isa<tpu::WatchOp>(Op) && Op.use_empty()))
       continue;
     auto Store = dyn_cast<tpu::VectorStoreOp>(Op);
     if (!Store || Store.getMask() || !isUniform(Store->getOperand(0)) ||

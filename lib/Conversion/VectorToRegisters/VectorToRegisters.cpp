@@ -110,7 +110,8 @@ Footprint::Footprint(Operation *Outer) {
     IsBarrier |= involvesVectors(Op);
     if (Op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
         accessesScalarMemory(Op) ||
-        isa<cf::AssertOp, tpu::PRNGRandomBitsOp, tpu::PRNGSeedOp>(Op)) {
+        isa<cf::AssertOp, tpu::PRNGRandomBitsOp, tpu::PRNGSeedOp, tpu::WatchOp>(
+            Op)) {
       IsBarrier |= isa<tpu::PRNGSeedOp>(Op);
       return;
     }

@@ -29,9 +29,15 @@ static LogicalResult readWindow(Kernel &Owner, Attribute Description,
     return Function.emitError("a kernel's window has padding of the wrong "
                               "rank for ")
            << Result.getType();
-  auto Name = Keys.getAs<FlatSymbolRefAttr>(attr::TransformIndices);
-  if (!Name)
+  Attribute IndexMap = Keys.get(attr::TransformIndices);
+  auto Map = dyn_cast_or_null<AffineMapAttr>(IndexMap);
+  if (!IndexMap || (Map && llvm::all_of(Map.getValue().getResults(),
+                                        [](AffineExpr E) { return E == 0; })))
     return success();
+  auto Name = dyn_cast<FlatSymbolRefAttr>(IndexMap);
+  if (!Name)
+    return Function.emitError("a kernel's index map must be a function, not ")
+           << IndexMap;
 
   Result.Transform =
       Symbols.lookupNearestSymbolFrom<func::FuncOp>(Function, Name);
@@ -103,6 +109,25 @@ FailureOr<Kernel> Kernel::get(func::FuncOp Function,
     if (failed(readWindow(Result, Description, Symbols, Seen)))
       return failure();
   return Result;
+}
+
+Kernel Kernel::get(LaunchOp Launch, SymbolTableCollection &Symbols) {
+  return *get(Symbols.lookupNearestSymbolFrom<func::FuncOp>(
+                  Launch, Launch.getKernelAttr()),
+              Symbols);
+}
+
+bool Kernel::isParallel(unsigned Dim) const {
+  auto List = Function->getAttrOfType<ArrayAttr>(attr::DimensionSemantics);
+  return List && Dim < List.size() &&
+         List[Dim] == DimensionSemanticsAttr::get(List.getContext(),
+                                                  DimensionSemantics::Parallel);
+}
+
+void tile::tpu::markUserKernel(func::FuncOp Function) {
+  if (!isUserKernel(Function))
+    Function->setAttr(attr::CoreType, CoreTypeAttr::get(Function.getContext(),
+                                                        CoreType::TensorCore));
 }
 
 func::FuncOp tile::tpu::findKernel(ModuleOp Module) {

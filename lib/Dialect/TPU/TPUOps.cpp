@@ -193,7 +193,10 @@ LogicalResult ReduceIndexOp::verify() {
   if (failed(verifyDimension(*this, getAxis(), getInput().getType())))
     return failure();
   SmallVector<int64_t> Shape(getInput().getType().getShape());
-  Shape.erase(Shape.begin() + getAxis());
+  if (getType().getRank() == std::ssize(Shape))
+    Shape[getAxis()] = 1;
+  else
+    Shape.erase(Shape.begin() + getAxis());
   return verifyResultShape(*this, Shape);
 }
 
@@ -355,6 +358,19 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &Symbols) {
   for (auto [Array, Seen] : llvm::zip(Arrays.getTypes(), Callee->Windows))
     if (failed(verifyOperand(*this, cast<MemRefType>(Array), Seen)))
       return failure();
+  return success();
+}
+
+LogicalResult AllocaUnionOp::verify() {
+  if (llvm::any_of(getGroupSizes(), [](int32_t Size) { return Size < 0; }) ||
+      llvm::sum_of(getGroupSizes(), int64_t(0)) != getNumResults())
+    return emitOpError("must divide its results among its groups");
+  return success();
+}
+
+LogicalResult WatchOp::verify() {
+  if (getRule().count('%') != getValues().size())
+    return emitOpError("needs a value for each '%' in its rule");
   return success();
 }
 

@@ -48,7 +48,9 @@ def check_random_copy(rng):
             for start, size in zip(get_starts[side], sides[side][2], strict=True)
         )
 
-    def body(numbers_ref, x_ref, _, o_ref):
+    def body(numbers_ref, x_ref, y_ref, o_ref):
+        if spaces[1] is VMEM:
+            o_ref[...] = y_ref[...]
         source, target = (index(side, numbers_ref, pl.ds) for side in range(2))
         pltpu.sync_copy(x_ref.at[source], o_ref.at[target])
 

@@ -59,7 +59,7 @@ def test_random_walks_over_blocks():
             harness.assert_close(result[8 * step : 8 * step + 8], a + b * 3 + c + d)
 
 
-def test_third_slot_gives_way_to_a_limit():
+def test_third_slot_is_not_charged_to_the_limit():
     def body(x_ref, o_ref):
         def reverse(big):
             big[-ROWS:] = x_ref[...]
@@ -69,10 +69,10 @@ def test_third_slot_gives_way_to_a_limit():
 
     x = random((4 * ROWS, 128))
     spec = pl.BlockSpec((ROWS, 128), lambda i: (i, 0))
-    for slots, spare in (2, 1 << 18), (3, 1 << 21):
-        limit = pltpu.CompilerParams(vmem_limit_bytes=16 * ROWS * 512 + spare)
+    for kernel, blocks, slots in (body, 16, 3), (copy_body, 4, 2):
+        limit = pltpu.CompilerParams(vmem_limit_bytes=blocks * ROWS * 512)
         call = pl.pallas_call(
-            body,
+            kernel,
             like(x),
             grid=(4,),
             in_specs=[spec],

@@ -151,12 +151,12 @@ def test_dynamic_grid_with_aliased_output():
         )
 
 
-def test_aliased_block_keeps_what_is_not_written():
+def test_aliased_block_is_poison_where_it_is_not_written():
     def body(x_ref, o_ref):
         o_ref[2:3] = x_ref[5:6]
 
     x = random((24, 128))
-    expected = x.copy()
+    expected = np.full_like(x, np.nan)
     expected[2::8] = x[5::8]
     spec = pl.BlockSpec((8, 128), lambda i: (i, 0))
     options = {"in_specs": [spec], "out_specs": spec, "input_output_aliases": {0: 0}}

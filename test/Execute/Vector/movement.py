@@ -106,6 +106,22 @@ def test_strided_roll():
     )
 
 
+def test_slices_of_a_concatenation():
+    def cut(x, y):
+        both = jnp.concatenate([jnp.concatenate([x, y]), jnp.concatenate([y, x])], 1)
+        return [both[3:30, 100:300], both[:8, :128], both[20:, 399:]]
+
+    check(cut, sample(np.float32, 20, 200), sample(np.float32, 20, 200))
+
+    # The whole would not fit in VMEM as 32-bit scratch.
+    def interleave(x):
+        parts = [x[:, n * 128 : n * 128 + 128] for n in (0, 4, 1, 5, 2, 6, 3, 7)]
+        whole = jnp.concatenate(parts, 1)
+        return [whole[n * 512 : n * 512 + 512, n * 96 : n * 96 + 256] for n in range(8)]
+
+    check(interleave, sample(np.int8, 4096, 1024), mcpu="tpu-v4")
+
+
 def test_gather():
     def gathers(x, columns, rows):
         options = {"mode": "promise_in_bounds"}

@@ -74,10 +74,29 @@ def test_affine_map_of_newer_mlir():
     )
 
 
+def test_slice_of_an_old_version():
+    part = "memref<128xf32, strided<[1], offset: ?>>"
+    text = KERNEL.replace("version = 13", "version = 8").replace(
+        """%v = "stable_mosaic.vector.load"(%x, %0) : (memref<128xf32>""",
+        f"""%at = "stable_mosaic.arith.constant"() {{value = 0 : i32}} : () -> i32
+        %part = "stable_mosaic.tpu.memref_slice"(%x, %at)
+          {{operandSegmentSizes = array<i32: 1, 1, 0>}} : (memref<128xf32>, i32) -> {part}
+        %v = "stable_mosaic.vector.load"(%part, %0) : ({part}""",
+    )
+    check_negates(serialize(text))
+
+
+def test_unknown_attribute_is_refused():
+    text = KERNEL.replace('arith.negf"(%v)', 'tpu.reciprocal"(%v) {novelty = 1}')
+    harness.assert_error(
+        'unknown attribute "novelty"', compile_bytecode, serialize(text)
+    )
+
+
 def test_versions_out_of_range():
-    for version in 10, 16:
+    for version in 7, 24:
         bytecode = serialize(KERNEL.replace("version = 13", f"version = {version}"))
-        pattern = f"program.mlir:2:.*serialisation version {version}; only 11 to 15"
+        pattern = f"program.mlir:2:.*serialisation version {version}; only 8 to 23"
         harness.assert_error(pattern, compile_bytecode, bytecode)
 
 

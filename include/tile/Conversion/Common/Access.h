@@ -54,6 +54,9 @@ bool isWrite(mlir::OpOperand &Use);
 void forEachLeafUse(mlir::Value MemRef,
                     llvm::function_ref<void(mlir::OpOperand &)> Visit);
 
+/// Whether the first thing to happen to \p MemRef is a store to all of it.
+bool isOverwrittenFirst(mlir::Value MemRef);
+
 /// Writes \p Type as messages do: 8x128xf32.
 std::string formatShape(mlir::ShapedType Type);
 

@@ -30,11 +30,25 @@ def PrepareKernelsPass : Pass<"tile-prepare-kernels", "::mlir::ModuleOp"> {
   ];
 }
 
+def WatchKernelsPass : Pass<"tile-watch-kernels", "::mlir::ModuleOp"> {
+  let summary = "Watch the promises that users' kernels make";
+  let description = [{
+    Adds a watch for each `pl.multiple_of` that is not proved, and marks the
+    accesses, copies and buffers that later passes must watch.
+  }];
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
+def DefineArithmeticPass : Pass<"tile-define-arithmetic", "::mlir::ModuleOp"> {
+  let summary = "Give the arithmetic that LLVM leaves open the meaning of JAX's";
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ExpandOperationsPass : Pass<"tile-expand-operations", "::mlir::ModuleOp"> {
   let summary = "Rewrite convolutions and other composite operations";
   let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::vector::VectorDialect",
-    "::tile::tpu::TPUDialect"
+    "::mlir::cf::ControlFlowDialect", "::mlir::math::MathDialect",
+    "::mlir::vector::VectorDialect", "::tile::tpu::TPUDialect"
   ];
 }
 

@@ -19,8 +19,13 @@ def PlanMemoryPass : Pass<"tile-plan-memory", "::mlir::ModuleOp"> {
   let summary = "Give each buffer an address, and make it an LLVM global";
   let description = [{
     Buffers whose live ranges do not overlap share bytes. It is an error if
-    they do not fit the chip, or a kernel's own VMEM limit.
+    they do not fit the chip.
   }];
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
+def LowerWatchesPass : Pass<"tile-lower-watches", "::mlir::ModuleOp"> {
+  let summary = "Write out the rules of watches, and keep the values they need";
   let dependentDialects = ["::tile::tpu::TPUDialect"];
 }
 

@@ -10,6 +10,12 @@
 
 include "mlir/Pass/PassBase.td"
 
+def WatchStagedCopiesPass
+    : Pass<"tile-watch-staged-copies", "::mlir::ModuleOp"> {
+  let summary = "Watch for races on users' copies that Tile finishes at once";
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
+}
+
 def CopyIrregularViewsPass
     : Pass<"tile-copy-irregular-views", "::mlir::ModuleOp"> {
   let summary = "Route through a copy each view that no tiling describes";

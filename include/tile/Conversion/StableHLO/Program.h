@@ -19,6 +19,8 @@ constexpr llvm::StringLiteral EntryName = "main";
 constexpr llvm::StringLiteral UserTypeAttr = "tile.type";
 /// On an argument or result: it holds the run-time shape of the one before.
 constexpr llvm::StringLiteral ShapeAttr = "tile.shape";
+/// On an argument: the program may overwrite it.
+constexpr llvm::StringLiteral DonatedAttr = "jax.buffer_donor";
 /// On an argument of the lowered program: it receives a result.
 constexpr llvm::StringLiteral ResultAttr = "tile.result";
 
@@ -42,6 +44,9 @@ bool canTile(mlir::Operation *Op);
 /// How many rows of \p Table, whose first \p Indexed dimensions are indexed, a
 /// kernel can gather or scatter at once. It is 0 if they are too large.
 int64_t getLookupRows(mlir::ShapedType Table, int64_t Indexed);
+
+/// Whether \p Op asks for more than the default accuracy.
+bool wantsAccuracy(mlir::Operation *Op);
 
 /// \p Shape without its dimensions of size 1.
 llvm::SmallVector<int64_t> dropUnits(llvm::ArrayRef<int64_t> Shape);

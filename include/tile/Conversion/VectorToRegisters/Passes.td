@@ -10,6 +10,14 @@
 
 include "mlir/Pass/PassBase.td"
 
+def FoldSlicesPass : Pass<"tile-fold-slices", "::mlir::ModuleOp"> {
+  let summary = "Take each slice of a concatenation from its pieces";
+  let description = [{
+    A concatenation goes through scratch. Where only slices of it are used, the
+    whole then never needs room there.
+  }];
+}
+
 def VectorToRegistersPass
     : Pass<"tile-vector-to-registers", "::mlir::ModuleOp"> {
   let summary = "Turn operations on n-D vectors into loops over registers";

@@ -46,7 +46,13 @@ def HLO_Direction
 def HLO_Ordering : HLO_Enum<"Ordering",
     ["NOTYPE", "FLOAT", "TOTALORDER", "SIGNED", "UNSIGNED"]>;
 def HLO_Precision : HLO_Enum<"Precision", ["DEFAULT", "HIGH", "HIGHEST"]>;
+def HLO_AccuracyMode
+    : HLO_Enum<"AccuracyMode", ["DEFAULT", "HIGHEST", "TOLERANCE"]>;
 
+def HLO_AccuracyModeAttr
+    : HLO_EnumAttr<HLO_AccuracyMode, "result_accuracy_mode"> {
+  let assemblyFormat = "`<` $value `>`";
+}
 def HLO_DirectionAttr : HLO_EnumAttr<HLO_Direction, "comparison_direction">;
 def HLO_OrderingAttr : HLO_EnumAttr<HLO_Ordering, "comparison_type">;
 def HLO_PrecisionAttr : HLO_EnumAttr<HLO_Precision, "precision">;
@@ -97,6 +103,13 @@ def HLO_DotAlgorithm : HLO_StructAttr<"DotAlgorithm", "dot_algorithm"> {
     "::mlir::Type":$rhs_precision_type, "::mlir::Type":$accumulation_type,
     "int64_t":$lhs_component_count, "int64_t":$rhs_component_count,
     "int64_t":$num_primitive_operations, "bool":$allow_imprecise_accumulation);
+}
+
+def HLO_Accuracy : HLO_StructAttr<"Accuracy", "result_accuracy"> {
+  let summary = "The error that a function's result may have";
+  let parameters = (ins OptionalParameter<"::mlir::FloatAttr">:$atol,
+    OptionalParameter<"::mlir::FloatAttr">:$rtol, HLO_Dim:$ulps,
+    "AccuracyModeAttr":$mode);
 }
 
 def HLO_ConvDims : HLO_Attr<"ConvDims", "conv"> {

@@ -64,11 +64,12 @@ def Chlo_ZetaOp : Chlo_BinaryOp<"zeta">;
 
 def Chlo_TopKOp : Op<Chlo_Dialect, "top_k", HLO_Pure # HLO_OwnRule> {
   let summary = "The greatest elements along the last dimension, in order";
-  let arguments = (ins HLO_Tensor:$operand, HLO_IntAttr:$k);
+  let arguments = (ins HLO_Tensor:$operand, HLO_IntAttr:$k,
+    OptionalAttr<BoolAttr>:$is_stable);
   let results = (outs HLO_Tensor:$values, HLO_Tensor:$indices);
   let assemblyFormat = [{
-    `(` $operand `,` `k` `=` $k `)` attr-dict `:` type($operand)
-    `->` `(` type($values) `,` type($indices) `)`
+    `(` $operand `,` `k` `=` $k (`,` `is_stable` `=` $is_stable^)? `)`
+    attr-dict `:` type($operand) `->` `(` type($values) `,` type($indices) `)`
   }];
 }
 

@@ -12,8 +12,8 @@ include "tile/Dialect/StableHLO/Base.td"
 
 class HLO_UnaryOp<string mnemonic, Type type>
     : HLO_Op<mnemonic, HLO_Pure # HLO_Map> {
-  // Tile has one implementation of each function, whatever accuracy is asked.
-  let arguments = (ins type:$operand, OptionalAttr<AnyAttr>:$result_accuracy);
+  let arguments = (ins type:$operand,
+    OptionalAttr<HLO_Accuracy>:$result_accuracy);
   let results = (outs HLO_Tensor:$result);
   let assemblyFormat = [{
     $operand attr-dict `:` custom<SameType>(type($result), type($operand))
@@ -39,10 +39,12 @@ def HLO_CeilOp : HLO_UnaryOp<"ceil", HLO_FloatTensor>;
 def HLO_ClzOp : HLO_UnaryOp<"count_leading_zeros", HLO_IntTensor>;
 def HLO_CosOp : HLO_UnaryOp<"cosine", HLO_FloatTensor>;
 def HLO_ExpOp : HLO_UnaryOp<"exponential", HLO_FloatTensor>;
+def HLO_Exp2Op : HLO_UnaryOp<"exp2", HLO_FloatTensor>;
 def HLO_Expm1Op : HLO_UnaryOp<"exponential_minus_one", HLO_FloatTensor>;
 def HLO_FloorOp : HLO_UnaryOp<"floor", HLO_FloatTensor>;
 def HLO_LogOp : HLO_UnaryOp<"log", HLO_FloatTensor>;
 def HLO_Log1pOp : HLO_UnaryOp<"log_plus_one", HLO_FloatTensor>;
+def HLO_Log2Op : HLO_UnaryOp<"log2", HLO_FloatTensor>;
 def HLO_LogisticOp : HLO_UnaryOp<"logistic", HLO_FloatTensor>;
 def HLO_NegOp : HLO_UnaryOp<"negate", HLO_NumberTensor>;
 def HLO_NotOp : HLO_UnaryOp<"not", HLO_IntTensor>;
@@ -71,6 +73,17 @@ def HLO_AShrOp : HLO_BinaryOp<"shift_right_arithmetic", HLO_IntTensor>;
 def HLO_LShrOp : HLO_BinaryOp<"shift_right_logical", HLO_IntTensor>;
 def HLO_SubOp : HLO_BinaryOp<"subtract", HLO_NumberTensor>;
 def HLO_XorOp : HLO_BinaryOp<"xor", HLO_IntTensor>;
+
+def HLO_FmaOp : HLO_Op<"fma", HLO_Pure # HLO_Map> {
+  let summary = "a * b + c, rounded once";
+  let arguments = (ins HLO_FloatTensor:$a, HLO_FloatTensor:$b,
+    HLO_FloatTensor:$c);
+  let results = (outs HLO_Tensor:$result);
+  let assemblyFormat = [{
+    operands attr-dict
+    `:` custom<SameType>(type($result), type($a), type($b), type($c))
+  }];
+}
 
 def HLO_ConvertOp : HLO_ElementwiseOp<"convert"> {
   let arguments = (ins HLO_Tensor:$operand);

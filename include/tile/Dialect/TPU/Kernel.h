@@ -29,6 +29,10 @@ constexpr llvm::StringLiteral ScalarPrefetch = "scalar_prefetch";
 constexpr llvm::StringLiteral ScratchOperands = "scratch_operands";
 constexpr llvm::StringLiteral WindowParams = "window_params";
 constexpr llvm::StringLiteral VMEMLimit = "tpu.vmem_limit_bytes";
+constexpr llvm::StringLiteral NoBoundsChecks = "tpu.disable_bounds_checks";
+constexpr llvm::StringLiteral NoSemaphoreChecks =
+    "tpu.disable_semaphore_checks";
+constexpr llvm::StringLiteral DimensionSemantics = "dimension_semantics";
 constexpr llvm::StringLiteral TransformIndices = "transform_indices";
 constexpr llvm::StringLiteral WindowBounds = "window_bounds";
 constexpr llvm::StringLiteral WindowKind = "window_kind";
@@ -40,10 +44,40 @@ constexpr llvm::StringLiteral Result = "tile.result";
 constexpr llvm::StringLiteral UserType = "tile.type";
 /// On the argument of @main that holds the run-time shape of the one before.
 constexpr llvm::StringLiteral Shape = "tile.shape";
+/// On an argument of @main: the number of the result that it also holds.
+constexpr llvm::StringLiteral DonatedTo = "tile.donated_to";
+
+/// On a kernel's output: that nothing reads the array, or that its block starts
+/// with the array's contents.
+constexpr llvm::StringLiteral Unused = "tile.unused";
+constexpr llvm::StringLiteral KeepsContents = "tile.keeps_contents";
+/// On a kernel's semaphore operand: a number that all kernels which hand it on
+/// share, or the number of the program's argument that it comes from.
+constexpr llvm::StringLiteral Ledger = "tile.ledger";
+constexpr llvm::StringLiteral GivenAs = "tile.given_as";
+
 /// On an allocation: what reports call it, and the block of which it holds one
 /// copy for each index of its first dimension.
 constexpr llvm::StringLiteral BufferName = "tile.name";
 constexpr llvm::StringLiteral BufferedBlock = "tile.block";
+/// On an allocation: that it counts towards its kernel's VMEM limit.
+constexpr llvm::StringLiteral Charged = "tile.charged";
+/// On an allocation: that it must start as poison, even if its memory has been
+/// used before.
+constexpr llvm::StringLiteral Poisoned = "tile.poisoned";
+/// On an allocation of semaphores: that they must end idle, or need not.
+constexpr llvm::StringLiteral EndsIdle = "tile.ends_idle";
+constexpr llvm::StringLiteral MayEndBusy = "tile.may_end_busy";
+/// On an allocation of semaphores: that their counts pass between kernels.
+constexpr llvm::StringLiteral HandedOn = "tile.handed_on";
+/// On a load or a masked store: that it may stick out of its reference.
+constexpr llvm::StringLiteral MayOverhang = "tile.may_overhang";
+/// On a DMA: that a user wrote it, and that it must end before the core goes
+/// on.
+constexpr llvm::StringLiteral UserCopy = "tile.user_copy";
+constexpr llvm::StringLiteral AtOnce = "tile.at_once";
+/// On a function of floats: that it must not trade accuracy for speed.
+constexpr llvm::StringLiteral Accurate = "tile.accurate";
 /// On a slice whose bounds need no check.
 constexpr llvm::StringLiteral InBounds = "tile.in_bounds";
 } // namespace attr
@@ -70,6 +104,21 @@ struct Kernel {
   static mlir::FailureOr<Kernel> get(mlir::func::FuncOp Function,
                                      mlir::SymbolTableCollection &Symbols);
 
+  /// The kernel of \p Launch, which has been verified.
+  static Kernel get(LaunchOp Launch, mlir::SymbolTableCollection &Symbols);
+
+  /// Whether the steps along \p Dim are said to be independent.
+  bool isParallel(unsigned Dim) const;
+  /// An attribute of the block of \p Seen, or null.
+  mlir::Attribute getAttr(const Window &Seen, llvm::StringRef Name) const {
+    return mlir::func::FuncOp(Function).getArgAttr(Seen.Block.getArgNumber(),
+                                                   Name);
+  }
+  void setAttr(const Window &Seen, llvm::StringRef Name,
+               mlir::Attribute Given) {
+    Function.setArgAttr(Seen.Block.getArgNumber(), Name, Given);
+  }
+
   mlir::func::FuncOp Function;
   /// May hold ShapedType::kDynamic.
   llvm::SmallVector<int64_t> Grid;
@@ -79,6 +128,12 @@ struct Kernel {
   llvm::SmallVector<mlir::BlockArgument> Scratch;
   llvm::SmallVector<mlir::BlockArgument> Scalars;
 };
+
+/// Whether a user wrote \p Function, as opposed to Tile.
+inline bool isUserKernel(mlir::func::FuncOp Function) {
+  return Function->hasAttr(attr::CoreType);
+}
+void markUserKernel(mlir::func::FuncOp Function);
 
 /// The first kernel in \p Module, or null.
 mlir::func::FuncOp findKernel(mlir::ModuleOp Module);

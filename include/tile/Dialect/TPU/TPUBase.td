@@ -72,7 +72,8 @@ def TPU_DimensionSemanticsAttr
 
 def TPU_ContractPrecision
     : TPU_Enum<"ContractPrecision", "precision of a matrix product", [
-  ["BF16", "bf16"], ["FP32", "fp32"], ["BF16x3", "bf16x3"]]>;
+  ["BF16", "bf16"], ["FP32", "fp32"], ["BF16x3", "bf16x3"],
+  ["BF16x9", "bf16x9"]]>;
 def TPU_ContractPrecisionAttr
     : TPU_EnumAttr<TPU_ContractPrecision, "contract_precision">;
 

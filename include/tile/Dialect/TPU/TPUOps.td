@@ -17,6 +17,9 @@ include "tile/Dialect/TPU/TPUVectorOps.td"
 defvar TPU_Semaphores = MemRefOf<[TPU_SemaphoreType, TPU_DMASemaphoreType]>;
 defvar TPU_Semaphore =
     MemRefRankOf<[TPU_SemaphoreType, TPU_DMASemaphoreType], [0]>;
+def TPU_Pointer : Type<
+    CPred<"::llvm::isa<::mlir::LLVM::LLVMPointerType>($_self)">,
+    "LLVM pointer">;
 
 //===----------------------------------------------------------------------===//
 // Programs and grids
@@ -30,7 +33,8 @@ def TPU_LaunchOp : TPU_Op<"launch", [AttrSizedOperandSegments,
   let description = [{
     `grid` gives the kernel's dynamic iteration bounds. `inputs` are whole
     arrays, the prefetched scalars first. An output that is also an input is
-    updated in place. Element types need only have the width of the kernel's.
+    updated in place, but the blocks of a user's kernel do not start with its
+    contents. Element types need only have the width of the kernel's.
     `scalars` are the kernel's last arguments, after its scratch buffers.
   }];
   let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<I32>:$grid,
@@ -49,15 +53,6 @@ def TPU_LaunchOp : TPU_Op<"launch", [AttrSizedOperandSegments,
                           .drop_back(getScalars().size());
     }
   }];
-}
-
-def TPU_VMEMLimitOp : TPU_Op<"vmem_limit"> {
-  let summary = "Limits the VMEM of an inlined kernel (Tile's own)";
-  let description = [{
-    The limit holds until the next such operation, which has no `bytes`.
-  }];
-  let arguments = (ins OptionalAttr<I64Attr>:$bytes);
-  let assemblyFormat = "attr-dict";
 }
 
 def TPU_IterationBoundOp : TPU_Op<"iteration_bound", [Pure]> {
@@ -158,6 +153,14 @@ def TPU_AnnotateOp : TPU_Op<"annotate", [Pure, SameOperandsAndResultType]> {
   let assemblyFormat = "$input attr-dict `:` type($input)";
 }
 
+def TPU_AllocaUnionOp : TPU_Op<"alloca_union"> {
+  let summary = "Allocates groups of buffers, of which one is in use at a time";
+  let arguments = (ins DenseI32ArrayAttr:$group_sizes);
+  let results = (outs Variadic<AnyStaticShapeMemRef>:$buffers);
+  let assemblyFormat = "attr-dict `:` type($buffers)";
+  let hasVerifier = 1;
+}
+
 def TPU_MemorySpaceIsOp : TPU_Op<"memref_memory_space_is", [Pure]> {
   let summary = "Whether a reference lies in a given memory";
   let arguments = (ins AnyMemRef:$source, TPU_MemorySpaceAttr:$memory_space);
@@ -183,9 +186,7 @@ def TPU_ViewOp : TPU_ViewLikeOp<"view"> {
 def TPU_BufferPointerOp : TPU_Op<"buffer_pointer", [Pure]> {
   let summary = "The address of a buffer or a `tpu.view` (Tile's own)";
   let arguments = (ins AnyStaticShapeMemRef:$buffer);
-  let results = (outs Type<
-    CPred<"::llvm::isa<::mlir::LLVM::LLVMPointerType>($_self)">,
-    "LLVM pointer">:$result);
+  let results = (outs TPU_Pointer:$result);
   let assemblyFormat = "$buffer attr-dict `:` type($buffer) `->` type($result)";
   let builders = [OpBuilder<(ins "::mlir::Value":$buffer)>];
 }
@@ -292,6 +293,22 @@ def TPU_DMASizeOp : TPU_Op<"dma_size", [Pure]> {
 //===----------------------------------------------------------------------===//
 // Debugging
 //===----------------------------------------------------------------------===//
+
+def TPU_WatchOp : TPU_Op<"watch"> {
+  let summary = "Has the simulator apply a rule, at no cost (Tile's own)";
+  let description = [{
+    Each `%` in `rule` stands for the next of `values`, and a pointer for the
+    address of its buffer. docs/watches.md describes the rules.
+  }];
+  let arguments = (ins StrAttr:$rule, StrAttr:$message,
+    Variadic<AnyTypeOf<[I1, I32, Index, TPU_Pointer]>>:$values);
+  let results = (outs Optional<I32>:$result);
+  let assemblyFormat = [{
+    $rule `,` $message (`(` $values^ `:` type($values) `)`)? attr-dict
+    (`->` type($result)^)?
+  }];
+  let hasVerifier = 1;
+}
 
 def TPU_LogOp : TPU_Op<"log"> {
   let summary = "Prints scalars after `tag`, or in it at $0, $1 and so on";

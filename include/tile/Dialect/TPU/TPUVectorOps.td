@@ -94,7 +94,7 @@ def TPU_IotaOp : TPU_MoveOp<"iota"> {
 
 def TPU_ReshapeOp : TPU_MoveOp<"reshape", [SameOperandsAndResultElementType]> {
   let summary = "Changes the shape and keeps the row-major order";
-  let arguments = (ins TPU_Vector:$source);
+  let arguments = (ins AnyVectorOfAnyRank:$source);
   let assemblyFormat = "$source attr-dict `:` type($source) `->` type($result)";
 }
 
@@ -211,7 +211,8 @@ def TPU_StochasticConvertOp : TPU_ElementwiseOp<"stochastic_convert"> {
   let summary = "Narrows floats, rounding as the random bits decide";
   let arguments = (ins VectorOfNonZeroRankOf<[F32]>:$input,
     VectorOfNonZeroRankOf<[I32]>:$random);
-  let results = (outs VectorOfNonZeroRankOf<[AnyFloat]>:$result);
+  let results = (outs
+    VectorOfNonZeroRankOf<[AnyFloat, AnySignlessInteger]>:$result);
   let assemblyFormat = [{
     $input `,` $random attr-dict
     `:` type($input) `,` type($random) `->` type($result)
@@ -245,9 +246,10 @@ def TPU_UnpackElementwiseOp : TPU_ElementwiseOp<"unpack_elementwise"> {
 
 def TPU_ReduceIndexOp : TPU_Op<"reduce_index", [Pure]> {
   let summary = "The index of the greatest or least element along an axis";
+  let description = "The result may keep the axis, with size 1.";
   let arguments = (ins TPU_Vector:$input, I32Attr:$axis,
     TPU_ReductionKindAttr:$kind);
-  let results = (outs VectorOfNonZeroRankOf<[I16, I32]>:$result);
+  let results = (outs VectorOfAnyRankOf<[I16, I32]>:$result);
   let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
   let hasVerifier = 1;
 }
