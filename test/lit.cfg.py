@@ -49,6 +49,6 @@ config.substitutions += [
     ("%cxx", shlex.quote(config.cxx)),
     ("%llvm_root", shlex.quote(os.path.dirname(config.llvm_tools_dir))),
     ("%mcpu", mcpu),
-    ("%python", shlex.quote(config.tile_python)),
+    ("%python", shlex.quote(lit_config.params.get("python", config.tile_python))),
     ("%root", shlex.quote(config.tile_source_dir)),
 ]

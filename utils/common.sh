@@ -27,3 +27,13 @@ install_python_packages() {
   build/venv/bin/pip install --quiet -r utils/requirements.txt
   cp utils/requirements.txt build/venv/
 }
+
+# Likewise for build/venv-newest, which has the newest JAX.
+install_newest_jax() {
+  local folder=build/venv-newest
+  cmp -s utils/requirements-newest.txt $folder/requirements.txt && return
+  build/venv/bin/python utils/install_python.py 3.12 "$PWD/$folder"
+  $folder/bin/python -m pip install --quiet --root-user-action=ignore \
+    -r utils/requirements-newest.txt
+  cp utils/requirements-newest.txt $folder/requirements.txt
+}

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from tile_tpu._chips import Chip, chips, get_chip
-from tile_tpu._errors import CompileError, SimulationError, TileError
+from tile_tpu._errors import CompileError, KernelWarning, SimulationError, TileError
 from tile_tpu._report import Comparison, Report
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ __all__ = [
     "Chip",
     "Comparison",
     "CompileError",
+    "KernelWarning",
     "Program",
     "Report",
     "Run",

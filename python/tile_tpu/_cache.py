@@ -1,10 +1,13 @@
-"""Keeps compiled programs on disk, for all of a user's processes."""
+"""Keeps compiled programs on disk, for all of a user's processes.
+
+An entry starts with a digest of its key and its contents. One that is damaged, or
+that another process is still writing, is so made again.
+"""
 
 import contextlib
 import hashlib
 import os
 import pathlib
-import tempfile
 from collections.abc import Callable
 
 MAX_BYTES = 256 * 2**20
@@ -27,18 +30,39 @@ def _prune(folder: pathlib.Path) -> None:
             path.unlink(missing_ok=True)
 
 
-def get(key: str, make: Callable[[], str]) -> str:
-    """The text stored under `key`. A cache that cannot be used only costs time."""
+def _digest(path: pathlib.Path, contents: bytes) -> bytes:
+    digest = hashlib.sha256(path.name.encode())
+    digest.update(contents)
+    return digest.digest()
+
+
+def _read(path: pathlib.Path) -> bytes | None:
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        digest, contents = file.read(hashlib.sha256().digest_size), file.read()
+        if digest == _digest(path, contents):
+            return contents
+    return None
+
+
+def _write(path: pathlib.Path, contents: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("wb") as file:
+            file.writelines([_digest(path, contents), contents])
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    _prune(path.parent)
+
+
+def get(key: str, make: Callable[[], bytes]) -> bytes:
+    """What is stored under `key`. A cache that cannot be used only costs time."""
     path = _folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.tile"
+    if (contents := _read(path)) is not None:
+        with contextlib.suppress(OSError):
+            os.utime(path)
+        return contents
+    contents = make()
     with contextlib.suppress(OSError):
-        os.utime(path)
-        return path.read_text("utf-8")
-    text = make()
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            complete = pathlib.Path(scratch, path.name)
-            complete.write_text(text, "utf-8")
-            complete.replace(path)
-        _prune(path.parent)
-    return text
+        _write(path, contents)
+    return contents

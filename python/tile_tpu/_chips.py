@@ -31,7 +31,7 @@ class Chip:
 @functools.cache
 def chips() -> tuple[Chip, ...]:
     """Every generation, oldest first."""
-    listing = _tools.run("llc-tile", "-mcpu=help")
+    listing = _tools.run("llc-tile", "-mcpu=help").stdout.decode()
     return tuple(
         Chip(name, tuple(aliases.split(", ")))
         for name, aliases in re.findall(r"^ +tpu-(\S+) +also (.*)$", listing, re.M)

@@ -1,18 +1,39 @@
 """Turns the tools' messages into exceptions that point at the user's line."""
 
+import itertools
 import re
 import types
-from typing import Self
+import warnings
+from typing import Any, Self
 
 # The names under which the tools see a program. The user never sees these files.
-SOURCE_NAME = "program.mlir"
-ASSEMBLY_NAME = "program.s"
-_HIDDEN_FILES = SOURCE_NAME, ASSEMBLY_NAME
+_HIDDEN_FILE = re.compile(r"<stdin>|/dev/fd/\d+")
 
+# A place is a line and a column, or an address in an object.
 _DIAGNOSTIC = re.compile(
-    r"^(?P<file>.*?):(?P<line>\d+):\d+: (?P<kind>error|note): (?P<text>.*)$",
+    r"^(?P<file>.*?):(?:(?P<line>\d+):\d+|0x[0-9a-f]+): "
+    r"(?P<kind>error|warning|note): (?P<text>.*)$",
     re.MULTILINE,
 )
+
+# The warnings that Python's default filter has shown.
+_shown: dict[Any, Any] = {}
+
+
+class KernelWarning(UserWarning):
+    """A kernel ran, but not as it would on a chip, or not on every chip."""
+
+
+def warn(message: str, filename: str, lineno: int) -> None:
+    warnings.warn_explicit(message, KernelWarning, filename, lineno, registry=_shown)
+
+
+def forward_warnings(messages: str) -> None:
+    """Issues the compiler's warnings, each at the line that its note names."""
+    for first, second in itertools.pairwise([*_DIAGNOSTIC.finditer(messages), None]):
+        if first and first["kind"] == "warning":
+            place = second if second and second["kind"] == "note" else first
+            warn(first["text"], place["file"], int(place["line"]))
 
 
 class TileError(Exception):
@@ -24,15 +45,20 @@ class TileError(Exception):
     @classmethod
     def from_messages(cls, messages: str, source: str = "") -> Self:
         """`source` is the text of the program, for messages that point into it."""
-        found = [(d["file"], int(d["line"])) for d in _DIAGNOSTIC.finditer(messages)]
-        places = [place for place in found if place[0] not in _HIDDEN_FILES]
+        # Warnings may come before the error.
+        first = re.search(r"^.*: error: ", messages, re.MULTILINE)
+        messages = messages[first.start() if first else 0 :]
+        diagnostics = _DIAGNOSTIC.finditer(messages)
+        found = [(d["file"], int(d["line"])) for d in diagnostics if d["line"]]
+        places = [place for place in found if not _HIDDEN_FILE.fullmatch(place[0])]
         if source and found and not places:
             places = _find_python_lines(source, found[0][1])
         text = _DIAGNOSTIC.sub(_reword, messages)
         text = re.sub(r"\n+", "\n", text).strip()
-        if not places:
-            return cls(text)
-        filename, lineno = places[0]
+        return cls.at(*places[0], text) if places else cls(text)
+
+    @classmethod
+    def at(cls, filename: str, lineno: int, text: str) -> Self:
         error = cls(f"{filename}:{lineno}: {text}")
         error.filename, error.lineno = filename, lineno
         return error.with_traceback(_traceback_at(filename, lineno))
@@ -59,7 +85,7 @@ def _find_python_lines(source: str, line: int) -> list[tuple[str, int]]:
 def _reword(diagnostic: re.Match[str]) -> str:
     if diagnostic["kind"] == "error":
         return diagnostic["text"]
-    is_hidden = diagnostic["file"] in _HIDDEN_FILES
+    is_hidden = _HIDDEN_FILE.fullmatch(diagnostic["file"])
     return "" if is_hidden or diagnostic["text"] == "from this line" else diagnostic[0]
 
 

@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from tile_tpu import _chips
+from tile_tpu import _chips, _errors
 from tile_tpu._chips import Chip
-from tile_tpu._executable import Executable
+from tile_tpu._executable import Executable, warn_of_findings
 from tile_tpu._report import Comparison, Report
 
 
@@ -53,14 +53,15 @@ class Program:
             return [jax.random.key_data(r) if _is_key(r) else r for r in results]
 
         name = getattr(function, "__name__", "program")
-        self._executable = Executable.build(flat_function, self._arguments, chip, name)
+        self._executable = Executable(flat_function, self._arguments, chip, name)
+        _errors.forward_warnings(self._executable.messages)
 
     @property
     def assembly(self) -> str:
         return self._executable.assembly
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        arrays, self._report = self._executable.run(self._flatten((args, kwargs)))
+        arrays, _ = self._run(self._flatten((args, kwargs)))
         return self._result_tree.unflatten(
             jax.random.wrap_key_data(array, impl=kind) if kind else array
             for array, kind in zip(
@@ -70,9 +71,12 @@ class Program:
 
     def report(self) -> Report:
         """The report of the last call, or else of a run on the example arguments."""
-        if self._report is None:
-            _, self._report = self._executable.run(self._flatten_examples())
-        return self._report
+        return self._report or self._run(self._flatten_examples())[1]
+
+    def _run(self, arguments: Sequence[Any]) -> tuple[list[Any], Report]:
+        arrays, self._report = self._executable.run(arguments)
+        warn_of_findings(self._report)
+        return arrays, self._report
 
     def _flatten_examples(self) -> list[Any]:
         def fill(leaf: Any) -> Any:

@@ -3,29 +3,29 @@
 import html
 import json
 import os
-import pathlib
-import tempfile
 from collections.abc import Sequence
 from typing import Any
 
 from tile_tpu import _tools
 
-_FORMATS = {".htm": "html", ".html": "html", ".json": "json"}
 _NOTEBOOK_HEIGHT = 720
 
 
-def _render(reports: Sequence["Report"], form: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="tile-") as name:
-        folder = pathlib.Path(name)
-        files = [f"{number}.json" for number in range(len(reports))]
-        for file, report in zip(files, reports, strict=True):
-            (folder / file).write_text(json.dumps(report.data), "utf-8")
-        return _tools.run("tile-report", *files, f"--format={form}", folder=folder)
-
-
 class _Document:
-    def _render(self, form: str) -> str:
+    def _get_reports(self) -> Sequence["Report"]:
         raise NotImplementedError
+
+    def _run_tool(self, *options: str) -> str:
+        with _tools.Files() as files:
+            paths = [
+                _tools.path_of(files.create(json.dumps(report.data).encode()))
+                for report in self._get_reports()
+            ]
+            done = _tools.run("tile-report", *paths, *options, files=files)
+        return done.stdout.decode()
+
+    def _render(self, form: str) -> str:
+        return self._run_tool(f"--format={form}")
 
     def to_html(self) -> str:
         """One page that needs no other file."""
@@ -36,9 +36,7 @@ class _Document:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes HTML, JSON or text, as the name's extension says."""
-        file = pathlib.Path(path)
-        text = self._render(_FORMATS.get(file.suffix.lower(), "text"))
-        file.write_text(text, "utf-8")
+        self._run_tool("-o", os.path.abspath(path))
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles apart from the notebook's.
@@ -66,10 +64,10 @@ class Report(_Document):
 
     def save_trace(self, path: str | os.PathLike[str]) -> None:
         """Writes a timeline that Perfetto opens."""
-        pathlib.Path(path).write_text(self._render("trace"), "utf-8")
+        self._run_tool("--format=trace", "-o", os.path.abspath(path))
 
-    def _render(self, form: str) -> str:
-        return _render([self], form)
+    def _get_reports(self) -> Sequence["Report"]:
+        return [self]
 
     def __str__(self) -> str:
         return self._render("text").rstrip()
@@ -86,8 +84,8 @@ class Comparison(_Document):
             raise ValueError("a comparison needs at least one report")
         self.reports = list(reports)
 
-    def _render(self, form: str) -> str:
-        return _render(self.reports, form)
+    def _get_reports(self) -> Sequence[Report]:
+        return self.reports
 
     def __str__(self) -> str:
         return self._render("comparison").rstrip()

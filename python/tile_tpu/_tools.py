@@ -3,14 +3,17 @@
 They run as child processes, so Tile's LLVM never meets the one inside jaxlib.
 """
 
+import contextlib
 import functools
 import os
 import pathlib
+import resource
 import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import BinaryIO
 
 from tile_tpu._errors import TileError
 
@@ -36,35 +39,63 @@ def _explain_loader_failure(name: str) -> str:
     )
 
 
+class Files(contextlib.ExitStack):
+    """Files to share with a tool. They have no names, so none can be left behind."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.descriptors: list[int] = []
+
+    def create(self, contents: bytes = b"") -> BinaryIO:
+        # A model may have more arrays than the usual limit allows.
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if len(self.descriptors) > usual // 2:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        file = self.enter_context(os.fdopen(os.memfd_create("tile"), "w+b"))
+        file.write(contents)
+        self.descriptors.append(file.fileno())
+        return file
+
+    def duplicate(self, descriptor: int) -> int:
+        self.descriptors.append(os.dup(descriptor))
+        self.callback(os.close, self.descriptors[-1])
+        return self.descriptors[-1]
+
+
+def path_of(file: BinaryIO) -> str:
+    """The path at which a tool finds one of its `Files`, as written so far."""
+    file.flush()
+    return f"/dev/fd/{file.fileno()}"
+
+
 def run(
     name: str,
     *arguments: str,
-    folder: pathlib.Path | None = None,
+    given: bytes = b"",
+    files: Files | None = None,
     explain: Callable[[str], TileError] = TileError.from_messages,
-    shared_files: Sequence[int] = (),
-) -> str:
-    """Returns what the tool printed, or raises what `explain` makes of its errors."""
+) -> subprocess.CompletedProcess[bytes]:
+    """Runs a tool on the input `given`, or raises what `explain` makes of its errors."""
     done = subprocess.run(
         [find(name), *arguments],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
+        input=given,
         capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        pass_fds=shared_files,
+        pass_fds=files.descriptors if files else (),
+        env=os.environ | {"TILE_PARENT_PID": str(os.getpid())},
         check=False,
     )
     if done.returncode == 0:
-        return done.stdout
+        return done
     # What a kernel printed before it failed is often the best clue.
-    sys.stdout.write(done.stdout)
+    sys.stdout.write(done.stdout.decode(errors="replace"))
+    messages = done.stderr.decode(errors="replace")
     if done.returncode == 1:
-        raise explain(done.stderr)
+        raise explain(messages)
     if done.returncode in _INTERRUPTED:
         raise KeyboardInterrupt
     if done.returncode == _LOADER_FAILED:
-        raise TileError(done.stderr + _explain_loader_failure(name))
-    raise TileError(f"{name} ended with status {done.returncode}:\n{done.stderr}")
+        raise TileError(messages + _explain_loader_failure(name))
+    raise TileError(f"{name} ended with status {done.returncode}:\n{messages}")
 
 
 def main() -> None:

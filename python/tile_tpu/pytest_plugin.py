@@ -1,9 +1,11 @@
 """Adds `--tpu`, the `tpu` fixture and the `tpu_at_least` marker to pytest."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import contextlib
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
 
 import pytest
+from _pytest.unittest import TestCaseFunction, UnitTestCase
 
 import tile_tpu
 from tile_tpu import Chip
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from tile_tpu import Run
 
 _CHIPS = pytest.StashKey[list[Chip]]()
+_RUN = pytest.StashKey["Run"]()
+_SIMULATION = pytest.StashKey[contextlib.ExitStack]()
 _DEFAULT_CHIP = "v5e"
 
 
@@ -29,6 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "tpu_at_least(generation): skip the test on a simulated TPU older than "
         "this number, chip or code name",
     )
+    config.pluginmanager.register(_Generations())
     names = config.getoption("tpu")
     try:
         if names is None:
@@ -42,6 +47,14 @@ def pytest_configure(config: pytest.Config) -> None:
     config.stash[_CHIPS] = list(dict.fromkeys(chips))
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection(session: pytest.Session) -> Generator[None, Any, Any]:
+    """Modules ask for the platform as they are imported, and find the first chip."""
+    chips = session.config.stash[_CHIPS]
+    with tile_tpu.simulate(chips[0]) if chips else contextlib.nullcontext():
+        return (yield)
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if chips := metafunc.config.stash[_CHIPS]:
         metafunc.parametrize(
@@ -49,33 +62,54 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         )
 
 
+class _UnitTest(TestCaseFunction):
+    """A unittest method on one chip, which ends its name."""
+
+    def _getinstance(self) -> Any:
+        self.originalname = self.name.rpartition("[")[0]
+        return self.cls(self.originalname)
+
+
+def _copy_for(chip: Chip, test: pytest.Item) -> pytest.Item:
+    copy = _UnitTest.from_parent(test.parent, name=f"{test.name}[{chip.name}]")
+    copy.stash[_CHIPS] = [chip]
+    return copy
+
+
 @pytest.hookimpl(wrapper=True)
-def pytest_pycollect_makeitem(
+def pytest_make_collect_report(
     collector: pytest.Collector,
-) -> Iterator[None]:
-    """pytest cannot parametrise a unittest class, so it is collected for each chip."""
-    found = yield
+) -> Generator[None, Any, Any]:
+    """pytest cannot parametrise unittest's tests, so they are copied for each chip."""
+    report = yield
     chips = collector.config.stash[_CHIPS]
-    if not chips or not isinstance(found, pytest.Class) or type(found) is pytest.Class:
-        return found
-    copies = []
-    for chip in chips:
-        copy = type(found).from_parent(collector, name=f"{found.name}[{chip.name}]")
-        copy.obj = found.obj
-        copy.own_markers = list(found.own_markers)
-        copy.keywords.update({mark.name: mark for mark in copy.own_markers})
-        copy.stash[_CHIPS] = [chip]
-        copies.append(copy)
-    return copies
+    if chips and isinstance(collector, UnitTestCase):
+        report.result = [_copy_for(c, test) for c in chips for test in report.result]
+    return report
 
 
-def _get_chip(request: pytest.FixtureRequest) -> Chip | None:
-    if hasattr(request, "param"):
-        return tile_tpu.get_chip(request.param)
-    group = request.node.getparent(pytest.Class)
-    if group is not None and _CHIPS in group.stash:
-        return tile_tpu.get_chip(group.stash[_CHIPS][0])
-    return tile_tpu.get_chip(_DEFAULT_CHIP) if "tpu" in request.fixturenames else None
+def _get_chosen_chip(item: pytest.Item) -> Chip | None:
+    """The one of the chips of `--tpu` that `item` runs on."""
+    if hasattr(item, "callspec") and "_tile_run" in item.callspec.params:
+        return tile_tpu.get_chip(item.callspec.params["_tile_run"])
+    chips = item.stash.get(_CHIPS, item.config.stash[_CHIPS])
+    return chips[0] if chips else None
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(
+    config: pytest.Config, items: list[pytest.Item]
+) -> None:
+    ranks: dict[Chip | None, int] = {c: n for n, c in enumerate(config.stash[_CHIPS])}
+    items.sort(key=lambda item: ranks.get(_get_chosen_chip(item), 0))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> Any:
+    """Each chip gets its own fixtures, whatever their scope."""
+    if nextitem is None or _get_chosen_chip(item) == _get_chosen_chip(nextitem):
+        return None
+    return item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
 
 
 def _get_least_generation(generation: int | str) -> int:
@@ -84,18 +118,45 @@ def _get_least_generation(generation: int | str) -> int:
     return tile_tpu.get_chip(str(generation)).generation
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
+    stack = item.stash[_SIMULATION] = contextlib.ExitStack()
+    chip = _get_chosen_chip(item)
+    if chip is None and "tpu" in getattr(item, "fixturenames", ()):
+        chip = tile_tpu.get_chip(_DEFAULT_CHIP)
+    if chip is not None:
+        item.stash[_RUN] = stack.enter_context(tile_tpu.simulate(chip))
+        stack.callback(item.stash.__delitem__, _RUN)
+    return (yield)
+
+
+class _Generations:
+    """A plugin of its own, since a module has only one hook of a name."""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if _RUN not in item.stash:
+            return
+        chip = item.stash[_RUN].chip
+        for marker in item.iter_markers("tpu_at_least"):
+            least = _get_least_generation(*marker.args, **marker.kwargs)
+            if chip.generation < least:
+                pytest.skip(f"needs TPU generation {least} or newer, not {chip.name}")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
+    with item.stash.get(_SIMULATION, contextlib.ExitStack()):
+        return (yield)
+
+
 @pytest.fixture(autouse=True)
-def _tile_run(request: pytest.FixtureRequest) -> Iterator["Run | None"]:
-    chip = _get_chip(request)
-    if chip is None:
-        yield None
-        return
-    for marker in request.node.iter_markers("tpu_at_least"):
-        least = _get_least_generation(*marker.args, **marker.kwargs)
-        if chip.generation < least:
-            pytest.skip(f"needs TPU generation {least} or newer, not {chip.name}")
-    with tile_tpu.simulate(chip) as run:
-        yield run
+def _tile_run(request: pytest.FixtureRequest) -> "Run | None":
+    run: Run | None = request.node.stash.get(_RUN, None)
+    if run is not None:
+        # These come from fixtures that other tests share.
+        run.reports.clear()
+    return run
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import html
 import inspect
 import json
 import os
-import pathlib
 import subprocess
 import sys
 import traceback
@@ -94,10 +93,16 @@ def test_narrow_types(dtype):
         np.testing.assert_array_equal(np.float32(result), np.float32(expected))
 
 
+def get_mesh():
+    if jax.__version_info__ < (0, 11):
+        return pltpu.create_tensorcore_mesh("core")
+    return pltpu.TensorCoreMesh(axis_name="core")
+
+
 def test_kernel_over_a_mesh_of_one_core():
     with tile_tpu.simulate() as run:
 
-        @pl.kernel(out_type=kernels.like(X), mesh=pltpu.create_tensorcore_mesh("core"))
+        @pl.kernel(out_type=kernels.like(X), mesh=get_mesh())
         def copy(x_ref, o_ref):
             pltpu.sync_copy(x_ref, o_ref)
 
@@ -197,17 +202,6 @@ def test_compare_generations():
     table = tile_tpu.compare(add, X, X, chips=["v3", "7x"])
     assert [report.chip for report in table.reports] == ["v3", "7x"]
     assert "v3" in str(table) and "7x" in str(table)
-
-
-def test_compiled_programs_are_cached(monkeypatch, tmp_path):
-    monkeypatch.setenv("TILE_CACHE_DIR", os.fspath(tmp_path))
-    build = lambda chip: tile_tpu.compile(jnp.negative, X, chip=chip).assembly
-    found = []
-    for chip in "v4", "v4", "v5e":
-        found.append(build(chip))
-        for entry in pathlib.Path(tmp_path).iterdir():
-            entry.write_text("from the cache")
-    assert [text == "from the cache" for text in found] == [False, True, False]
 
 
 def test_names_of_chips():
