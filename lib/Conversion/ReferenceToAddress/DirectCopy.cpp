@@ -206,6 +206,14 @@ void DirectCopy::split(ArrayRef<Axis> Remaining, const Piece &Outer) {
       Group = std::min(Group, Aligned);
   }
   AffineExpr Count = Along.Count, Zero = Builder.getExpr(0);
+  if (!StartsAtTiles && Builder.getFacts(Count).Max > 2 * Long) {
+    // Rows that lie whole tiles apart have one stride, wherever they start.
+    Group = std::gcd(Group, Builder.getFacts(Count).Multiple);
+    return Builder.emitLoop(Zero + Long / Group, [&](AffineExpr Phase) {
+      AddRange(Phase * Group, {{(Count - Phase * Group).ceilDiv(Long), Long},
+                               {Zero + Group, 1}});
+    });
+  }
   if (!StartsAtTiles)
     return Builder.emitLoop(Count.ceilDiv(Group), [&](AffineExpr Index) {
       AffineExpr Size = Builder.getFacts(Count).isMultipleOf(Group)

@@ -86,6 +86,18 @@ def test_large_unaligned_copy_takes_several_chunks():
     check_kernel(body, [x], x[3:1004, 5:705], in_specs=[HBM], out_specs=HBM)
 
 
+def test_unaligned_rows_take_a_request_for_each_sublane():
+    def body(at_ref, x_ref, o_ref):
+        pltpu.sync_copy(x_ref.at[pl.ds(at_ref[0], 203)], o_ref)
+
+    x = random((300, 256))
+    for at in 0, 5, 97:
+        options = {"in_specs": [SMEM, HBM]}
+        expected = x[at : at + 203]
+        run = check_kernel(body, [ints(at), x], expected, **options)
+        assert run.stats["dmas"] < 40
+
+
 def test_one_wait_for_several_copies():
     def body(rows_ref, x_ref, o_ref, done):
         for i in range(5):
