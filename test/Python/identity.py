@@ -71,6 +71,15 @@ def test_interpreted_kernel_draws_a_warning():
     assert not run.reports and seen[0].filename == __file__
 
 
+def test_empty_arrays_are_poison():
+    function = jax.jit(lambda x: add(x, jax.lax.empty(x.shape, x.dtype)))
+    with tile_tpu.simulate():
+        assert np.isnan(function(X)).all()
+        assert np.isnan(np.float32(jax.lax.empty((3,), jnp.bfloat16))).all()
+        assert jax.lax.empty((), jnp.int32) == 0x7FFF7FFF
+    assert jax.lax.empty((), jnp.int32) == 0
+
+
 def test_aliased_array_is_updated_in_place():
     def body(rows_ref, _, o_ref):
         pltpu.sync_copy(rows_ref, o_ref.at[32:48])

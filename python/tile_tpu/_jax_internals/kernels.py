@@ -8,9 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
+import numpy as np
 from jax._src import core, effects, source_info_util, tpu_custom_call
 from jax._src.frozen_dict import FrozenDict
 from jax._src.interpreters import mlir, partial_eval, pxla
+from jax._src.lax import lax
 from jax._src.pallas import core as pallas_core
 from jax._src.pallas import mpmd, pallas_call
 
@@ -42,6 +44,7 @@ Supervise = Callable[[Callable[[], Any]], Any]
 
 # The key, in a kernel's metadata, of the results that nothing uses.
 _UNUSED = "tile_unused_results"
+_POISON = 0x7FFF7FFF
 
 # The context in a CPU module, and the place, of the kernel being lowered for a TPU.
 _host: contextvars.ContextVar[Any] = contextvars.ContextVar("host", default=None)
@@ -171,6 +174,24 @@ def _note_unused_results(is_active: Callable[[], bool]) -> None:
     partial_eval.dce_rules[pallas_call.pallas_call_p] = eliminate
 
 
+def _poison_empty_arrays(is_active: Callable[[], bool]) -> None:
+    """The CPU would fill them with zeros, which a kernel could then rely on."""
+    usual = mlir._lowerings[lax.empty_p].rule
+
+    def lower(ctx: Any, **params: Any) -> Any:
+        (aval,) = ctx.avals_out
+        if not is_active() or jax.numpy.issubdtype(aval.dtype, jax.dtypes.extended):
+            return usual(ctx, **params)
+        is_float = jax.numpy.issubdtype(aval.dtype, np.inexact)
+        element = np.array(np.nan if is_float else _POISON).astype(aval.dtype)
+        filled = mlir.broadcast_in_dim(
+            ctx, mlir.ir_constant(element), aval, broadcast_dimensions=[]
+        )
+        return [filled]
+
+    mlir.register_lowering(lax.empty_p, lower, platform="cpu")
+
+
 def _run_to_the_end(supervise: Supervise, is_active: Callable[[], bool]) -> None:
     usual = pxla.ExecuteReplicated.__call__
 
@@ -195,4 +216,5 @@ def install(is_active: Callable[[], bool], build: Build, supervise: Supervise) -
         _lower_kernel_for_tpu(primitive, is_active)
     _lower_mosaic_to_callback(build)
     _note_unused_results(is_active)
+    _poison_empty_arrays(is_active)
     _run_to_the_end(supervise, is_active)
