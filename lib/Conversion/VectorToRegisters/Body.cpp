@@ -32,32 +32,48 @@ const Window &Body::intern(const Window &Part) {
   return Unique;
 }
 
-Value Body::evaluate(const Expr *Vector, const Window &Wanted, bool IsPacked) {
+Value Body::evaluate(const Expr *Vector, const Window &Wanted, unsigned Bits) {
   const Window &Part = intern(Wanted);
-  if (Value Known = Registers.lookup({Vector, &Part, IsPacked}))
+  if (Value Known = Registers.lookup({Vector, &Part, Bits}))
     return Known;
 
   ScopedLocation Scope(Builder, Vector->getLoc());
-  Value Register =
-      IsPacked ? Vector->emitPacked(*this, Part) : Vector->emit(*this, Part);
+  Value Register;
+  if (Bits == TiledLayout::WordBits) {
+    auto [Words, Strip] = PackedStrips.lookup({Vector, &Part});
+    Register = Words ? Builder.unpack(Words, Vector->getElementType(), Strip)
+                     : Vector->emit(*this, Part);
+  } else {
+    Register = Vector->getBits() == 1 ? Vector->emitCondition(*this, Part, Bits)
+                                      : Vector->emitPacked(*this, Part);
+  }
   if (!Register)
-    Register = pack(Vector, Part);
-
-  return Registers[{Vector, &Part, IsPacked}] = Register;
+    Register = pack(Vector, Part, Bits);
+  return Registers[{Vector, &Part, Bits}] = Register;
 }
 
-Value Body::pack(const Expr *Vector, const Window &Part) {
-  Type Element = Vector->getElementType();
-  if (Builder.canPack(Element))
-    return Builder.pack(getStrips(Vector, Part), Element);
+Value Body::pack(const Expr *Vector, const Window &Part, unsigned Bits) {
+  bool IsMask = Vector->getBits() == 1;
+  Type Element =
+      IsMask ? Builder.getIntegerType(Bits) : Vector->getElementType();
+  auto Get = [&](const Window &Rows) {
+    Value Strip = get(Vector, Rows);
+    return IsMask ? Builder.toWords(Strip) : Strip;
+  };
+  if (Builder.canPack(Element)) {
+    SmallVector<Value> Strips;
+    for (int64_t Row = 0; Row < Part.getHeight(); Row += RegisterHeight)
+      Strips.push_back(Get(Part.takeRows(Row, RegisterHeight)));
+    return Builder.pack(Strips, Element);
+  }
 
   // Ask for the rows of each subword in turn, and shift them into place.
-  int64_t Packing = getPacking(Element), Bits = Element.getIntOrFloatBitWidth();
+  int64_t Packing = getPacking(Element);
   Value Words;
   for (int64_t Subword = 0; Subword < std::min(Packing, Part.getHeight());
        ++Subword) {
     Value Field = arith::AndIOp::create(
-        Builder, get(Vector, Part.takeRows(Subword, RegisterHeight, Packing)),
+        Builder, Get(Part.takeRows(Subword, RegisterHeight, Packing)),
         Builder.splat(llvm::maskTrailingOnes<uint32_t>(Bits)));
     Words = Builder.merge(Words, Builder.createOrFold<arith::ShLIOp>(
                                      Field, Builder.splat(Subword * Bits)));
@@ -65,24 +81,31 @@ Value Body::pack(const Expr *Vector, const Window &Part) {
   return Words;
 }
 
+static unsigned getPackedBits(const Expr *Vector) {
+  return TiledLayout::WordBits / getPacking(Vector->getElementType());
+}
+
 Value Body::get(const Expr *Vector, const Window &Part) {
-  return evaluate(Vector, Part, /*IsPacked=*/false);
+  return evaluate(Vector, Part, TiledLayout::WordBits);
 }
 
 Value Body::getPacked(const Expr *Vector, const Window &Part) {
-  return evaluate(Vector, Part, getPacking(Vector->getElementType()) > 1);
+  return evaluate(Vector, Part, getPackedBits(Vector));
 }
 
-SmallVector<Value> Body::getStrips(const Expr *Vector, const Window &Part) {
-  SmallVector<Value> Strips;
-  for (int64_t Row = 0; Row < Part.getHeight(); Row += RegisterHeight)
-    Strips.push_back(get(Vector, Part.takeRows(Row, RegisterHeight)));
-  return Strips;
+Value Body::getCondition(const Expr *Mask, const Window &Part, unsigned Bits) {
+  return evaluate(Mask, Part, Bits);
 }
 
 void Body::define(const Expr *Vector, const Window &Part, Value Register,
                   bool IsPacked) {
-  Registers[{Vector, &intern(Part), IsPacked}] = Register;
+  unsigned Bits = IsPacked ? getPackedBits(Vector) : TiledLayout::WordBits;
+  Registers[{Vector, &intern(Part), Bits}] = Register;
+  if (!IsPacked || !Builder.canPack(Vector->getElementType()))
+    return;
+  for (int64_t Row = 0; Row < Part.getHeight(); Row += RegisterHeight)
+    PackedStrips[{Vector, &intern(Part.takeRows(Row, RegisterHeight))}] = {
+        Register, Row / RegisterHeight};
 }
 
 Value Body::getIndex(const LinearIndex &Index) {

@@ -34,11 +34,11 @@ public:
 
   /// A window of up to 8 rows, with one element in each word.
   mlir::Value get(const Expr *Vector, const Window &Part);
-  /// A taller window as one register for each 8 rows.
-  llvm::SmallVector<mlir::Value> getStrips(const Expr *Vector,
-                                           const Window &Part);
   /// A window with as many rows in each word as fit.
   mlir::Value getPacked(const Expr *Vector, const Window &Part);
+  /// A mask for a packed register with elements of \p Bits: all ones in each
+  /// element where it is set, and else zero.
+  mlir::Value getCondition(const Expr *Mask, const Window &Part, unsigned Bits);
 
   /// Tells what get() or getPacked() is to return.
   void define(const Expr *Vector, const Window &Part, mlir::Value Register,
@@ -53,16 +53,21 @@ public:
 
 private:
   const Window &intern(const Window &Part);
-  mlir::Value evaluate(const Expr *Vector, const Window &Part, bool IsPacked);
-  mlir::Value pack(const Expr *Vector, const Window &Part);
+  mlir::Value evaluate(const Expr *Vector, const Window &Part, unsigned Bits);
+  mlir::Value pack(const Expr *Vector, const Window &Part, unsigned Bits);
   mlir::Value emitIndex(const LinearIndex &Index);
 
   RegisterBuilder &Builder;
   std::set<Window> Windows;
   llvm::DenseSet<const Window *> Interned;
+  /// By the bits that an element has in the register.
   llvm::DenseMap<std::tuple<const Expr *, const Window *, unsigned>,
                  mlir::Value>
       Registers;
+  /// Strips that are at hand in a packed register, and their numbers there.
+  llvm::DenseMap<std::pair<const Expr *, const Window *>,
+                 std::pair<mlir::Value, int64_t>>
+      PackedStrips;
   std::map<LinearIndex, mlir::Value> Scalars;
   std::map<std::pair<void *, LinearIndex>, mlir::Value> Addresses;
 };

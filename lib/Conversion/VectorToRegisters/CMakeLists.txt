@@ -12,11 +12,13 @@ add_tile_library(TileVectorToRegisters
   MatrixUnitOps.cpp
   Movement.cpp
   Operations.cpp
+  PackedForms.cpp
   Pipeline.cpp
   Planner.cpp
   Reductions.cpp
   RegisterBuilder.cpp
   Relayout.cpp
+  Rotate.cpp
   Schedule.cpp
   SinkFills.cpp
   Transpose.cpp

@@ -23,22 +23,100 @@ constexpr unsigned FloatConversionCost = 10;
 
 static Value first(RegisterBuilder &, ArrayRef<Value> In) { return In.front(); }
 
-static unsigned getBits(const Expr *Vector) {
-  return Vector->getElementType().getIntOrFloatBitWidth();
+namespace {
+/// How the machine converts between bf16 and a narrower type.
+struct PackedConversion {
+  /// The type's name in the operations.
+  StringRef Name;
+  /// None for a type that no generation converts.
+  std::optional<Feature> Needs;
+
+  bool isNative(RegisterBuilder &B) const { return Needs && B.has(*Needs); }
+  void noteEmulation(RegisterBuilder &B) const {
+    if (Needs)
+      B.noteEmulation(*Needs, "a conversion of " + Name);
+  }
+};
+} // namespace
+
+static std::optional<PackedConversion> findPackedConversion(Type Narrow) {
+  if (Narrow.isInteger(8))
+    return {{"s8", Feature::ConvertBF16Int}};
+  if (Narrow.isInteger(4))
+    return {{"s4", Feature::ConvertBF16Int}};
+  if (isa<Float8E5M2Type>(Narrow))
+    return {{"e5m2", Feature::ConvertFP8}};
+  if (isa<Float8E4M3FNType>(Narrow))
+    return {{"e4m3fn", Feature::ConvertFP8}};
+  if (isa<Float4E2M1FNType>(Narrow))
+    return {{"e2m1", std::nullopt}};
+  return std::nullopt;
+}
+
+const Expr *vreg::undoWidening(Planner &P, const Expr *Wide) {
+  if (Wide->getElementType().isBF16())
+    return Wide;
+  if (auto *Moved = dyn_cast<RemapExpr>(Wide)) {
+    const Expr *Source = undoWidening(P, Moved->getOperand());
+    return Source == Moved->getOperand() ? Wide
+                                         : P.remap(Source, Moved->getMap());
+  }
+  auto *Applied = dyn_cast<ApplyExpr>(Wide);
+  return Applied && Applied->getFunction().KeepsValue
+             ? undoWidening(P, Applied->getOperands().front())
+             : Wide;
+}
+
+static Value widenStrip(RegisterBuilder &B, Value Strip, Type Element) {
+  if (Element.isInteger())
+    return arith::SIToFPOp::create(B, B.getFloatsType(), Strip);
+  return B.call("widen." + debugString(Element), B.getFloatsType(), Strip);
+}
+
+static const Expr *widenToBF16(Planner &P, const Expr *Source,
+                               PackedConversion How) {
+  RegisterBuilder &B = P.getBuilder();
+  ScopedLocation Scope(B, B.getLoc());
+  How.noteEmulation(B);
+  Type Element = Source->getElementType();
+  ElementFunction Function{
+      [=](RegisterBuilder &B, ArrayRef<Value> In) {
+        return widenStrip(B, In[0], Element);
+      },
+      How.isNative(B) || Element.isInteger() ? 1 : FloatConversionCost};
+  Function.KeepsValue = true;
+  // Without instructions that unpack, loads are better at moving the rows.
+  if (B.canPack(Element)) {
+    Function.Repack = [=](RegisterBuilder &B, ArrayRef<Value> In) {
+      return B.callForWords(("unpack.c.bf16." + How.Name).str(),
+                            {In[0], B.getScalar(0)});
+    };
+    Function.PrefersPacked = How.isNative(B);
+  }
+  return P.apply(B.getBF16Type(), Source, Function);
+}
+
+static ElementFunction::Callback packFromBF16(PackedConversion How) {
+  return [=](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.callForWords(("pack.c." + How.Name + ".bf16").str(),
+                          {In.front(), In.back()});
+  };
 }
 
 const Expr *vreg::widen(Planner &P, const Expr *Source, bool IsUnsigned) {
   RegisterBuilder &B = P.getBuilder();
   Type Element = Source->getElementType();
-  unsigned Bits = getBits(Source);
+  unsigned Bits = Source->getBits();
   if (Bits == TiledLayout::WordBits)
     return Source;
   if (Element.isBF16())
     return P.apply(B.getF32Type(), Source,
-                   {.OnRegisters = first, .Cost = 0, .WidensBF16 = true});
+                   {.OnRegisters = first, .Cost = 0, .KeepsValue = true});
   if (isa<FloatType>(Element)) {
+    if (std::optional<PackedConversion> How = findPackedConversion(Element))
+      return widen(P, widenToBF16(P, Source, *How));
     auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
-      return B.call("widen." + debugString(Element), B.getFloatsType(), In);
+      return widenStrip(B, In[0], Element);
     };
     return P.apply(B.getF32Type(), Source, {Convert, FloatConversionCost});
   }
@@ -50,37 +128,80 @@ const Expr *vreg::widen(Planner &P, const Expr *Source, bool IsUnsigned) {
     return arith::AndIOp::create(
         B, In[0], B.splat(llvm::maskTrailingOnes<uint32_t>(Bits)));
   };
-  return P.apply(B.getI32Type(), Source, {Extend, IsUnsigned || Bits == 1});
+  return P.apply(B.getI32Type(), Source,
+                 {.OnRegisters = Extend,
+                  .Cost = IsUnsigned || Bits == 1,
+                  .KeepsValue = !IsUnsigned});
 }
 
-const Expr *vreg::narrow(Planner &P, const Expr *Source, Type Result) {
-  if (Source->getElementType() == Result)
-    return Source;
-  if (Result.isBF16()) {
-    auto Round = [](RegisterBuilder &B, ArrayRef<Value> In) {
-      return B.roundToBF16(In[0]);
-    };
-    auto Pack = [](RegisterBuilder &B, ArrayRef<Value> In) {
-      return B.callForWords("pack.c.bf16", {In.front(), In.back()});
-    };
-    return P.apply(Result, Source, {Round, 1, nullptr, Pack});
-  }
-  if (isa<FloatType>(Result)) {
-    auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
-      return B.callForWords("narrow." + debugString(Result), In);
-    };
-    Source = P.apply(P.getBuilder().getI32Type(), Source,
-                     {Convert, FloatConversionCost});
-  }
+static const Expr *narrowToBF16(Planner &P, const Expr *Source) {
+  const Expr *Origin = undoWidening(P, Source);
+  if (Origin->getElementType().isBF16())
+    return Origin;
+  if (auto How = findPackedConversion(Origin->getElementType()))
+    return widenToBF16(P, Origin, *How);
+  auto Round = [](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.roundToBF16(In[0]);
+  };
+  auto Pack = [](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.callForWords("pack.c.bf16", {In.front(), In.back()});
+  };
+  return P.apply(P.getBuilder().getBF16Type(), Source,
+                 {Round, 1, nullptr, Pack});
+}
+
+/// A second rounding, to fewer bits, is then still correct.
+static const Expr *roundToOddBF16(Planner &P, const Expr *Floats) {
+  auto Round = [](RegisterBuilder &B, ArrayRef<Value> In) -> Value {
+    Value Words = B.toWords(In[0]), Low = B.splat(0xffff);
+    Value Carry =
+        arith::AddIOp::create(B, arith::AndIOp::create(B, Words, Low), Low);
+    return B.fromHighBits(arith::OrIOp::create(B, Words, Carry),
+                          B.getBF16Type());
+  };
+  return P.apply(P.getBuilder().getBF16Type(), Floats, {Round, 4});
+}
+
+static const Expr *truncate(Planner &P, const Expr *Words, Type Result) {
   auto Truncate = [=](RegisterBuilder &B, ArrayRef<Value> In) {
     if (Result.isInteger(1))
       return B.toMask(arith::AndIOp::create(B, In[0], B.splat(1)));
     return B.fromHighBits(B.toHighBits(In[0], Result), Result);
   };
-  auto Pack = [=](RegisterBuilder &B, ArrayRef<Value> In) {
-    return B.pack(In, Result);
+  ElementFunction Function{Truncate, 2};
+  if (P.getBuilder().canPack(Result))
+    Function.Repack = [=](RegisterBuilder &B, ArrayRef<Value> In) {
+      return B.pack(In, Result);
+    };
+  return P.apply(Result, Words, Function);
+}
+
+const Expr *vreg::narrow(Planner &P, const Expr *Source, Type Result) {
+  if (Source->getElementType() == Result)
+    return Source;
+  if (Result.isBF16())
+    return narrowToBF16(P, Source);
+  if (!isa<FloatType>(Result))
+    return truncate(P, Source, Result);
+
+  RegisterBuilder &B = P.getBuilder();
+  ScopedLocation Scope(B, B.getLoc());
+  auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.callForWords("narrow." + debugString(Result), In);
   };
-  return P.apply(Result, Source, {Truncate, 2, nullptr, Pack});
+  std::optional<PackedConversion> How = findPackedConversion(Result);
+  if (How && How->isNative(B) && B.canPack(Result)) {
+    const Expr *Halves = undoWidening(P, Source);
+    if (!Halves->getElementType().isBF16())
+      Halves = roundToOddBF16(P, Source);
+    return P.apply(Result, Halves,
+                   {.Repack = packFromBF16(*How), .PrefersPacked = true});
+  }
+  if (How)
+    How->noteEmulation(B);
+  return truncate(
+      P, P.apply(B.getI32Type(), Source, {Convert, FloatConversionCost}),
+      Result);
 }
 
 const Expr *vreg::bitcast(Planner &P, const Expr *Source, Type Result) {
@@ -99,6 +220,16 @@ const Expr *vreg::bitcast(Planner &P, const Expr *Source, Type Result) {
 const Expr *vreg::floatToInteger(Planner &P, const Expr *Source, Type Result,
                                  bool IsUnsigned) {
   unsigned Bits = Result.getIntOrFloatBitWidth();
+  RegisterBuilder &B = P.getBuilder();
+  ScopedLocation Scope(B, B.getLoc());
+  if (const Expr *Origin = undoWidening(P, Source);
+      Bits == 8 && !IsUnsigned && Origin->getElementType().isBF16()) {
+    PackedConversion How = *findPackedConversion(Result);
+    if (How.isNative(B) && B.canPack(Result))
+      return P.apply(Result, Origin,
+                     {.Repack = packFromBF16(How), .PrefersPacked = true});
+    How.noteEmulation(B);
+  }
   auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
     Value Whole = B.callForWords("to.s32", In[0]);
     if (IsUnsigned || Bits < TiledLayout::WordBits)
@@ -119,22 +250,23 @@ const Expr *vreg::floatToInteger(Planner &P, const Expr *Source, Type Result,
     return B.select(B.compare(arith::CmpFPredicate::ORD, In[0], In[0]), Whole,
                     B.splat(0));
   };
-  Type I32 = P.getBuilder().getI32Type();
-  return narrow(P, P.apply(I32, widen(P, Source), {Convert, 4}), Result);
+  return narrow(P, P.apply(B.getI32Type(), widen(P, Source), {Convert, 4}),
+                Result);
 }
 
 const Expr *vreg::integerToFloat(Planner &P, const Expr *Source, Type Result,
                                  bool IsUnsigned) {
-  bool UsesSignBit = IsUnsigned && getBits(Source) == TiledLayout::WordBits;
+  bool UsesSignBit = IsUnsigned && Source->getBits() == TiledLayout::WordBits;
   auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) -> Value {
     if (UsesSignBit)
       return arith::UIToFPOp::create(B, B.getFloatsType(), In[0]);
     return arith::SIToFPOp::create(B, B.getFloatsType(), In[0]);
   };
+  ElementFunction Function{Convert, UsesSignBit ? 6u : 1u};
+  Function.KeepsValue = !IsUnsigned && undoWidening(P, Source)->getBits() <= 8;
   return narrow(P,
                 P.apply(P.getBuilder().getF32Type(),
-                        widen(P, Source, IsUnsigned),
-                        {Convert, UsesSignBit ? 6u : 1u}),
+                        widen(P, Source, IsUnsigned), Function),
                 Result);
 }
 
@@ -167,7 +299,7 @@ const Expr *vreg::roundStochastically(Planner &P, const Expr *Source,
 
 const Expr *vreg::joinFields(Planner &P, ArrayRef<const Expr *> Fields) {
   RegisterBuilder &B = P.getBuilder();
-  unsigned Bits = getBits(Fields.front());
+  unsigned Bits = Fields.front()->getBits();
   auto ToBits = [&](const Expr *Field) {
     return widen(P, bitcast(P, Field, B.getIntegerType(Bits)),
                  /*IsUnsigned=*/true);
@@ -193,7 +325,7 @@ const Expr *vreg::extractField(Planner &P, const Expr *Source,
     return B.createOrFold<arith::ShRUIOp>(
         In[0], B.addMultiple(B.splat(0), In[1], Bits));
   };
-  Source = widen(P, bitcast(P, Source, B.getIntegerType(getBits(Source))));
+  Source = widen(P, bitcast(P, Source, B.getIntegerType(Source->getBits())));
   const Expr *Shifted = P.apply(B.getI32Type(), {Source, Number}, {Shift, 1});
   return bitcast(P, narrow(P, Shifted, B.getIntegerType(Bits)), Field);
 }

@@ -12,6 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
+#include "PackedForms.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -33,7 +34,14 @@ const Expr *vreg::select(Planner &P, const Expr *Mask, const Expr *IfSet,
   auto Select = [](RegisterBuilder &B, ArrayRef<Value> In) {
     return B.select(In[0], In[1], In[2]);
   };
-  return P.apply(IfSet->getElementType(), {Mask, IfSet, IfClear}, {Select});
+  RegisterBuilder &B = P.getBuilder();
+  Type Element = IfSet->getElementType();
+  ScopedLocation Scope(B, B.getLoc());
+  ElementFunction Function{Select};
+  // Packing the mask pays only if it saves unpacking the values.
+  if (IfSet->comesPacked() && IfClear->comesPacked() && IfSet->getBits() > 1)
+    Function.OnPacked = getPackedSelect(B, Element);
+  return P.apply(Element, {Mask, IfSet, IfClear}, Function);
 }
 
 const Expr *vreg::combine(Planner &P, vector::CombiningKind Kind,
@@ -157,45 +165,6 @@ static bool staysInType(Operation *Op, Type Element) {
       Op);
 }
 
-/// The machine's name for a packed form of \p Op, and the feature it needs.
-static std::optional<std::pair<StringRef, Feature>>
-findPackedForm(Operation *Op, Type Element) {
-  StringRef Name = TypeSwitch<Operation *, StringRef>(Op)
-                       .Case([](arith::AddFOp) { return "add.bf16"; })
-                       .Case([](arith::SubFOp) { return "sub.bf16"; })
-                       .Case([](arith::MulFOp) { return "mul.bf16"; })
-                       .Case([](arith::MaximumFOp) { return "max.bf16"; })
-                       .Case([](arith::MinimumFOp) { return "min.bf16"; })
-                       .Case([](math::Exp2Op) { return "eup.exp2.bf16"; })
-                       .Case([](math::Log2Op) { return "eup.log2.bf16"; })
-                       .Case([](math::TanhOp) { return "eup.tanh.bf16"; })
-                       .Case([](arith::AddIOp) { return "add.i16"; })
-                       .Case([](arith::SubIOp) { return "sub.i16"; })
-                       .Default(StringRef());
-  if (!Name.empty() && Element.isBF16())
-    return {{Name, Feature::ValuBF16}};
-  if (!Name.empty() && Element.isInteger(16))
-    return {{Name, Feature::ValuI16}};
-  return std::nullopt;
-}
-
-static Callback getPackedFunction(RegisterBuilder &B, Operation *Op,
-                                  Type Element) {
-  if (isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp>(Op))
-    return cloneOnRegisters(Op, B.getI32Type());
-  std::string What =
-      (Op->getName().getStringRef() + " on " + debugString(Element)).str();
-  if (Element.isBF16() && isa<math::ExpOp, math::LogOp>(Op))
-    B.noteEmulation(Feature::ValuBF16, What);
-  if (Element.isBF16() && isa<arith::CmpFOp>(Op))
-    B.noteEmulation(Feature::CompareBF16, What);
-  auto Form = findPackedForm(Op, Element);
-  if (!Form)
-    return nullptr;
-  B.noteEmulation(Form->second, What);
-  return B.has(Form->second) ? callOnRegisters(Form->first.str()) : nullptr;
-}
-
 static const Expr *lowerArithmetic(Planner &P, Operation *Op, Type Result,
                                    ArrayRef<const Expr *> Operands) {
   RegisterBuilder &B = P.getBuilder();
@@ -209,18 +178,24 @@ static const Expr *lowerArithmetic(Planner &P, Operation *Op, Type Result,
   if (!Function.OnRegisters)
     return nullptr;
 
-  Callback Packed = getPackedFunction(B, Op, Element);
-  if (IsExact)
+  PackedForm Packed = findPackedForm(B, Op, Element);
+  bool PrefersPacked =
+      Packed.RoundsDifferently ||
+      (Packed.Emit && !IsExact && !IsTest &&
+       llvm::all_of(Operands, std::mem_fn(&Expr::comesPacked)));
+  if (IsExact || (IsTest && Packed.Emit))
     return P.apply(Result, Operands,
-                   {Function.OnRegisters, Function.Cost, Packed});
-  if (Packed) {
+                   {Function.OnRegisters, Function.Cost, Packed.Emit});
+  if (Packed.Emit) {
     auto Unpacked = [=](RegisterBuilder &B, ArrayRef<Value> In) {
       Value Register = Function.OnRegisters(B, In);
       return Result.isBF16()
                  ? B.roundToBF16(Register)
                  : B.fromHighBits(B.toHighBits(Register, Result), Result);
     };
-    return P.apply(Result, Operands, {Unpacked, Function.Cost + 1, Packed});
+    return P.apply(Result, Operands,
+                   {Unpacked, Function.Cost + !PrefersPacked, Packed.Emit,
+                    nullptr, PrefersPacked});
   }
 
   bool IsUnsigned = isa<arith::DivUIOp, arith::RemUIOp, arith::ShRUIOp,

@@ -98,6 +98,7 @@ ReadExpr::ReadExpr(Location Loc, const View &Source)
   Lanes = mapLanes(Memory, Source.Map);
   Reads.push_back({Source.Storage, &this->Source, Source.getAxes()});
   CrossesLanes = getLaneShiftCost(Source.Map, LaneDim) > 0;
+  ComesPacked = Source.Storage->getLayout().getPacking() > 1;
 }
 
 Value ReadExpr::emit(Body &Code, const Window &Part) const {
@@ -125,6 +126,7 @@ RemapExpr::RemapExpr(Location Loc, const Expr *Operand, const IndexMap &Map)
     if (Operand->getLanes().Native[Dim])
       Cost += getLaneShiftCost(Map, Dim);
   CrossesLanes |= Cost > Operand->getCost();
+  ComesPacked = Operand->comesPacked();
   for (BufferUse &Use : Reads)
     Use.Axes = mapAxes(Use.Axes, Map);
 }
@@ -147,10 +149,19 @@ Value RemapExpr::emitPacked(Body &Code, const Window &Part) const {
   return Code.getPacked(getOperand(), Map.apply(Part, Code.getIndices()));
 }
 
+Value RemapExpr::emitCondition(Body &Code, const Window &Part,
+                               unsigned Bits) const {
+  return Code.getCondition(getOperand(), Map.apply(Part, Code.getIndices()),
+                           Bits);
+}
+
 ApplyExpr::ApplyExpr(Location Loc, Type ElementType, ArrayRef<int64_t> Sizes,
                      ArrayRef<const Expr *> Operands, ElementFunction Function)
     : ExprOfKind(Loc, ElementType, Sizes, Operands, Function.Cost, true),
       Function(std::move(Function)) {
+  ComesPacked = this->Function.PrefersPacked || this->Function.Repack ||
+                (this->Function.OnPacked &&
+                 llvm::all_of(Operands, std::mem_fn(&Expr::comesPacked)));
   for (const Expr *Operand : Operands) {
     Lanes.Blocked |= Operand->getLanes().Blocked;
     Lanes.Native |= Operand->getLanes().Native;
@@ -161,28 +172,52 @@ ApplyExpr::ApplyExpr(Location Loc, Type ElementType, ArrayRef<int64_t> Sizes,
 }
 
 Value ApplyExpr::emit(Body &Code, const Window &Part) const {
+  if (Function.PrefersPacked)
+    return Code.getBuilder().unpack(Code.getPacked(this, Part),
+                                    getElementType());
   auto Get = [&](const Expr *Operand) { return Code.get(Operand, Part); };
   return Function.OnRegisters(Code.getBuilder(),
                               llvm::map_to_vector(getOperands(), Get));
 }
 
-Value ApplyExpr::emitPacked(Body &Code, const Window &Part) const {
-  if (Function.Pack && Code.getBuilder().canPack(getElementType()))
-    return Function.Pack(Code.getBuilder(),
-                         Code.getStrips(getOperands().front(), Part));
-  if (!Function.OnPacked)
-    return nullptr;
-  auto Get = [&](const Expr *Operand) { return Code.getPacked(Operand, Part); };
+Value ApplyExpr::applyPacked(Body &Code, const Window &Part,
+                             unsigned Bits) const {
+  auto Get = [&](const Expr *Operand) {
+    return Operand->getBits() == 1 ? Code.getCondition(Operand, Part, Bits)
+                                   : Code.getPacked(Operand, Part);
+  };
   return Function.OnPacked(Code.getBuilder(),
                            llvm::map_to_vector(getOperands(), Get));
+}
+
+Value ApplyExpr::emitPacked(Body &Code, const Window &Part) const {
+  if (!Function.Repack)
+    return Function.OnPacked ? applyPacked(Code, Part, getBits()) : nullptr;
+  const Expr *Source = getOperands().front();
+  int64_t Height = RegisterHeight * getPacking(Source->getElementType());
+  SmallVector<Value> Registers;
+  for (int64_t Row = 0; Row < Part.getHeight(); Row += Height)
+    Registers.push_back(Code.getPacked(Source, Part.takeRows(Row, Height)));
+  return Function.Repack(Code.getBuilder(), Registers);
+}
+
+Value ApplyExpr::emitCondition(Body &Code, const Window &Part,
+                               unsigned Bits) const {
+  auto Fits = [&](const Expr *Operand) {
+    return Operand->getBits() == 1 ||
+           (Operand->getBits() == Bits && Operand->comesPacked());
+  };
+  return Function.OnPacked && llvm::all_of(getOperands(), Fits)
+             ? applyPacked(Code, Part, Bits)
+             : nullptr;
 }
 
 CustomExpr::CustomExpr(Location Loc, Type ElementType, ArrayRef<int64_t> Sizes,
                        ArrayRef<const Expr *> Operands, unsigned Cost,
                        Callback Emit, const DimSet &Kept,
-                       bool UsesCrossLaneUnit)
+                       bool UsesCrossLaneUnit, Callback EmitPacked)
     : ExprOfKind(Loc, ElementType, Sizes, Operands, Cost, false),
-      Emit(std::move(Emit)) {
+      Emit(std::move(Emit)), EmitPacked(std::move(EmitPacked)) {
   CrossesLanes |= UsesCrossLaneUnit;
   if (!Operands.empty())
     for (auto [Dim, Size] : llvm::enumerate(Sizes))

@@ -71,6 +71,7 @@ public:
   mlir::Type getElementType() const { return ElementType; }
   llvm::ArrayRef<int64_t> getShape() const { return Sizes; }
   unsigned getRank() const { return Sizes.size(); }
+  unsigned getBits() const { return ElementType.getIntOrFloatBitWidth(); }
   int64_t getNumElements() const;
   llvm::ArrayRef<const Expr *> getOperands() const { return Operands; }
   const LaneSupport &getLanes() const { return Lanes; }
@@ -80,11 +81,18 @@ public:
   unsigned getDepth() const { return Depth; }
   /// Whether it is likely to wait for the cross-lane unit.
   bool crossesLanes() const { return CrossesLanes; }
+  /// Whether a packed register is no dearer than one of its strips.
+  bool comesPacked() const { return ComesPacked; }
 
   /// Call these through Body, which remembers their results.
   virtual mlir::Value emit(Body &Code, const Window &Part) const = 0;
   /// Returns null if there is no better way than packing what emit() gives.
   virtual mlir::Value emitPacked(Body &Code, const Window &Part) const {
+    return nullptr;
+  }
+  /// The same for the condition that a mask makes for elements of \p Bits.
+  virtual mlir::Value emitCondition(Body &Code, const Window &Part,
+                                    unsigned Bits) const {
     return nullptr;
   }
 
@@ -100,6 +108,7 @@ protected:
   llvm::SmallVector<BufferUse, 2> Reads;
   unsigned Cost;
   bool CrossesLanes = false;
+  bool ComesPacked = false;
 
 private:
   Kind TheKind;
@@ -142,6 +151,8 @@ public:
   void start(Body &Code, const Window &Part) const override;
   mlir::Value emit(Body &Code, const Window &Part) const override;
   mlir::Value emitPacked(Body &Code, const Window &Part) const override;
+  mlir::Value emitCondition(Body &Code, const Window &Part,
+                            unsigned Bits) const override;
 
 private:
   IndexMap Map;
@@ -151,15 +162,19 @@ private:
 struct ElementFunction {
   using Callback = std::function<mlir::Value(RegisterBuilder &,
                                              llvm::ArrayRef<mlir::Value>)>;
-  Callback OnRegisters;
+  /// May be null if the function prefers packed registers.
+  Callback OnRegisters = nullptr;
   unsigned Cost = 1;
-  /// Optional: the same on packed registers, for operands of the result's type.
+  /// Optional: the same on packed registers, whose elements all have one width.
+  /// A mask among them is a condition: all ones in an element, or else zero.
   Callback OnPacked = nullptr;
-  /// Optional, for a narrowing: makes a packed register from the unpacked
-  /// registers of the only operand, top rows first.
-  Callback Pack = nullptr;
-  /// Whether all it does is make f32 of bf16.
-  bool WidensBF16 = false;
+  /// Optional, for a change of width: makes a packed register from those of the
+  /// only operand that have the same rows, top rows first.
+  Callback Repack = nullptr;
+  /// Whether even a single strip is best computed packed.
+  bool PrefersPacked = false;
+  /// Whether each result equals its operand, as a number with a sign.
+  bool KeepsValue = false;
 };
 
 /// An element function applied to operands of one shape. Without operands, all
@@ -173,8 +188,12 @@ public:
   const ElementFunction &getFunction() const { return Function; }
   mlir::Value emit(Body &Code, const Window &Part) const override;
   mlir::Value emitPacked(Body &Code, const Window &Part) const override;
+  mlir::Value emitCondition(Body &Code, const Window &Part,
+                            unsigned Bits) const override;
 
 private:
+  mlir::Value applyPacked(Body &Code, const Window &Part, unsigned Bits) const;
+
   ElementFunction Function;
 };
 
@@ -202,15 +221,18 @@ public:
              llvm::ArrayRef<int64_t> Sizes,
              llvm::ArrayRef<const Expr *> Operands, unsigned Cost,
              Callback Emit, const DimSet &Kept = {},
-             bool UsesCrossLaneUnit = false);
+             bool UsesCrossLaneUnit = false, Callback EmitPacked = nullptr);
 
   mlir::Value emit(Body &Code, const Window &Part) const override {
     return Emit(Code, Part);
   }
+  mlir::Value emitPacked(Body &Code, const Window &Part) const override {
+    return EmitPacked ? EmitPacked(Code, Part) : nullptr;
+  }
   void start(Body &Code, const Window &Part) const override;
 
 private:
-  Callback Emit;
+  Callback Emit, EmitPacked;
 };
 
 } // namespace tile::vreg

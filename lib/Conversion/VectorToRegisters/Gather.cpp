@@ -34,11 +34,28 @@ struct RegisterGather {
   int64_t getSpan() const {
     return IsAlongLanes ? RegisterWidth : RegisterHeight;
   }
+  Window getSourceWindow(const Window &Part, const LinearIndex &Start,
+                         int64_t Extent) const;
   Value gatherRange(Body &Code, const Window &Part, Value Wanted, Value Result,
                     const LinearIndex &First, int64_t Count) const;
   Value operator()(Body &Code, const Window &Part) const;
 };
 } // namespace
+
+Window RegisterGather::getSourceWindow(const Window &Part,
+                                       const LinearIndex &Start,
+                                       int64_t Extent) const {
+  Window From = Part;
+  if (IsAlongLanes) {
+    From.LaneDim = Axis;
+    From.Width = Extent;
+  } else {
+    From.Rows.assign(Extent, Part.Rows.front());
+  }
+  for (auto [Number, Row] : llvm::enumerate(From.Rows))
+    Row[Axis] = Start + (IsAlongLanes ? 0 : Number);
+  return From;
+}
 
 /// Updates the elements of \p Result whose index is at least \p First.
 Value RegisterGather::gatherRange(Body &Code, const Window &Part, Value Wanted,
@@ -47,17 +64,8 @@ Value RegisterGather::gatherRange(Body &Code, const Window &Part, Value Wanted,
   RegisterBuilder &B = Code.getBuilder();
   for (int64_t Offset = 0; Offset < Count; Offset += getSpan()) {
     LinearIndex Start = First + Offset;
-    int64_t Extent = std::min(getSpan(), Count - Offset);
-    Window From = Part;
-    if (IsAlongLanes) {
-      From.LaneDim = Axis;
-      From.Width = Extent;
-    } else {
-      From.Rows.assign(Extent, Part.Rows.front());
-    }
-    for (auto [Number, Row] : llvm::enumerate(From.Rows))
-      Row[Axis] = Start + (IsAlongLanes ? 0 : Number);
-
+    Window From =
+        getSourceWindow(Part, Start, std::min(getSpan(), Count - Offset));
     Value Picked =
         B.callForWords(IsAlongLanes ? "xlu.gather" : "gather.sublanes",
                        {B.toWords(Code.get(Source, From)), Wanted});
@@ -104,6 +112,40 @@ static const Expr *wrapIndices(Planner &P, const Expr *Indices, int64_t Size) {
                  {Wrap, IsPowerOfTwo ? 1 : ExpansionCost});
 }
 
+/// Gathers narrow elements without unpacking them. Returns null unless the axis
+/// lies within one packed register.
+static const Expr *gatherPacked(Planner &P, const RegisterGather &Gather) {
+  RegisterBuilder &B = P.getBuilder();
+  const Expr *Source = Gather.Source;
+  Type Element = Source->getElementType();
+  unsigned Bits = Source->getBits(), Axis = Gather.Axis;
+  int64_t Size = Source->getShape()[Axis];
+  auto Layout = RegisterLayout::getRowMajor(Gather.Indices->getShape());
+  if ((Bits != 16 && (Bits != 8 || Gather.IsAlongLanes)) ||
+      Size > (Gather.IsAlongLanes ? RegisterWidth
+                                  : RegisterHeight * getPacking(Element)) ||
+      !P.canKeepPacked(Layout, Element))
+    return nullptr;
+  B.noteEmulation(Feature::GatherPacked, "a gather of narrow elements");
+  if (!B.has(Feature::GatherPacked))
+    return nullptr;
+
+  const Expr *Indices = narrow(P, Gather.Indices, B.getIntegerType(Bits));
+  auto Emit = [=](Body &Code, const Window &Part) {
+    std::string Name = Gather.IsAlongLanes ? "xlu.gather" : "gather.sublanes";
+    return Code.getBuilder().callForWords(
+        Name + ".b" + std::to_string(Bits),
+        {Code.getPacked(Source, Gather.getSourceWindow(Part, 0, Size)),
+         Code.getPacked(Indices, Part)});
+  };
+  return P.materialize(
+      P.create<CustomExpr>(Element, Layout.getShape(),
+                           ArrayRef<const Expr *>{Source, Indices},
+                           CrossLaneCost, Gather, DimSet().set().reset(Axis),
+                           /*UsesCrossLaneUnit=*/false, Emit),
+      Layout, /*IsPacked=*/true);
+}
+
 /// Gathers along the last or the second-to-last dimension.
 static const Expr *gatherInRegisters(Planner &P, const Expr *Source,
                                      const Expr *Indices, unsigned Axis) {
@@ -115,6 +157,8 @@ static const Expr *gatherInRegisters(Planner &P, const Expr *Source,
   if (Indices->getShape()[Axis] > Gather.getSpan() &&
       Source->getCost() > MaxRecomputedCost)
     Gather.Source = P.materialize(Gather.Source, {Source->getShape(), Last});
+  if (const Expr *Packed = gatherPacked(P, Gather))
+    return Packed;
 
   const Expr *Gathered = P.create<CustomExpr>(
       Source->getElementType(), Indices->getShape(),

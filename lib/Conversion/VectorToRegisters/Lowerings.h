@@ -37,6 +37,8 @@ void lowerStore(Planner &P, tpu::VectorStoreOp Op, const Expr *Stored,
 
 /// Floats become f32, and integers and masks i32.
 const Expr *widen(Planner &P, const Expr *Source, bool IsUnsigned = false);
+/// The bf16 or narrower vector that has the same values, or else \p Wide.
+const Expr *undoWidening(Planner &P, const Expr *Wide);
 /// Rounds f32 to a float type, or truncates i32 to an integer type.
 const Expr *narrow(Planner &P, const Expr *Source, mlir::Type Result);
 /// Reinterprets elements as another type of the same width.

@@ -68,9 +68,10 @@ static MatrixOperand asFloats(Planner &P, const Expr *Operand,
                               bool AreWeights) {
   RegisterBuilder &B = P.getBuilder();
   bool IsBF16 = Operand->getElementType().isBF16();
-  bool Packs =
-      B.has(Feature::MxuPacked) &&
-      (AreWeights || (IsBF16 && Operand->getShape()[1] > RegisterHeight));
+  bool IsNarrow = Operand->getBits() <= 8 && B.has(Feature::ConvertBF16Int);
+  bool Packs = B.has(Feature::MxuPacked) &&
+               (AreWeights || ((IsBF16 || IsNarrow) &&
+                               Operand->getShape()[1] > RegisterHeight));
   if (Packs && IsBF16)
     return {Operand, "bf16"};
   Operand = Operand->getElementType().isInteger()
@@ -215,16 +216,9 @@ static const Expr *multiplyIntegers(Planner &P, const Expr *Lhs,
 }
 
 /// The bf16 operand that an f32 one was made from, or else the same.
-static const Expr *undoWidening(Planner &P, const Expr *Operand) {
-  if (auto *Moved = dyn_cast<RemapExpr>(Operand)) {
-    const Expr *Source = undoWidening(P, Moved->getOperand());
-    return Source == Moved->getOperand() ? Operand
-                                         : P.remap(Source, Moved->getMap());
-  }
-  auto *Applied = dyn_cast<ApplyExpr>(Operand);
-  return Applied && Applied->getFunction().WidensBF16
-             ? Applied->getOperands().front()
-             : Operand;
+static const Expr *findBF16(Planner &P, const Expr *Operand) {
+  const Expr *Origin = undoWidening(P, Operand);
+  return Origin->getElementType().isBF16() ? Origin : Operand;
 }
 
 /// Reorders and merges dimensions into the three groups given.
@@ -271,8 +265,8 @@ static const Expr *ungroupDims(Planner &P, const Expr *Product,
 
 const Expr *vreg::lowerMatmul(Planner &P, tpu::MatmulOp Op, const Expr *Lhs,
                               const Expr *Rhs, const Expr *Accumulator) {
-  Lhs = undoWidening(P, Lhs);
-  Rhs = undoWidening(P, Rhs);
+  Lhs = findBF16(P, Lhs);
+  Rhs = findBF16(P, Rhs);
   Type Left = Lhs->getElementType(), Right = Rhs->getElementType();
   Type Element = Accumulator->getElementType();
   bool IsInteger = Left.isInteger() && Right.isInteger();

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Body.h"
 #include "Lowerings.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -69,10 +70,39 @@ static const Expr *joinThroughMemory(Planner &P, ArrayRef<const Expr *> Pieces,
   return P.read(Canvas);
 }
 
+/// Joins two pieces that each fill half the sublanes. Returns null for others.
+static const Expr *joinHalves(Planner &P, ArrayRef<const Expr *> Pieces,
+                              unsigned Dim) {
+  RegisterLayout Layout = P.chooseLayout(Pieces.front());
+  Shape Sizes(Layout.getShape());
+  if (!P.getBuilder().has(Feature::CombineHalves) || Pieces.size() != 2 ||
+      Pieces[1]->getShape() != Layout.getShape() || !Layout.getLaneDim() ||
+      Layout.getLaneDim() == Dim || Layout.getSublaneDim() != Dim ||
+      2 * Sizes[Dim] != RegisterHeight)
+    return nullptr;
+  std::array Halves = {P.relayout(Pieces[0], Layout),
+                       P.relayout(Pieces[1], Layout)};
+  auto Join = [=](Body &Code, const Window &Part) {
+    RegisterBuilder &B = Code.getBuilder();
+    Window Top = Part.takeRows(0, RegisterHeight / 2);
+    Value Words =
+        B.callForWords("combine.lo", {B.toWords(Code.get(Halves[0], Top)),
+                                      B.toWords(Code.get(Halves[1], Top))});
+    return B.fromWords(Words, Halves[0]->getElementType());
+  };
+  Sizes[Dim] = RegisterHeight;
+  return P.materialize(P.create<CustomExpr>(Halves[0]->getElementType(), Sizes,
+                                            Halves, 1, Join,
+                                            DimSet().set().reset(Dim)),
+                       Layout.withShape(Sizes));
+}
+
 const Expr *vreg::concatenate(Planner &P, ArrayRef<const Expr *> Pieces,
                               unsigned Dim) {
   if (llvm::all_equal(Pieces))
     return repeat(P, Pieces.front(), Dim, Pieces.size());
+  if (const Expr *Joined = joinHalves(P, Pieces, Dim))
+    return Joined;
   return joinThroughMemory(P, Pieces, Dim);
 }
 
@@ -118,41 +148,6 @@ const Expr *vreg::insert(Planner &P, const Expr *Base, const Expr *Piece,
 const Expr *vreg::pad(Planner &P, const Expr *Source, ArrayRef<int64_t> Sizes) {
   TypedAttr Zero = P.getBuilder().getZeroAttr(Source->getElementType());
   return insert(P, P.splat(Zero, Sizes), Source, Position(Sizes.size()));
-}
-
-const Expr *vreg::roll(Planner &P, const Expr *Source, unsigned Dim,
-                       const LinearIndex &Amount, int64_t Stride,
-                       unsigned StrideDim) {
-  IndexTable &Table = P.getBuilder().getIndices();
-  ArrayRef<int64_t> Sizes = Source->getShape();
-  int64_t Size = Sizes[Dim];
-  IndexMap Map = IndexMap::identity(Sizes);
-  Map[Dim].Offset = Table.mod(Amount * -1, Size);
-  Stride = llvm::mod(-Stride, Size);
-  if (P.chooseLayout(Source).getLaneDim() != Dim ||
-      (StrideDim == Dim && Stride != 0)) {
-    Map[Dim].Steps[StrideDim] += Stride;
-    Map[Dim].Modulus = Size;
-    return P.remap(Source, Map);
-  }
-
-  // Lanes cannot wrap around, so read them from two copies side by side.
-  Source = repeat(P, Source, Dim, 2);
-  if (Stride == 0)
-    return P.remap(Source, Map);
-
-  // Where each row starts depends on the row. Give the copies a dimension for
-  // that start, and pick one start for each row.
-  Shape Shifted(Sizes);
-  Shifted.push_back(Size);
-  IndexMap Slide = IndexMap::select(
-      Shifted, llvm::to_vector_of<OptionalDim>(llvm::seq(Source->getRank())));
-  Slide[Dim].Steps.back() = 1;
-  IndexMap Pick = IndexMap::identity(Sizes);
-  Pick.append({Shape(Sizes.size(), 0), Map[Dim].Offset, 1, Size});
-  Pick[Sizes.size()].Steps[StrideDim] = Stride;
-  return P.remap(
-      P.remap(P.materialize(Source, {Source->getShape(), Dim}), Slide), Pick);
 }
 
 const Expr *vreg::bitcastRows(Planner &P, const Expr *Source, Type Result) {

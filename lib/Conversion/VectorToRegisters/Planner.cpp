@@ -19,26 +19,28 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
 
+const Expr *Planner::fill(Value Word, Type Element, ArrayRef<int64_t> Sizes) {
+  ElementFunction Fill{[=](RegisterBuilder &B, ArrayRef<Value>) {
+                         return B.fromWords(B.splat(Word), Element);
+                       },
+                       0};
+  if (getPacking(Element) > 1)
+    Fill.OnPacked = [=](RegisterBuilder &B, ArrayRef<Value>) {
+      return B.splatPacked(Word, Element);
+    };
+  return create<ApplyExpr>(Element, Sizes, ArrayRef<const Expr *>(), Fill);
+}
+
 const Expr *Planner::splat(Value Scalar, ArrayRef<int64_t> Sizes) {
   if (TypedAttr Constant; matchPattern(Scalar, m_Constant(&Constant)) &&
                           isa<IntegerAttr, FloatAttr>(Constant))
     return splat(Constant, Sizes);
-  Type Element = B.getHeldType(Scalar.getType());
-  Value Word = B.scalarToWord(Scalar);
-  auto Fill = [=](RegisterBuilder &B, ArrayRef<Value>) {
-    return B.fromWords(B.splat(Word), Element);
-  };
-  return create<ApplyExpr>(Element, Sizes, ArrayRef<const Expr *>(),
-                           ElementFunction{Fill, 0});
+  return fill(B.scalarToWord(Scalar), B.getHeldType(Scalar.getType()), Sizes);
 }
 
 const Expr *Planner::splat(TypedAttr Element, ArrayRef<int64_t> Sizes) {
-  Type Held = B.getHeldType(Element.getType());
-  auto Fill = [=](RegisterBuilder &B, ArrayRef<Value>) {
-    return B.fromWords(B.splat(constantToWord(Element)), Held);
-  };
-  return create<ApplyExpr>(Held, Sizes, ArrayRef<const Expr *>(),
-                           ElementFunction{Fill, 0});
+  return fill(B.getScalar(int32_t(constantToWord(Element))),
+              B.getHeldType(Element.getType()), Sizes);
 }
 
 /// Scratch has the dimensions that are spread over registers first, then those
@@ -254,9 +256,18 @@ const Expr *Planner::write(const Expr *Vector, const RegisterLayout &Layout,
   return reshape(Result, Layout.getShape());
 }
 
+bool Planner::canKeepPacked(const RegisterLayout &Layout, Type Element) const {
+  OptionalDim Rows = Layout.getSublaneDim(), Lanes = Layout.getLaneDim();
+  return B.canPack(Element) && Lanes && Rows && Rows != Lanes &&
+         Layout.getShape()[*Rows] > RegisterHeight;
+}
+
 const Expr *Planner::materialize(const Expr *Vector) {
   RegisterLayout Layout = chooseLayout(Vector);
-  return materialize(relayout(Vector, Layout), Layout);
+  Vector = relayout(Vector, Layout);
+  return materialize(Vector, Layout,
+                     Vector->comesPacked() &&
+                         canKeepPacked(Layout, Vector->getElementType()));
 }
 
 const Expr *Planner::materialize(const Expr *Vector,
@@ -265,14 +276,14 @@ const Expr *Planner::materialize(const Expr *Vector,
 }
 
 const Expr *Planner::produce(const RegisterLayout &Layout, Type Element,
-                             Driver Producer) {
+                             Driver Producer, bool IsPacked) {
   auto Undefined = [](Body &, const Window &) -> Value {
     llvm::reportFatalInternalError("a driver did not define a window");
   };
   const Expr *Produced =
       create<CustomExpr>(Element, dropUnitDims(Layout.getShape()),
                          ArrayRef<const Expr *>(), 1, Undefined);
-  return write(Produced, Layout, /*IsPacked=*/false, std::move(Producer));
+  return write(Produced, Layout, IsPacked, std::move(Producer));
 }
 
 void Planner::flush() {

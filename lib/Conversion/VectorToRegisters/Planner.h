@@ -89,6 +89,8 @@ public:
                   const RegisterLayout &Layout, const Expr *Source,
                   mlir::vector::CombiningKind Kind, mlir::TypedAttr Identity);
 
+  /// Whether packed scratch in \p Layout would save work.
+  bool canKeepPacked(const RegisterLayout &Layout, mlir::Type Element) const;
   /// Computes a vector now, and returns an expression that reads it back.
   const Expr *materialize(const Expr *Vector);
   /// The vector must support the windows of \p Layout.
@@ -97,7 +99,7 @@ public:
   /// The same for a vector that \p Producer computes. It must define the
   /// windows of the source of its nest's first statement before running it.
   const Expr *produce(const RegisterLayout &Layout, mlir::Type Element,
-                      Driver Producer);
+                      Driver Producer, bool IsPacked = false);
 
   /// Emits the statements so far at the builder's insertion point.
   void flush();
@@ -105,6 +107,8 @@ public:
   void finish();
 
 private:
+  const Expr *fill(mlir::Value Word, mlir::Type Element,
+                   llvm::ArrayRef<int64_t> Sizes);
   View createView(Buffer::Kind Kind, mlir::Value Array,
                   const RegisterLayout &Layout, mlir::Type Element,
                   bool IsPacked);

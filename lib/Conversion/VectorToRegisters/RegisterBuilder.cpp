@@ -279,12 +279,20 @@ Value RegisterBuilder::pack(ArrayRef<Value> Strips, Type Element) {
   return Level.front();
 }
 
-Value RegisterBuilder::unpack(Value Words, Type Element) {
+Value RegisterBuilder::unpack(Value Words, Type Element, int64_t Strip) {
   std::string Name =
       Element.isBF16() ? "bf16"
                        : "s" + std::to_string(Element.getIntOrFloatBitWidth());
   return call("unpack.c." + Name, getRegisterType(Element),
-              {Words, getScalar(0)});
+              {Words, getScalar(Strip)});
+}
+
+Value RegisterBuilder::splatPacked(Value Word, Type Element) {
+  uint32_t Field =
+      llvm::maskTrailingOnes<uint32_t>(Element.getIntOrFloatBitWidth());
+  Word = Element.isBF16() ? createOrFold<arith::ShRUIOp>(Word, getScalar(16))
+                          : createOrFold<arith::AndIOp>(Word, getScalar(Field));
+  return splat(createOrFold<arith::MulIOp>(Word, getScalar(~0u / Field)));
 }
 
 //===----------------------------------------------------------------------===//

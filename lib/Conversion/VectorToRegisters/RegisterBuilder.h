@@ -106,8 +106,10 @@ public:
   bool canPack(mlir::Type Element) const;
   /// Keeps the bits of each element. Missing strips at the end are padding.
   mlir::Value pack(llvm::ArrayRef<mlir::Value> Strips, mlir::Type Element);
-  /// The first 8 rows of a packed register.
-  mlir::Value unpack(mlir::Value Words, mlir::Type Element);
+  /// A run of 8 rows of a packed register.
+  mlir::Value unpack(mlir::Value Words, mlir::Type Element, int64_t Strip = 0);
+  /// A packed register full of the element that the scalar \p Word holds.
+  mlir::Value splatPacked(mlir::Value Word, mlir::Type Element);
 
   //===--------------------------------------------------------------------===//
   // Operations

@@ -23,8 +23,9 @@ namespace {
 class Transposer {
 public:
   Transposer(RegisterBuilder &B, const Expr *Source, OptionalDim From,
-             const Nest &Consumers)
-      : B(B), Source(Source), From(From), Consumers(Consumers),
+             int64_t Packing, const Nest &Consumers)
+      : B(B), Source(Source), From(From), Packing(Packing),
+        Consumers(Consumers),
         Input(RegisterLayout(Source->getShape(), From)
                   .withSublaneDim(Consumers.getLayout().getLaneDim())),
         Output(Consumers.getLayout().withSublaneDim(From)) {}
@@ -45,18 +46,22 @@ private:
   RegisterBuilder &B;
   const Expr *Source;
   OptionalDim From;
+  /// The elements in each word that goes through the unit.
+  int64_t Packing;
   const Nest &Consumers;
   RegisterLayout Input, Output;
 };
 } // namespace
 
 void Transposer::loadRows(Body &Code, Square &Next) {
-  for (Window &Part : Input.cover(Next.Origin, Next.Extents, RegisterHeight)) {
+  for (Window &Part :
+       Input.cover(Next.Origin, Next.Extents, RegisterHeight * Packing)) {
     // The transpose of equal rows has equal lanes.
     if (Output.isReplicated())
       Part.Rows.assign(RegisterHeight, Position(Part.Rows.front()));
     Next.Rows.append(Output.isReplicated() ? RegistersPerSquare : 1,
-                     B.toWords(Code.get(Source, Part)));
+                     Packing > 1 ? Code.getPacked(Source, Part)
+                                 : B.toWords(Code.get(Source, Part)));
   }
 }
 
@@ -66,25 +71,32 @@ void Transposer::emitSquares(MutableArrayRef<Square> Squares) {
   NestBody Code(B, /*CoversRows=*/false);
   for (Square &Next : Squares) {
     loadRows(Code, Next);
-    Next.Results = Output.cover(Next.Origin, Next.Extents, RegisterHeight);
+    Next.Results =
+        Output.cover(Next.Origin, Next.Extents, RegisterHeight * Packing);
   }
 
+  std::string Name = "xlu.transpose";
+  if (Packing > 1)
+    Name += ".b" + std::to_string(Source->getBits());
   for (size_t Step : llvm::seq<size_t>(RegistersPerSquare))
     for (auto [Unit, Next] : llvm::enumerate(Squares))
       if (Step + 1 < Next.Rows.size())
-        B.call("xlu.transpose", nullptr, {B.getScalar(Unit), Next.Rows[Step]});
+        B.call(Name, nullptr, {B.getScalar(Unit), Next.Rows[Step]});
       else if (Step + 1 == Next.Rows.size())
-        B.call("xlu.transpose.end", nullptr,
+        B.call(Name + ".end", nullptr,
                {B.getScalar(Unit), Next.Rows[Step],
                 B.getScalar(Next.Results.size())});
 
   const Expr *Produced = Consumers.getStatements().front().Source;
   for (size_t Step : llvm::seq<size_t>(RegistersPerSquare))
     for (auto [Unit, Next] : llvm::enumerate(Squares))
-      if (Step < Next.Results.size())
+      if (Step < Next.Results.size()) {
+        Value Words = B.callForWords("xlu.pop", B.getScalar(Unit));
         Code.define(Produced, Next.Results[Step],
-                    B.fromWords(B.callForWords("xlu.pop", B.getScalar(Unit)),
-                                Source->getElementType()));
+                    Packing > 1 ? Words
+                                : B.fromWords(Words, Source->getElementType()),
+                    Packing > 1);
+      }
 
   for (const Square &Next : Squares)
     Code.run(Consumers, Output, Next.Origin, Next.Extents);
@@ -103,8 +115,9 @@ void Transposer::emit() {
       SpreadDim = Dim;
   const Generation &Target = B.getGeneration();
   Shape Steps = SquareShape;
-  Steps[SpreadDim] *= std::min<int64_t>(
-      Target.CrossLaneUnits, Target.VectorRegisters / 2 / RegistersPerSquare);
+  Steps[SpreadDim] *= std::min<int64_t>(Target.CrossLaneUnits,
+                                        Target.VectorRegisters / 2 * Packing /
+                                            RegistersPerSquare);
 
   forEachBox(
       B, Sizes, Steps, [&](const Position &Origin, ArrayRef<int64_t> Box) {
@@ -120,6 +133,18 @@ void Transposer::emit() {
       });
 }
 
+/// How many elements of \p Source the unit takes in each word.
+static int64_t choosePacking(RegisterBuilder &B, const Expr *Source) {
+  unsigned Bits = Source->getBits();
+  if (Bits != 16 && Bits != 8)
+    return 1;
+  Feature Needed = Bits == 16 ? Feature::Transpose16 : Feature::Transpose8;
+  B.noteEmulation(Needed, "a transpose of " + Twine(Bits) + "-bit elements");
+  return B.has(Needed) && B.canPack(Source->getElementType())
+             ? TiledLayout::WordBits / Bits
+             : 1;
+}
+
 const Expr *vreg::transposeLanes(Planner &P, const Expr *Source,
                                  OptionalDim From, const RegisterLayout &To) {
   From = RegisterLayout(Source->getShape(), From).dropUnitDims().getLaneDim();
@@ -128,8 +153,11 @@ const Expr *vreg::transposeLanes(Planner &P, const Expr *Source,
   if (From)
     B.remark("changes the lane dimension in the transpose unit");
   ScopedLocation Scope(B, Mark::Relayout);
-  auto Emit = [&B, Source, From](const Nest &Consumers) {
-    Transposer(B, Source, From, Consumers).emit();
+  RegisterLayout Result = To.dropUnitDims();
+  int64_t Packing = From && Result.getLaneDim() ? choosePacking(B, Source) : 1;
+  auto Emit = [&B, Source, From, Packing](const Nest &Consumers) {
+    Transposer(B, Source, From, Packing, Consumers).emit();
   };
-  return P.produce(To, Source->getElementType(), {Emit, {Source}, From});
+  return P.produce(To, Source->getElementType(), {Emit, {Source}, From},
+                   Packing > 1 && Result.getSublaneDim() == From);
 }

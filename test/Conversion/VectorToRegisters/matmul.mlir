@@ -58,7 +58,8 @@ func.func @transposed(
 // V2: mxu.push.f32
 // V2: to.s32
 // V5: mxu.push.s8
-// V7: mxu.add.f32
+// V7: unpack.c.bf16.s8
+// V7: mxu.add.bf16
 // V7: to.s32
 func.func @int8(
     %a: memref<32x128xi8>, %b: memref<128x128xi8>, %o: memref<32x128xi32>) {

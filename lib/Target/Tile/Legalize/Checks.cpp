@@ -293,8 +293,13 @@ static bool checkFunction(Function &F, const Machine &Target,
       continue;
     if (Target.isNativeOnly())
       return refuse(I, *Emulation);
+    // Lowering from MLIR has reported what it has marked.
+    const DILocation *Position = I.getDebugLoc();
+    if (Position &&
+        Position->getDiscriminator() == getDiscriminator(Mark::Emulated))
+      continue;
     Remarks.emit(OptimizationRemark(PassName, "Emulated", &I) << *Emulation);
-    if (const DILocation *Position = I.getDebugLoc())
+    if (Position)
       I.setDebugLoc(
           Position->cloneWithDiscriminator(getDiscriminator(Mark::Emulated)));
   }

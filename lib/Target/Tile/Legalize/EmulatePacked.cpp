@@ -65,8 +65,76 @@ static Expr joinFloats(function_ref<Expr(unsigned)> Half) {
   return Low.emitter().call("pack.i.bf16", {Low, High});
 }
 
-static const fltSemantics &getEightBitFormat(StringRef Name) {
-  return Name == "e5m2" ? APFloat::Float8E5M2() : APFloat::Float8E4M3FN();
+static const fltSemantics &getSmallFormat(StringRef Name) {
+  return Name == "e5m2"   ? APFloat::Float8E5M2()
+         : Name == "e2m1" ? APFloat::Float4E2M1FN()
+                          : APFloat::Float8E4M3FN();
+}
+
+static uint32_t getBF16Bits(APFloat Number) {
+  bool IsInexact;
+  Number.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &IsInexact);
+  return Number.bitcastToAPInt().getZExtValue();
+}
+
+/// Makes bf16 of the small floats in the halves of \p Codes, whose signs are
+/// extended.
+static Expr widenHalves(Expr Codes, const fltSemantics &Format) {
+  constexpr unsigned Fraction = 7, Bias = 127, Halves = 0x10001;
+  Emitter &E = Codes.emitter();
+  unsigned Bits = APFloat::getSizeInBits(Format);
+  // A packed register has a row for each of 16 codes.
+  if (Bits == 4 && E.has(Feature::GatherPacked)) {
+    Expr Table = constantWords(E, [&](unsigned Word) {
+      auto Entry = [&](unsigned Code) {
+        return getBF16Bits(APFloat(Format, APInt(Bits, Code)));
+      };
+      return Entry(Word / NumLanes * 2) | Entry(Word / NumLanes * 2 + 1) << 16;
+    });
+    return E.call("gather.sublanes.b16", {Table, Codes});
+  }
+
+  auto Both = [&](uint32_t Half) { return E.words(Half * Halves); };
+  auto Call = [&](StringRef Name, Expr A, Expr B) {
+    return E.call(Name + ".bf16", {A, B});
+  };
+  unsigned Shift = Fraction + 1 - APFloat::semanticsPrecision(Format);
+  Expr Size =
+      Codes << Shift & Both(maskTrailingOnes<uint32_t>(Bits - 1) << Shift);
+  uint32_t Least = (Bias + APFloat::semanticsMinExponent(Format)) << Fraction;
+  // Read as if it were normal, a subnormal x gives (x + least) / 2. Undoing
+  // that makes only normal numbers larger.
+  Expr Normal = Size + Both(Least - (1 << Fraction));
+  Expr Result =
+      Call("min", Normal, Call("sub", Size + Both(Least), Both(Least)));
+  uint32_t Largest = getBF16Bits(APFloat::getLargest(Format));
+  if (APFloat::semanticsHasInf(Format)) {
+    Result = E.call("select.b16", {Call("cmp.ogt", Normal, Both(Largest)),
+                                   Both(0x7f80), Result});
+    Largest += 1 << Shift;
+  }
+  Result = Result | (Codes & Both(0x8000));
+  if (!APFloat::semanticsHasNaN(Format))
+    return Result;
+  return E.call("select.b16",
+                {Call("cmp.ogt", Normal, Both(Largest)), Both(0x7fc0), Result});
+}
+
+/// Makes bf16 of 16 neighbouring rows, by way of the integer unpacks.
+static Expr unpackToFloats(StringRef Type, unsigned Bits, Expr X,
+                           unsigned Part) {
+  Emitter &E = X.emitter();
+  auto Strip = [&](unsigned Half) {
+    return E.call("unpack.c.s" + Twine(Bits), {X, E.scalar(2 * Part + Half)});
+  };
+  Expr Top = Strip(0), Bottom = Strip(1);
+  if (Type.starts_with("s"))
+    return E.call("pack.c.bf16", {Top.toFloat(), Bottom.toFloat()});
+  const fltSemantics &Format = getSmallFormat(Type);
+  if (E.has(Feature::ValuBF16))
+    return widenHalves(E.call("pack.c.b16", {Top, Bottom}), Format);
+  Top = widenFloat(Top, Format);
+  return E.call("pack.c.bf16", {Top, widenFloat(Bottom, Format)});
 }
 
 /// \p Types is the end of the operation's name, such as "b8" or "e5m2.bf16".
@@ -79,7 +147,7 @@ static Expr emulatePack(StringRef Types, bool Interleaved, Expr A, Expr B) {
     Expr X = getFloat(Words, Number);
     if (To == "s8")
       return choose(isNaN(X), 0, clamp(X, INT8_MIN, INT8_MAX)).toInt();
-    return narrowFloat(X, getEightBitFormat(To));
+    return narrowFloat(X, getSmallFormat(To));
   };
   if (Interleaved)
     return joinFields(Bits, [&](unsigned Field) {
@@ -102,7 +170,9 @@ static Expr emulateUnpack(StringRef Types, bool Interleaved, Expr X,
                           unsigned Part) {
   Emitter &E = X.emitter();
   bool ToFloats = Types.consume_front("bf16.");
-  unsigned Bits = Types.ends_with("4") ? 4 : 8;
+  unsigned Bits = Types.ends_with("4") || Types == "e2m1" ? 4 : 8;
+  if (ToFloats && !Interleaved && E.has(Feature::PackInt8))
+    return unpackToFloats(Types, Bits, X, Part);
   unsigned WideBits = ToFloats ? 16 : 32, Ratio = WideBits / Bits;
   if (!Interleaved) {
     X = shuffleWords(X, [&](unsigned Word) {
@@ -120,7 +190,7 @@ static Expr emulateUnpack(StringRef Types, bool Interleaved, Expr X,
   return joinFloats([&](unsigned Half) {
     return Types.starts_with("s")
                ? Element(Half).toFloat()
-               : widenFloat(Element(Half), getEightBitFormat(Types));
+               : widenFloat(Element(Half), getSmallFormat(Types));
   });
 }
 

@@ -153,12 +153,14 @@ Replacement expandTileOperation(Emitter &E, Instruction &I) {
   if (!Operation)
     return std::nullopt;
   auto &Call = cast<CallInst>(I);
-  if (!Operation->hasInstruction())
+  if (!Operation->hasInstruction() &&
+      !StringRef(Operation->Name).starts_with("unpack."))
     return expandFunction(Operation->Name, Call, E.operand(I, 0));
   if (Operation->Effects == OperationInfo::Loads ||
       Operation->Effects == OperationInfo::Stores)
     return expandRowOperation(E, Call);
-  if (E.getMachine().findMissing(Operation->Required))
+  if (!Operation->hasInstruction() ||
+      E.getMachine().findMissing(Operation->Required))
     return emulate(Operation->Name, Call, getOperands(E, I));
   return std::nullopt;
 }

@@ -32,3 +32,7 @@ foreach Format = ["f16", "bf16", "f8E5M2", "f8E4M3", "f8E4M3FN", "f8E5M2FNUZ",
   defm : Elementwise<"widen." # Format, "f:v",
                      "The value of the " # Format # " in the low bits of a.">;
 }
+
+let ConstantMax = 3 in
+def : Expanded<"unpack.c.bf16.e2m1", "v:vk",
+               "As unpack.c.bf16.s4, for f4E2M1FN elements.">;

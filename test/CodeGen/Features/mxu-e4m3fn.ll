@@ -1,0 +1,42 @@
+; RUN: split-file %s %t
+; RUN: llc-tile -mcpu=tpu-v6e -mattr=+mxu-e4m3fn %t/queue.ll -o - | FileCheck %s --check-prefix=QUEUE
+; RUN: llc-tile -mcpu=tpu-7x -mattr=+mxu-e4m3fn %t/accumulators.ll -o - | FileCheck %s --check-prefix=ADD
+; RUN: not llc-tile -mcpu=tpu-7x -mattr=-mxu-e4m3fn %t/accumulators.ll -o - 2>&1 | FileCheck %s --check-prefix=MISSING
+
+; f8E4M3FN matrix operands. Only kernels can do without, by using other instructions.
+; MISSING: error: {{.*}} needs the feature {{.?}}mxu-e4m3fn
+
+;--- queue.ll
+declare void @llvm.tile.mxu.latch(i32)
+declare void @llvm.tile.mxu.push.e4m3fn(i32, <1024 x i32>)
+declare void @llvm.tile.mxu.weights.e4m3fn(i32, <1024 x i32>)
+declare void @llvm.tile.mxu.weights.t.e4m3fn(i32, <1024 x i32>)
+
+define void @stage_e4m3fn(<1024 x i32> %a) {
+; QUEUE-LABEL: .entry stage_e4m3fn(
+; QUEUE: mxu.weights.e4m3fn u0
+; QUEUE: mxu.latch u0
+; QUEUE: mxu.weights.t.e4m3fn u0
+  call void @llvm.tile.mxu.weights.e4m3fn(i32 0, <1024 x i32> %a)
+  call void @llvm.tile.mxu.latch(i32 0)
+  call void @llvm.tile.mxu.weights.t.e4m3fn(i32 0, <1024 x i32> %a)
+  call void @llvm.tile.mxu.latch(i32 0)
+  ret void
+}
+
+define void @mxu_push_e4m3fn(<1024 x i32> %a) {
+; QUEUE-LABEL: .entry mxu_push_e4m3fn(
+; QUEUE: mxu.push.e4m3fn u0
+  call void @llvm.tile.mxu.push.e4m3fn(i32 0, <1024 x i32> %a)
+  ret void
+}
+
+;--- accumulators.ll
+declare void @llvm.tile.mxu.add.e4m3fn(i32, <1024 x i32>, i32)
+
+define void @mxu_add_e4m3fn(<1024 x i32> %a, i32 %b) {
+; ADD-LABEL: .entry mxu_add_e4m3fn(
+; ADD: mxu.add.e4m3fn u0
+  call void @llvm.tile.mxu.add.e4m3fn(i32 0, <1024 x i32> %a, i32 %b)
+  ret void
+}
