@@ -1,6 +1,7 @@
 add_subdirectory(Support)
 add_subdirectory(Layout)
 add_subdirectory(Target)
+add_subdirectory(Cost)
 add_subdirectory(Dialect)
 add_subdirectory(Import)
 add_subdirectory(Conversion)

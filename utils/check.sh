@@ -10,7 +10,7 @@ lit=(/usr/lib/llvm-22/bin/lit --succinct --verbose)
 "${lit[@]}" build/test
 for mcpu in tpu-v2 tpu-v3 tpu-v4 tpu-v5p tpu-v6e tpu-7x; do
   echo "Execution tests on $mcpu"
-  "${lit[@]}" --param mcpu=$mcpu build/test/Execute
+  "${lit[@]}" --param mcpu=$mcpu build/test/{CodeGen/{Instructions,Kernels},Execute}
 done
 echo "Tests that use JAX, under the newest"
 "${lit[@]}" --param python="$PWD/build/venv-newest/bin/python" \

@@ -37,6 +37,7 @@ FIGURES = {
     "HbmGigabytesPerSecond": "HBM, GB/s",
     "VmemMiB": "VMEM, MiB",
     "VmemBanks": "VMEM banks",
+    "KernelVmemMiB": "VMEM for a kernel that sets no limit, MiB",
     "SmemKiB": "SMEM, KiB",
     "SemaphoreKiB": "Semaphore memory, KiB",
     "VectorRegisters": "Vector registers",

@@ -56,8 +56,9 @@ public:
 
 private:
   void read(MemoryBufferRef Source);
+  void checkProcessor(const Function &F);
   void checkModule();
-  void optimize();
+  void optimize(StringRef Pipeline);
   void addNamedPasses(legacy::PassManager &Passes,
                       MachineModuleInfoWrapperPass *MachineInfo,
                       raw_ostream &Output);
@@ -101,12 +102,28 @@ void Compilation::read(MemoryBufferRef Source) {
   }
 }
 
+/// A program is for one machine. Other targets' processors mean nothing here.
+void Compilation::checkProcessor(const Function &F) {
+  StringRef CPU = F.getFnAttribute("target-cpu").getValueAsString();
+  if (CPU.empty())
+    return;
+  std::optional<Machine> Own = expectedToOptional(Machine::get(
+      CPU, F.getFnAttribute("target-features").getValueAsString()));
+  if (Own && (&Own->getGeneration() != &Options.Target.getGeneration() ||
+              (F.hasFnAttribute("target-features") &&
+               Own->getFeatureString() != Options.Target.getFeatureString())))
+    Context.emitError("the target-cpu or target-features of '" + F.getName() +
+                      "' differ from -mcpu and -mattr");
+}
+
 void Compilation::checkModule() {
   const Triple &Named = M->getTargetTriple();
   if (!Options.OverrideTriple && !Named.empty() &&
       Named.getArchName() != "tile")
     Context.emitError("the module is for the target '" + Named.str() +
                       "'; -mtriple=tile compiles it anyway");
+  for (const Function &F : *M)
+    checkProcessor(F);
   if (!M->getModuleInlineAsm().empty())
     Context.emitError("module-level assembly is not supported");
   M->setTargetTriple(TM->getTargetTriple());
@@ -115,15 +132,15 @@ void Compilation::checkModule() {
 
 /// Cleans up the IR that lowering from MLIR makes. Lowering has chosen the
 /// loops, so nothing here unrolls, vectorises or replaces one.
-void Compilation::optimize() {
-  static constexpr StringLiteral Pipeline =
-      "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,"
-      "instcombine<no-verify-fixpoint>,reassociate,"
-      "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
-      "simplifycfg,loop(indvars,loop-deletion),gvn,sccp,"
-      "correlated-propagation,instcombine<no-verify-fixpoint>,dse,adce,"
-      "simplifycfg)";
+static constexpr StringLiteral CleanUp =
+    "function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,reassociate,"
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm<allowspeculation>),"
+    "simplifycfg,loop(indvars,loop-deletion),gvn,sccp,"
+    "correlated-propagation,instcombine<no-verify-fixpoint>,dse,adce,"
+    "simplifycfg)";
 
+void Compilation::optimize(StringRef Pipeline) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
@@ -141,7 +158,8 @@ void Compilation::optimize() {
   Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
 
   ModulePassManager Passes;
-  cantFail(Builder.parsePassPipeline(Passes, Pipeline));
+  if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
+    return Context.emitError("in -passes: " + toString(std::move(Failure)));
   Passes.run(*M, Modules);
 }
 
@@ -155,12 +173,12 @@ void Compilation::addNamedPasses(legacy::PassManager &Passes,
   for (StringRef Name : Options.RunPasses) {
     if (Name == "none")
       continue;
-    const PassInfo *Info = PassRegistry::getPassRegistry()->getPassInfo(Name);
-    if (!Info || !Info->getNormalCtor()) {
+    Pass *Named = createPass(Name, *TM);
+    if (!Named) {
       Context.emitError("there is no pass '" + Name + "' to run by itself");
       continue;
     }
-    Passes.add(Info->createPass());
+    Passes.add(Named);
     Config->addMachinePostPasses("After " + Name.str());
   }
   Config->setInitialized();
@@ -199,7 +217,11 @@ bool Compilation::run(MemoryBufferRef Source, raw_pwrite_stream &Output) {
   bool WasLowered =
       Options.Kind == InputKind::MLIR || Options.Kind == InputKind::HLO;
   if (WasLowered && Options.Level != CodeGenOptLevel::None)
-    optimize();
+    optimize(CleanUp);
+  if (!Options.Passes.empty())
+    optimize(Options.Passes);
+  if (Diagnostics.HasErrors)
+    return false;
   if (Options.EmitLLVM)
     Output << *M;
   else

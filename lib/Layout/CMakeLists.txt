@@ -11,8 +11,6 @@ add_tile_library(TileRegisterLayout
   AccessPlan.cpp
   IndexMap.cpp
   LinearIndex.cpp
-  MatrixPlan.cpp
-  Timetable.cpp
   Window.cpp
 
   LINK_LIBS TileLayout)

@@ -2,6 +2,7 @@ add_tile_library(TileSupport
   Files.cpp
   Nesting.cpp
   Parent.cpp
+  Trace.cpp
   Trial.cpp
   )
 

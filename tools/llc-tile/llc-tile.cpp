@@ -10,6 +10,7 @@
 #include "tile/Support/Files.h"
 #include "tile/Support/Limits.h"
 #include "tile/Support/Parent.h"
+#include "tile/Support/Trace.h"
 #include "tile/Target/CodeGen.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/LLVMContext.h"
@@ -71,10 +72,17 @@ static cl::opt<bool>
     EmitLLVM("emit-llvm",
              cl::desc("Write the LLVM IR that the back end would be given"),
              cl::cat(Category));
+static cl::opt<std::string>
+    Passes("passes", cl::desc("Optimise the LLVM IR first, as opt does"),
+           cl::value_desc("pipeline"), cl::cat(Category));
 static cl::list<std::string> RunPasses("run-pass", cl::CommaSeparated,
                                        cl::desc("Run only these passes"),
                                        cl::value_desc("name"),
                                        cl::cat(Category));
+static cl::opt<std::string>
+    TracePasses("trace-passes",
+                cl::desc("Print the decisions of the passes that match"),
+                cl::value_desc("regex"), cl::cat(Category));
 static cl::opt<std::string> RemarksPath("pass-remarks-output",
                                         cl::desc("File for remarks"),
                                         cl::value_desc("file"),
@@ -125,6 +133,9 @@ static Expected<tile::CompileOptions> getOptions() {
   if (Error Failure = applyRuntimeFlags(*Target))
     return Failure;
 
+  if (Error Failure = tile::enableTracing(TracePasses))
+    return Failure;
+
   std::optional<CodeGenOptLevel> ParsedLevel = CodeGenOpt::parseLevel(Level);
   if (!ParsedLevel)
     return createStringError("the optimisation level must be -O0 to -O3");
@@ -140,6 +151,7 @@ static Expected<tile::CompileOptions> getOptions() {
   Options.FileType = FileType;
   Options.OverrideTriple = !TripleName.empty();
   Options.EmitLLVM = EmitLLVM;
+  Options.Passes = Passes;
   Options.RunPasses = RunPasses;
   return Options;
 }

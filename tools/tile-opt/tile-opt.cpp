@@ -11,6 +11,7 @@
 #include "tile/Driver/Registration.h"
 #include "tile/Import/Readers.h"
 #include "tile/Support/Files.h"
+#include "tile/Support/Trace.h"
 #include "tile/Target/Machine.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -26,6 +27,10 @@ static cl::opt<std::string>
     Features("mattr", cl::desc("Features to add or remove, like +a,-b"));
 static cl::opt<bool> NativeOnly("native-only",
                                 cl::desc("Make emulation an error"));
+static cl::opt<std::string>
+    TracePasses("trace-passes",
+                cl::desc("Print the decisions of the passes that match"),
+                cl::value_desc("regex"));
 
 static std::optional<tile::Machine> Target;
 
@@ -42,6 +47,8 @@ int main(int Argc, char **Argv) {
   auto [Input, Output] = mlir::registerAndParseCLIOptions(
       Argc, Argv, "Tile's MLIR pass driver\n", Registry);
   if (llvm::Error Error = tile::Machine::get(CPU, Features).moveInto(Target))
+    return fail(llvm::toString(std::move(Error)));
+  if (llvm::Error Error = tile::enableTracing(TracePasses))
     return fail(llvm::toString(std::move(Error)));
   Target->setNativeOnly(NativeOnly);
   Registry.addExtension(

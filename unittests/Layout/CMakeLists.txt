@@ -5,6 +5,5 @@ add_tile_unittest(LayoutTests
 
 add_tile_unittest(RegisterLayoutTests
   RegisterLayoutTest.cpp
-  TimetableTest.cpp
   LINK_LIBS TileRegisterLayout
 )

@@ -47,6 +47,8 @@ struct CompileOptions {
   bool OverrideTriple = false;
   /// Whether to write the LLVM IR that the back end would be given.
   bool EmitLLVM = false;
+  /// LLVM's optimisations to run first, as opt's -passes names them.
+  std::string Passes;
   /// If not empty, the only passes to run. The output is then MIR.
   std::vector<std::string> RunPasses;
 };

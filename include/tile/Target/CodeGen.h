@@ -13,6 +13,7 @@
 #include <memory>
 
 namespace llvm {
+class Pass;
 class TargetMachine;
 } // namespace llvm
 
@@ -23,6 +24,9 @@ void initializeCodeGen();
 
 std::unique_ptr<llvm::TargetMachine>
 createTargetMachine(const Machine &Target, llvm::CodeGenOptLevel Level);
+
+/// Returns null unless the pass of this name can run by itself.
+llvm::Pass *createPass(llvm::StringRef Name, llvm::TargetMachine &TM);
 
 } // namespace tile
 

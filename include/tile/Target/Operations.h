@@ -39,7 +39,8 @@ struct OperationInfo {
     ChangesUnit,
     Loads,
     Stores,
-    Synchronises
+    Synchronises,
+    StartsCopy
   };
 
   /// The name without the prefix.

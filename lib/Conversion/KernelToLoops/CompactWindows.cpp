@@ -19,6 +19,7 @@
 #include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/Sequence.h"
@@ -30,11 +31,6 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
-
-/// The size that a piece aims for, padding included.
-constexpr int64_t PieceBytes = 1 << 20;
-/// The factor by which an operand must shrink.
-constexpr int64_t MinSaving = 4;
 
 static int64_t getPaddedBytes(MemRefType Type) {
   return getLayout(Type).getSizeInRows() * RowBytes;
@@ -91,8 +87,9 @@ bool CompactWindow::isWorthwhile() const {
     return false;
   int64_t Bytes = getPaddedBytes(Original);
   auto Permuted = Original.clone(applyPermutation(Original.getShape(), Order));
-  return Bytes > 2 * PieceBytes &&
-         Bytes >= MinSaving * getPaddedBytes(cast<MemRefType>(Permuted));
+  return Bytes > 2 * Tuning::CompactPieceBytes &&
+         Bytes >=
+             Tuning::MinCompaction * getPaddedBytes(cast<MemRefType>(Permuted));
 }
 
 Value CompactWindow::load(Value Array, ValueRange Indices,
@@ -158,8 +155,8 @@ void CompactWindow::copyPiece(Value Start, int64_t Length, bool IsOutput) {
 
 void CompactWindow::copy(bool IsOutput) {
   int64_t Size = Original.getDimSize(Order.back());
-  int64_t Step = llvm::bit_floor<uint64_t>(
-      std::max<int64_t>(Size * PieceBytes / getPaddedBytes(Original), 1));
+  int64_t Step = llvm::bit_floor<uint64_t>(std::max<int64_t>(
+      Size * Tuning::CompactPieceBytes / getPaddedBytes(Original), 1));
   auto GetConstant = [&](int64_t Number) -> Value {
     return arith::ConstantIntOp::create(B, Number, 32);
   };

@@ -14,8 +14,8 @@
 #include "Copy.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/CopyCost.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Cost/Costs.h"
 #include "tile/Layout/CopyPlan.h"
 #include "tile/Target/Machine.h"
 #include <array>
@@ -252,9 +252,9 @@ void DirectCopy::plan(Piece Part) {
   if (!Plan)
     return;
   if (Dynamic.empty()) {
-    CopyCost Cost = estimateCopy(*Plan, getGranuleRows(Builder) * RowBytes,
-                                 Refs[1]->getSpace() == tpu::MemorySpace::HBM,
-                                 getMachine(Builder.getContext()));
+    CopyCost Cost = Costs(getMachine(Builder.getContext()))
+                        .getCopy(*Plan, getGranuleRows(Builder) * RowBytes,
+                                 Refs[1]->getSpace() == tpu::MemorySpace::HBM);
     Builder.emitRemark() << "DMA of " << Cost.Bytes
                          << " bytes: " << Plan->getNumRuns() << " runs, "
                          << Cost.Requests << " requests, about " << Cost.Cycles

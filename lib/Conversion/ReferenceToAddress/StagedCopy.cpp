@@ -11,14 +11,12 @@
 #include "mlir/IR/Matchers.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace mlir;
 using namespace tile;
-
-/// A stage should take about this many memory rows at most.
-static constexpr int64_t StageRows = 1024;
 
 /// The shape of a buffer for the granules that cover a box of \p MaxSizes.
 static SmallVector<int64_t> getCoverShape(IndexBuilder &Builder,
@@ -87,7 +85,8 @@ static SmallVector<int64_t> chooseChunk(IndexBuilder &Builder,
   SmallVector<int64_t> Cells;
   for (auto [Unit, Size] : llvm::zip(Cell, Largest))
     Cells.push_back(llvm::PowerOf2Ceil(llvm::divideCeil(Size, Unit)));
-  int64_t PerChunk = llvm::PowerOf2Ceil(llvm::divideCeil(StageRows, CellRows));
+  int64_t PerChunk =
+      llvm::PowerOf2Ceil(llvm::divideCeil(Tuning::StageRows, CellRows));
   SmallVector<int64_t> Chunk =
       llvm::cantFail(splitEvenly(Cells, llvm::divideCeil(
                                             llvm::product_of(Cells), PerChunk)))

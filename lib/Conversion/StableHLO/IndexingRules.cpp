@@ -13,15 +13,12 @@
 #include "Rules.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Support/Limits.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
-
-/// Rough costs in cycles: a trip of the loop over slices, a row of a lookup,
-/// and an element of a transposition.
-constexpr double SliceCycles = 1000, RowCycles = 10, TransposeCycles = 0.03;
 
 Tensor convertIndices(Tensor Indices) {
   if (Indices.bits() == 64 && Indices.isSigned())
@@ -193,10 +190,11 @@ bool Rows::isLookup(Tensor Table) const {
 
 bool Rows::isWorthwhile(Tensor X, int NumTransposes) const {
   double Count = llvm::product_of(Whole.Batch);
-  double Cycles = RowCycles * Shape[0];
+  double Cycles = Tuning::RowCycles * Shape[0];
   if (!llvm::is_sorted(Order))
-    Cycles += TransposeCycles * NumTransposes * llvm::product_of(Whole.Operand);
-  return NumIndexed && Count > 1 && Cycles < SliceCycles * Count &&
+    Cycles += Tuning::TransposeCycles * NumTransposes *
+              llvm::product_of(Whole.Operand);
+  return NumIndexed && Count > 1 && Cycles < Tuning::SliceCycles * Count &&
          Shape[0] <= limits::TensorDimension &&
          getLookupRows(X.type().clone(pick(X.shape(), Order)), NumIndexed);
 }

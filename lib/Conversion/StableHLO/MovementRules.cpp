@@ -7,15 +7,12 @@
 
 #include "Rules.h"
 #include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
-
-/// Each input of a concatenation is a window of its kernel.
-constexpr size_t MaxConcatenated = 8;
-constexpr int64_t MaxInterleaved = 8;
 
 static Tensors expandIota(TensorBuilder &B, IotaOp Op) {
   Tensor Result = B(Op.getResult());
@@ -149,7 +146,7 @@ static Tensors foldInteriorPad(TensorBuilder &B, PadOp Op) {
 /// of \p Other, which has as many elements.
 static std::optional<DimVector> mergeLastTwo(Dims Shape, Dims Other) {
   if (Shape.size() < 2 || Other.empty() || Shape.back() == 1 ||
-      Shape.back() > MaxInterleaved)
+      Shape.back() > Tuning::MaxInterleaved)
     return std::nullopt;
   DimVector Merged(Shape.drop_back());
   Merged.back() *= Shape.back();
@@ -198,11 +195,12 @@ static Tensors deinterleave(TensorBuilder &B, SliceOp Op) {
 
 static Tensors expandConcatenate(TensorBuilder &B, ConcatenateOp Op) {
   Tensors Inputs = B(Op.getInputs()), Groups;
-  if (Inputs.size() <= MaxConcatenated)
+  if (Inputs.size() <= Tuning::MaxConcatenated)
     return {};
-  for (size_t First = 0; First < Inputs.size(); First += MaxConcatenated)
+  for (size_t First = 0; First < Inputs.size();
+       First += Tuning::MaxConcatenated)
     Groups.push_back(B.concatenate(
-        ArrayRef(Inputs).drop_front(First).take_front(MaxConcatenated),
+        ArrayRef(Inputs).drop_front(First).take_front(Tuning::MaxConcatenated),
         Op.getDimension()));
   return {B.concatenate(Groups, Op.getDimension())};
 }

@@ -6,14 +6,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "tile/Cost/Tuning.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
-
-/// The last dimensions of a window are unrolled up to this many elements, so
-/// that those fuse.
-constexpr int64_t MaxUnrolledWindow = 12;
 
 Tensor padForWindow(Tensor X, Tensor Fill, const Window &Shape) {
   DimVector Low, High, Interior;
@@ -55,7 +52,7 @@ forEachInWindow(const Window &Shape, Dims Places, ArrayRef<Tensor> Inits,
   auto Sizes =
       llvm::map_to_vector(Shape, [](const WindowDim &W) { return W.Size; });
   Dims Inner = Sizes;
-  while (llvm::product_of(Inner, 1.0) > MaxUnrolledWindow)
+  while (llvm::product_of(Inner, 1.0) > Tuning::MaxUnrolledWindow)
     Inner = Inner.drop_front();
   Dims Outer = Dims(Sizes).drop_back(Inner.size());
   int64_t Unrolled = llvm::product_of(Inner);

@@ -9,6 +9,8 @@
 #include "Pieces.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/Common/Target.h"
+#include "tile/Cost/Costs.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Target/Machine.h"
@@ -16,12 +18,6 @@
 using namespace mlir;
 
 namespace tile::stablehlo {
-
-// Shares of VMEM. The rest is for spills and for what the estimates miss.
-constexpr int64_t KernelShare = 2, ResidentShare = 8, SmallShare = 64;
-
-/// Cycles for the bookkeeping of a grid step, and to drain the units after it.
-constexpr double StepCycles = 150;
 
 static int64_t getVMEMBytes(MLIRContext *Context) {
   return getMachine(Context).getGeneration().getMemoryBytes(VMEM);
@@ -52,7 +48,7 @@ int64_t getBytes(Value Tensor) {
 }
 
 int64_t getSmallBytes(MLIRContext *Context) {
-  return getVMEMBytes(Context) / SmallShare;
+  return getVMEMBytes(Context) / Tuning::SmallShare;
 }
 
 bool isSmall(Value Tensor) {
@@ -61,7 +57,7 @@ bool isSmall(Value Tensor) {
 }
 
 int64_t getResidentBudget(MLIRContext *Context) {
-  return getVMEMBytes(Context) / ResidentShare;
+  return getVMEMBytes(Context) / Tuning::ResidentShare;
 }
 
 int64_t getAlignment(Value Tensor, size_t Dim) {
@@ -126,11 +122,11 @@ static double getWeight(Operation *Op) {
   if (isa<ConstantOp, BroadcastOp>(Op))
     return 0;
   if (isa<ExpOp, LogOp, DivOp, SqrtOp, RsqrtOp, TanhOp, LogisticOp>(Op))
-    return 6;
+    return cost::Transcendental + cost::Selection;
   if (isa<SinOp, CosOp, TanOp, PowOp, Atan2Op, RemOp, Log1pOp, Expm1Op, CbrtOp>(
           Op) ||
       isa<chlo::ChloDialect>(Op->getDialect()))
-    return 30;
+    return cost::Expansion;
   if (isa<DotGeneralOp>(Op))
     return 1;
   if (isa<ConcatenateOp>(Op))
@@ -139,8 +135,7 @@ static double getWeight(Operation *Op) {
 }
 
 static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
-  const Machine &Target = getMachine(Dot.Op->getContext());
-  const Generation &Gen = Target.getGeneration();
+  Costs Model(getMachine(Dot.Op->getContext()));
   DotDimsAttr Dims = cast<DotGeneralOp>(Dot.Op).getDotDimensionNumbers();
   SmallVector<int64_t> Shape = getSizes(Dot.Spans);
   int64_t Inner = 1;
@@ -148,22 +143,17 @@ static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
     Inner *= Plan.Nodes[Dot.Operands[0]].Spans[Dim].Size;
   int64_t Batch = llvm::product_of(
       ArrayRef(Shape).take_front(Dims.getLhsBatchingDimensions().size()));
-  double Tiles = Batch * llvm::divideCeil(Inner, Gen.MatrixEdge) *
-                 llvm::divideCeil(Shape.back(), Gen.MatrixEdge);
-  // Fewer rows than a tile of weights has do not hide their loading.
-  double Rows = std::max<int64_t>(
-      llvm::product_of(Shape) / Batch / Shape.back(), Gen.MatrixEdge);
-  Timing Push = Target.getTiming("mxu.push.f32");
-  double Cycles = Tiles * Rows / NumSublanes * Push.Interval / Gen.MatrixUnits +
-                  Push.Latency;
+  double Cycles = Model.getProductCycles(
+      Batch, llvm::product_of(Shape) / Batch / Shape.back(), Shape.back(),
+      Inner);
+
   // The units take only the right operand transposed, and wait for the left.
   const Node &Lhs = Plan.Nodes[Dot.Operands[0]];
   int64_t Summed = Dims.getLhsContractingDimensions().back();
   if (auto Transpose = dyn_cast_if_present<TransposeOp>(Lhs.Op))
     Summed = Transpose.getPermutation()[Summed];
   if (Summed + 1 != std::ssize(Lhs.Spans))
-    Cycles += countRegisters(getSizes(Lhs.Spans)) *
-              Target.getTiming("xlu.transpose").Interval;
+    Cycles += Model.getTransposeCycles(countRegisters(getSizes(Lhs.Spans)));
   return Cycles;
 }
 
@@ -181,16 +171,16 @@ static double getShareInside(const Tiling &Plan, const Port &P) {
 std::optional<double> estimateCycles(const Tiling &Plan) {
   MLIRContext *Context = Plan.Outputs.front().Tensor.getContext();
   if (Plan.countSteps() > INT32_MAX ||
-      !fitsInVMEM(Plan, getVMEMBytes(Context) / KernelShare))
+      !fitsInVMEM(Plan, getVMEMBytes(Context) / Tuning::KernelShare))
     return std::nullopt;
-  const Generation &Gen = getMachine(Context).getGeneration();
+  Costs Model(getMachine(Context));
   double Steps = Plan.countSteps();
   double Transfer = 0, FirstAndLast = 0, Vector = 0, Matrix = 0;
   for (const Port &P : getPorts(Plan)) {
     if (isSmall(P.Tensor))
       continue;
-    double Cycles = getBytes(P.Tensor.getType(), getSizes(P.Spans)) /
-                    Gen.getHbmBytesPerCycle();
+    double Cycles = Model.getTransferCycles(
+        getBytes(P.Tensor.getType(), getSizes(P.Spans)));
     Transfer += Cycles * countChanges(Plan, P.Spans) * getShareInside(Plan, P);
     FirstAndLast += Cycles;
   }
@@ -200,17 +190,17 @@ std::optional<double> estimateCycles(const Tiling &Plan) {
     if (isa<DotGeneralOp>(N.Op))
       Matrix += Steps * getMatrixCycles(Plan, N);
     const Node &Handled = isa<ReduceOp>(N.Op) ? Plan.Nodes[N.Operands[0]] : N;
-    Vector += Steps * countRegisters(getSizes(Handled.Spans)) *
-              getWeight(N.Op) / Gen.ValuSlots;
+    Vector += Model.getVectorCycles(
+        Steps * countRegisters(getSizes(Handled.Spans)) * getWeight(N.Op));
   }
   // The units mostly work at the same time. Nothing overlaps the first block's
   // arrival or the last one's departure, and a step that is shorter than a
   // DMA's start-up waits for it. Hidden work costs a little, to break ties.
   double Compute = std::max(Matrix, Vector) + std::min(Matrix, Vector) / 32;
-  double Waits = (Steps - 1) * Gen.DmaReadStartUp;
+  double Waits = (Steps - 1) * Model.getCopyStartUp(/*WritesHBM=*/false);
   double Overlapped = std::max({Transfer, Compute, Waits});
   return Overlapped * (Steps - 1) / Steps + FirstAndLast + Compute / Steps +
-         Transfer / 128 + Compute / 16 + Steps * StepCycles;
+         Transfer / 128 + Compute / 16 + Steps * Tuning::StepCycles;
 }
 
 } // namespace tile::stablehlo

@@ -15,16 +15,11 @@
 #include "CostModel.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 
 using namespace mlir;
 using namespace tile::stablehlo;
-
-/// Each new member costs a walk over the others.
-constexpr size_t MaxFusedOperations = 400;
-/// Each block takes semaphores and scalar registers.
-constexpr size_t MaxFusedBlocks = 24;
-constexpr size_t MaxCandidates = 3;
 
 bool tile::stablehlo::isScalarArithmetic(Operation *Op) {
   return (Op->hasTrait<Elementwise>() || isa<ConstantOp>(Op)) &&
@@ -111,7 +106,8 @@ FusionPlan::findCandidates(Operation *Op) const {
   for (Value Operand : Op->getOperands())
     for (Operation *Sibling : Operand.getUsers())
       if (Fusion *F = Owners.lookup(Sibling);
-          F && Found.size() < MaxCandidates && !isScalar(Operand) &&
+          F && Found.size() < tile::Tuning::MaxCandidates &&
+          !isScalar(Operand) &&
           getShape(F->getRoot()->getResult(0)) == getShape(Result) &&
           canJoin(Op, *F))
         Found.insert(F);
@@ -120,13 +116,14 @@ FusionPlan::findCandidates(Operation *Op) const {
 
 /// Adds \p Op to \p Consumer, unless that costs more than \p Apart cycles.
 static bool tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
-  if (Consumer.Ops.size() >= MaxFusedOperations && !isCheap(Op))
+  if (Consumer.Ops.size() >= tile::Tuning::MaxFusedOperations && !isCheap(Op))
     return false;
   Consumer.Ops.insert(Op);
   auto Pays = [&](const std::optional<Tiling> &Plan) {
     return Plan && Plan->Cycles <= Consumer.Plan.Cycles + Apart &&
            (Plan->countSteps() == 1 ||
-            Plan->Inputs.size() + Plan->Outputs.size() <= MaxFusedBlocks ||
+            Plan->Inputs.size() + Plan->Outputs.size() <=
+                tile::Tuning::MaxFusedBlocks ||
             isCheap(Op));
   };
   std::optional<Tiling> Plan = repeatTiling(Consumer.Ops, Consumer.Plan);

@@ -9,15 +9,13 @@
 #include "CostModel.h"
 #include "mlir/IR/Matchers.h"
 #include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <numeric>
 
 using namespace mlir;
 using namespace tile::stablehlo;
-
-/// Computing many pieces of one value repeats work, exponentially at worst.
-constexpr size_t MaxComputedPieces = 3;
 
 static Piece getWhole(Value Tensor) {
   return llvm::map_to_vector<4>(getShape(Tensor),
@@ -368,7 +366,7 @@ unsigned PieceFinder::visit(Value Tensor, const Piece &Spans) {
   } else {
     Result.Op = Tensor.getDefiningOp();
     if (Visited[Tensor].size() >=
-        (Result.Op == Plan.Anchor ? 1 : MaxComputedPieces)) {
+        (Result.Op == Plan.Anchor ? 1 : tile::Tuning::MaxComputedPieces)) {
       demandEqual(Spans, Plan.Nodes[Visited[Tensor].front()].Spans);
       Hopeless = true;
     }

@@ -8,6 +8,7 @@
 #include "Lowerings.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Cost/Tuning.h"
 
 using namespace mlir;
 using namespace tile;
@@ -77,7 +78,7 @@ void vreg::lowerStore(Planner &P, tpu::VectorStoreOp Op, const Expr *Stored,
   };
   const Expr *Written =
       P.apply(P.getBuilder().getI1Type(), P.iota(Spread.getShape(), Last),
-              {IsWritten, MaxRecomputedCost});
+              {IsWritten, Tuning::MaxRecomputedCost});
   if (Mask)
     Written =
         combine(P, vector::CombiningKind::AND, Written, P.remap(Mask, Spread));

@@ -10,6 +10,7 @@
 #include "RegisterBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "tile/Conversion/Common/Buffer.h"
+#include "tile/Conversion/Common/Target.h"
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Support/Check.h"
 #include "llvm/ADT/STLExtras.h"
@@ -285,7 +286,7 @@ void Buffer::finish() {
   Slot->erase();
 }
 
-unsigned vreg::getLaneShiftCost(const IndexMap &Map, unsigned Dim) {
+unsigned vreg::countLaneShifts(const IndexMap &Map, unsigned Dim) {
   const IndexMap::Coordinate &Lanes = Map[Dim];
   if (Lanes.Divisor > 1)
     return 0;
@@ -294,9 +295,8 @@ unsigned vreg::getLaneShiftCost(const IndexMap &Map, unsigned Dim) {
     ShiftingDims += Size > 1 && Step % RegisterWidth != 0;
   // One dimension runs along the lanes. Another shifts each row differently.
   if (ShiftingDims > 1)
-    return RegisterHeight * CrossLaneCost;
-  return Lanes.Offset.getKnownMultiple() % RegisterWidth != 0 ? CrossLaneCost
-                                                              : 0;
+    return RegisterHeight;
+  return Lanes.Offset.getKnownMultiple() % RegisterWidth != 0;
 }
 
 AxisList vreg::mapAxes(const AxisList &Source, const IndexMap &Map) {
@@ -324,7 +324,8 @@ RegisterLayout View::getLayout() const {
 
 unsigned View::getCost() const {
   return 1 + (Storage->getLayout().getPacking() > 1) +
-         getLaneShiftCost(Map, Map.getSourceRank() - 1);
+         countLaneShifts(Map, Map.getSourceRank() - 1) *
+             Costs(getMachine(ElementType.getContext())).getCrossLane();
 }
 
 bool View::isSameAs(const View &Other) const {

@@ -100,9 +100,9 @@ private:
   llvm::SmallVector<mlir::Operation *, 0> Stores;
 };
 
-/// Roughly the instructions that line up the lanes of a register that \p Map
+/// The cross-lane operations that line up the lanes of a register that \p Map
 /// takes from a source with lanes along \p Dim.
-unsigned getLaneShiftCost(const IndexMap &Map, unsigned Dim);
+unsigned countLaneShifts(const IndexMap &Map, unsigned Dim);
 
 /// Index `i` along a dimension of a vector is `i + Offset` along `Dim` of a
 /// buffer.

@@ -18,9 +18,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
 
-/// Of a conversion between f32 and a float that the machine cannot convert.
-constexpr unsigned FloatConversionCost = 10;
-
 static Value first(RegisterBuilder &, ArrayRef<Value> In) { return In.front(); }
 
 namespace {
@@ -73,6 +70,17 @@ static Value widenStrip(RegisterBuilder &B, Value Strip, Type Element) {
   return B.call("widen." + debugString(Element), B.getFloatsType(), Strip);
 }
 
+static const Expr *roundToBF16(Planner &P, const Expr *Source) {
+  auto Round = [](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.roundToBF16(In[0]);
+  };
+  auto Pack = [](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.callForWords("pack.c.bf16", {In.front(), In.back()});
+  };
+  return P.apply(P.getBuilder().getBF16Type(), Source,
+                 {Round, 1, nullptr, Pack});
+}
+
 static const Expr *widenToBF16(Planner &P, const Expr *Source,
                                PackedConversion How) {
   RegisterBuilder &B = P.getBuilder();
@@ -83,16 +91,16 @@ static const Expr *widenToBF16(Planner &P, const Expr *Source,
       [=](RegisterBuilder &B, ArrayRef<Value> In) {
         return widenStrip(B, In[0], Element);
       },
-      How.isNative(B) || Element.isInteger() ? 1 : FloatConversionCost};
+      How.isNative(B) || Element.isInteger() ? 1 : cost::FloatConversion};
   Function.KeepsValue = true;
   // Without instructions that unpack, loads are better at moving the rows.
-  if (B.canPack(Element)) {
-    Function.Repack = [=](RegisterBuilder &B, ArrayRef<Value> In) {
-      return B.callForWords(("unpack.c.bf16." + How.Name).str(),
-                            {In[0], B.getScalar(0)});
-    };
-    Function.PrefersPacked = How.isNative(B);
-  }
+  if (!B.canPack(Element))
+    return roundToBF16(P, P.apply(B.getF32Type(), Source, Function));
+  Function.Repack = [=](RegisterBuilder &B, ArrayRef<Value> In) {
+    return B.callForWords(("unpack.c.bf16." + How.Name).str(),
+                          {In[0], B.getScalar(0)});
+  };
+  Function.PrefersPacked = How.isNative(B);
   return P.apply(B.getBF16Type(), Source, Function);
 }
 
@@ -113,12 +121,19 @@ const Expr *vreg::widen(Planner &P, const Expr *Source, bool IsUnsigned) {
     return P.apply(B.getF32Type(), Source,
                    {.OnRegisters = first, .Cost = 0, .KeepsValue = true});
   if (isa<FloatType>(Element)) {
-    if (std::optional<PackedConversion> How = findPackedConversion(Element))
+    std::optional<PackedConversion> How = findPackedConversion(Element);
+    if (How && How->isNative(B) && B.canPack(Element))
       return widen(P, widenToBF16(P, Source, *How));
+    ScopedLocation Scope(B, B.getLoc());
+    if (How)
+      How->noteEmulation(B);
     auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
       return widenStrip(B, In[0], Element);
     };
-    return P.apply(B.getF32Type(), Source, {Convert, FloatConversionCost});
+    return P.apply(B.getF32Type(), Source,
+                   {.OnRegisters = Convert,
+                    .Cost = cost::FloatConversion,
+                    .KeepsValue = true});
   }
   auto Extend = [=](RegisterBuilder &B, ArrayRef<Value> In) -> Value {
     if (!IsUnsigned)
@@ -140,14 +155,7 @@ static const Expr *narrowToBF16(Planner &P, const Expr *Source) {
     return Origin;
   if (auto How = findPackedConversion(Origin->getElementType()))
     return widenToBF16(P, Origin, *How);
-  auto Round = [](RegisterBuilder &B, ArrayRef<Value> In) {
-    return B.roundToBF16(In[0]);
-  };
-  auto Pack = [](RegisterBuilder &B, ArrayRef<Value> In) {
-    return B.callForWords("pack.c.bf16", {In.front(), In.back()});
-  };
-  return P.apply(P.getBuilder().getBF16Type(), Source,
-                 {Round, 1, nullptr, Pack});
+  return roundToBF16(P, Source);
 }
 
 /// A second rounding, to fewer bits, is then still correct.
@@ -200,7 +208,7 @@ const Expr *vreg::narrow(Planner &P, const Expr *Source, Type Result) {
   if (How)
     How->noteEmulation(B);
   return truncate(
-      P, P.apply(B.getI32Type(), Source, {Convert, FloatConversionCost}),
+      P, P.apply(B.getI32Type(), Source, {Convert, cost::FloatConversion}),
       Result);
 }
 

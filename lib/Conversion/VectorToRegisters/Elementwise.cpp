@@ -109,7 +109,7 @@ static ElementFunction getWideFunction(Operation *Op, Type Result,
   Callback Same = cloneOnRegisters(Op, Result);
   auto Library = [&](Operation *Function) -> ElementFunction {
     return {callOnRegisters(Function->getName().stripDialect().str()),
-            ExpansionCost};
+            cost::Expansion};
   };
   return TypeSwitch<Operation *, ElementFunction>(Op)
       .Case<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp,
@@ -123,16 +123,17 @@ static ElementFunction getWideFunction(Operation *Op, Type Result,
       .Case<arith::DivFOp, math::SqrtOp, math::ExpOp, math::Exp2Op, math::LogOp,
             math::Log2Op, math::Log10Op, math::TanhOp, math::RoundOp,
             math::IsNaNOp, math::IsInfOp, math::IsFiniteOp>(
-          [&](auto) { return ElementFunction{Same, 4}; })
+          [&](auto) { return ElementFunction{Same, cost::Transcendental}; })
       .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
             arith::RemFOp, math::PowFOp, math::SinOp, math::CosOp, math::TanOp,
             math::AsinOp, math::AcosOp, math::AtanOp, math::Atan2Op,
             math::SinhOp, math::CoshOp, math::FmaOp>(
-          [&](auto) { return ElementFunction{Same, ExpansionCost}; })
+          [&](auto) { return ElementFunction{Same, cost::Expansion}; })
       .Case<math::ExpM1Op, math::Log1pOp, math::ErfOp, math::ErfcOp,
             math::CbrtOp, math::AsinhOp, math::AcoshOp, math::AtanhOp>(Library)
       .Case<math::RsqrtOp, tpu::LogisticOp>([&](Operation *Function) {
-        return ElementFunction{Library(Function).OnRegisters, 4};
+        return ElementFunction{Library(Function).OnRegisters,
+                               cost::Transcendental};
       })
       .Case([&](arith::ShLIOp) { return ElementFunction{shift(Op, "shl")}; })
       .Case([&](arith::ShRUIOp) { return ElementFunction{shift(Op, "shr")}; })
@@ -144,7 +145,8 @@ static ElementFunction getWideFunction(Operation *Op, Type Result,
         }};
       })
       .Case([&](tpu::ReciprocalOp Inverse) {
-        return ElementFunction{reciprocal(Inverse.getApprox()), 4};
+        return ElementFunction{reciprocal(Inverse.getApprox()),
+                               cost::Transcendental};
       })
       .Case([&](tpu::WeirdOp) { return ElementFunction{isNotFinite, 2}; })
       .Default(ElementFunction());

@@ -8,6 +8,7 @@
 #include "Expr.h"
 #include "Body.h"
 #include "RegisterBuilder.h"
+#include "tile/Conversion/Common/Target.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -97,7 +98,7 @@ ReadExpr::ReadExpr(Location Loc, const View &Source)
   Memory.CanReplicate = Source.Storage->isReplicated();
   Lanes = mapLanes(Memory, Source.Map);
   Reads.push_back({Source.Storage, &this->Source, Source.getAxes()});
-  CrossesLanes = getLaneShiftCost(Source.Map, LaneDim) > 0;
+  CrossesLanes = countLaneShifts(Source.Map, LaneDim) > 0;
   ComesPacked = Source.Storage->getLayout().getPacking() > 1;
 }
 
@@ -124,7 +125,8 @@ RemapExpr::RemapExpr(Location Loc, const Expr *Operand, const IndexMap &Map)
   Lanes = mapLanes(Operand->getLanes(), Map);
   for (unsigned Dim : llvm::seq(Operand->getRank()))
     if (Operand->getLanes().Native[Dim])
-      Cost += getLaneShiftCost(Map, Dim);
+      Cost += countLaneShifts(Map, Dim) *
+              Costs(getMachine(Loc.getContext())).getCrossLane();
   CrossesLanes |= Cost > Operand->getCost();
   ComesPacked = Operand->comesPacked();
   for (BufferUse &Use : Reads)

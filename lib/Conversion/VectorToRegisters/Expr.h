@@ -34,9 +34,6 @@ class RegisterBuilder;
 /// Has room for the dimensions that lowerings add.
 using DimSet = std::bitset<2 * limits::VectorRank>;
 
-/// A dearer expression is kept in scratch rather than computed again.
-constexpr unsigned MaxRecomputedCost = 3;
-
 /// Which windows an expression can give at a fair price. Any rows will do, so
 /// only lanes matter.
 struct LaneSupport {

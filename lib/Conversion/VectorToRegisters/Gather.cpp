@@ -14,6 +14,7 @@
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <algorithm>
@@ -21,9 +22,6 @@
 using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
-
-/// The source registers that one iteration of a gather's loop visits.
-constexpr int64_t RegistersPerStep = 8;
 
 namespace {
 struct RegisterGather {
@@ -83,7 +81,8 @@ Value RegisterGather::gatherRange(Body &Code, const Window &Part, Value Wanted,
 Value RegisterGather::operator()(Body &Code, const Window &Part) const {
   RegisterBuilder &B = Code.getBuilder();
   Value Wanted = Code.get(Indices, Part);
-  int64_t Size = Source->getShape()[Axis], Step = getSpan() * RegistersPerStep;
+  int64_t Size = Source->getShape()[Axis],
+          Step = getSpan() * Tuning::GatheredPerStep;
   Value Result = B.loop(
       Size / Step, B.splat(0), [&](const LinearIndex &Number, Value Earlier) {
         Body Inner(B);
@@ -109,7 +108,7 @@ static const Expr *wrapIndices(Planner &P, const Expr *Indices, int64_t Size) {
       Size >
       llvm::maxIntN(Indices->getElementType().getIntOrFloatBitWidth()) + 1;
   return P.apply(P.getBuilder().getI32Type(), widen(P, Indices, IsUnsigned),
-                 {Wrap, IsPowerOfTwo ? 1 : ExpansionCost});
+                 {Wrap, IsPowerOfTwo ? 1 : cost::Expansion});
 }
 
 /// Gathers narrow elements without unpacking them. Returns null unless the axis
@@ -141,7 +140,8 @@ static const Expr *gatherPacked(Planner &P, const RegisterGather &Gather) {
   return P.materialize(
       P.create<CustomExpr>(Element, Layout.getShape(),
                            ArrayRef<const Expr *>{Source, Indices},
-                           CrossLaneCost, Gather, DimSet().set().reset(Axis),
+                           P.getBuilder().getCosts().getCrossLane(), Gather,
+                           DimSet().set().reset(Axis),
                            /*UsesCrossLaneUnit=*/false, Emit),
       Layout, /*IsPacked=*/true);
 }
@@ -155,7 +155,7 @@ static const Expr *gatherInRegisters(Planner &P, const Expr *Source,
   int64_t Registers =
       llvm::divideCeilSigned(Source->getShape()[Axis], Gather.getSpan());
   if (Indices->getShape()[Axis] > Gather.getSpan() &&
-      Source->getCost() > MaxRecomputedCost)
+      Source->getCost() > Tuning::MaxRecomputedCost)
     Gather.Source = P.materialize(Gather.Source, {Source->getShape(), Last});
   if (const Expr *Packed = gatherPacked(P, Gather))
     return Packed;
@@ -163,9 +163,10 @@ static const Expr *gatherInRegisters(Planner &P, const Expr *Source,
   const Expr *Gathered = P.create<CustomExpr>(
       Source->getElementType(), Indices->getShape(),
       ArrayRef<const Expr *>{Gather.Source, Gather.Indices},
-      std::min(Registers, RegistersPerStep) * CrossLaneCost, Gather,
-      DimSet().set().reset(Axis),
-      Gather.IsAlongLanes && Registers <= RegistersPerStep);
+      std::min(Registers, Tuning::GatheredPerStep) *
+          P.getBuilder().getCosts().getCrossLane(),
+      Gather, DimSet().set().reset(Axis),
+      Gather.IsAlongLanes && Registers <= Tuning::GatheredPerStep);
   return P.materialize(Gathered, {Indices->getShape(), Last});
 }
 

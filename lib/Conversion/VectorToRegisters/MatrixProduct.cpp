@@ -14,6 +14,7 @@
 #include "MatrixProduct.h"
 #include "Lowerings.h"
 #include "Planner.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <algorithm>
@@ -25,12 +26,6 @@ using namespace tile::vreg;
 using llvm::divideCeilSigned;
 using llvm::seq;
 using vector::CombiningKind;
-
-/// A pipeline holds many copies of an operand's code.
-constexpr unsigned MaxFusedOperandCost = 24;
-/// A trip holds all the jobs of a chunk. These bound their number: the length
-/// of K, and the 128 x 128 weights of a chunk that has whole rows.
-constexpr int64_t MaxDepth = 4096, MaxWeightBlocks = 16;
 
 static Window makeWindow(const Position &Origin, unsigned Sublanes,
                          int64_t Height, unsigned Lanes, int64_t Width) {
@@ -295,7 +290,7 @@ void ProductEmitter::pop(const Chunk &Rows, const Event &Now) const {
 static int64_t chooseChunkWidth(const Generation &Target, int64_t M, int64_t N,
                                 int64_t K) {
   if (divideCeilSigned(N, RegisterWidth) * divideCeilSigned(K, RegisterWidth) <=
-      MaxWeightBlocks)
+      Tuning::MaxWeightBlocks)
     return N;
   int64_t Edge = Target.MatrixEdge, Units = Target.MatrixUnits;
   int64_t Depths = divideCeilSigned(K, Edge);
@@ -314,8 +309,8 @@ static const Expr *prepare(Planner &P, const Expr *Matrices, unsigned LaneDim,
                            bool IsReused) {
   Matrices = P.alongLanes(Matrices, LaneDim);
   if (!Matrices->crossesLanes() &&
-      Matrices->getCost() <=
-          (IsReused ? MaxRecomputedCost + 1 : MaxFusedOperandCost))
+      Matrices->getCost() <= (IsReused ? Tuning::MaxRecomputedCost + 1
+                                       : Tuning::MaxFusedOperandCost))
     return Matrices;
   return P.materialize(Matrices, {Matrices->getShape(), LaneDim},
                        /*IsPacked=*/true);
@@ -351,12 +346,14 @@ static const Expr *produceInSections(Planner &P, const MatrixProduct &Whole) {
   View Sum = P.createScratch({Whole.Sizes, ColumnDim}, Whole.Element);
   P.store(Sum, P.splat(B.getZeroAttr(Whole.Element), Whole.Sizes));
   P.flush();
-  B.loop(Whole.getDepth() / MaxDepth, [&](const LinearIndex &Number) {
-    P.store(Sum, combine(P, CombiningKind::ADD, P.read(Sum),
-                         Multiply(Number * MaxDepth, MaxDepth)));
-    P.flush();
-  });
-  int64_t Rest = Whole.getDepth() % MaxDepth;
+  B.loop(Whole.getDepth() / Tuning::MaxProductDepth,
+         [&](const LinearIndex &Number) {
+           P.store(Sum, combine(P, CombiningKind::ADD, P.read(Sum),
+                                Multiply(Number * Tuning::MaxProductDepth,
+                                         Tuning::MaxProductDepth)));
+           P.flush();
+         });
+  int64_t Rest = Whole.getDepth() % Tuning::MaxProductDepth;
   if (Rest == 0)
     return P.read(Sum);
   return combine(P, CombiningKind::ADD, P.read(Sum),
@@ -376,6 +373,7 @@ const Expr *vreg::multiplyMatrices(Planner &P, MatrixOperand Lhs,
 
   Type Element = IsInteger ? Type(B.getI32Type()) : B.getF32Type();
   MatrixProduct Product{Lhs, Rhs, IsTransposed, Element, Sizes, 0};
-  return Product.getDepth() <= MaxDepth ? produce(P, Product)
-                                        : produceInSections(P, Product);
+  return Product.getDepth() <= Tuning::MaxProductDepth
+             ? produce(P, Product)
+             : produceInSections(P, Product);
 }

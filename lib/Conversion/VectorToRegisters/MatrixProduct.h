@@ -10,7 +10,7 @@
 
 #include "Buffer.h"
 #include "Expr.h"
-#include "tile/Layout/Timetable.h"
+#include "tile/Cost/Timetable.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace tile::vreg {

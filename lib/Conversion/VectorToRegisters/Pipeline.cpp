@@ -15,6 +15,7 @@
 #include "Pipeline.h"
 #include "MatrixProduct.h"
 #include "Planner.h"
+#include "tile/Cost/Tuning.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -24,9 +25,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
 using llvm::divideCeilSigned;
-
-/// Bounds the search for a timetable.
-constexpr size_t MaxPipelinedNests = 40;
 
 namespace {
 /// How some statements use memory, row by row.
@@ -192,9 +190,7 @@ RowFootprint::getDependence(const RowFootprint &Other) const {
 static PipelineMachine describeMachine(RegisterBuilder &B) {
   const Generation &Chip = B.getGeneration();
   bool Accumulates = B.has(Feature::MxuAccumulators);
-  return {Chip.MatrixUnits,
-          B.getTiming(Accumulates ? "mxu.add.f32" : "mxu.push.f32").Latency +
-              Chip.FarMatrixLatency,
+  return {Chip.MatrixUnits, B.getCosts().getMatrixLatency(),
           Accumulates ? Chip.MatrixAccumulators
                       : Chip.MatrixQueueDepth * RegisterWidth / Chip.MatrixEdge,
           Chip.ValuSlots};
@@ -254,7 +250,7 @@ int64_t Chain::estimateAlone(Task Single) const {
 }
 
 bool Chain::tryAppend(const Nest &Next) {
-  if (Nests.size() == MaxPipelinedNests || !hasSameRows(Next))
+  if (Nests.size() == Tuning::MaxPipelinedNests || !hasSameRows(Next))
     return false;
   using Dependence = RowFootprint::Dependence;
   Footprints Mine = findFootprints(Next);

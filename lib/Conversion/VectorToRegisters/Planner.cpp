@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "tile/Conversion/Common/Buffer.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Support/Check.h"
 #include "llvm/ADT/STLExtras.h"
@@ -143,7 +144,7 @@ const Expr *Planner::broadcast(const Expr *Source, ArrayRef<int64_t> Sizes) {
       Source->getLanes().CanReplicate && Sizes.back() <= RegisterWidth &&
       (Source->getRank() == 0 || Source->getShape().back() == 1) &&
       Source->getNumElements() * Sizes.back() == llvm::product_of(Sizes);
-  if (Source->getCost() > MaxRecomputedCost && !FillsLanes)
+  if (Source->getCost() > Tuning::MaxRecomputedCost && !FillsLanes)
     Source = materialize(Source);
   SmallVector<OptionalDim> Dims;
   for (auto [Dim, Size] : llvm::enumerate(Source->getShape()))

@@ -15,6 +15,7 @@
 #include "Lowerings.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <algorithm>
@@ -216,7 +217,7 @@ static const Expr *reduceWords(Planner &P, const Expr *Source,
       Sizes[*Dim] = 1;
   const Expr *Folded = P.create<CustomExpr>(
       Source->getElementType(), Sizes, Source,
-      (Fold.LaneDim ? CrossLaneCost : 0) +
+      (Fold.LaneDim ? P.getBuilder().getCosts().getCrossLane() : 0) +
           (Fold.SublaneDim ? RegisterHeight * Source->getCost() : 0),
       Fold, ~Reduced, Fold.LaneDim.has_value());
   // The user of a fold often needs its terms again. Unless those are totals,
@@ -272,7 +273,7 @@ const Expr *vreg::reduce(Planner &P, const Expr *Source, ArrayRef<int64_t> Dims,
 const Expr *vreg::findExtreme(Planner &P, const Expr *Source, unsigned Dim,
                               bool IsMaximum) {
   Source = widen(P, Source);
-  if (Source->getCost() > MaxRecomputedCost)
+  if (Source->getCost() > Tuning::MaxRecomputedCost)
     Source = P.materialize(Source);
   bool IsFloat = Source->getElementType().isF32();
   CombiningKind Kind =

@@ -20,6 +20,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Builders.h"
 #include "tile/Conversion/Common/Indices.h"
+#include "tile/Cost/Costs.h"
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Layout/LinearIndex.h"
 #include "tile/Support/Mark.h"
@@ -28,11 +29,6 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace tile::vreg {
-
-/// What an operation of the cross-lane unit counts for, in instructions.
-constexpr unsigned CrossLaneCost = 8;
-/// The same for a function that the back end expands, such as a sine.
-constexpr unsigned ExpansionCost = 32;
 
 /// The elements of a type that a packed register has in each word.
 int64_t getPacking(mlir::Type Element);
@@ -48,6 +44,7 @@ public:
   Timing getTiming(llvm::StringRef Name) const {
     return Target.getTiming(Name);
   }
+  Costs getCosts() const { return Costs(Target); }
   bool has(Feature Wanted) const { return Target.has(Wanted); }
   /// The largest vector that should live in registers rather than in VMEM.
   int64_t getMaxPromotedRegisters() const {

@@ -9,6 +9,7 @@
 #include "Lowerings.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Cost/Tuning.h"
 
 using namespace mlir;
 using namespace tile;
@@ -83,13 +84,13 @@ static const Expr *skewLanes(Planner &P, const Expr *Source, unsigned Dim,
     return nullptr;
   RegisterBuilder &B = P.getBuilder();
   Source = P.alongLanes(Source, Dim);
-  if (Source->getCost() > MaxRecomputedCost)
+  if (Source->getCost() > Tuning::MaxRecomputedCost)
     Source = P.materialize(Source, Layout);
   ScopedLocation Scope(B, Mark::Relayout);
   B.noteEmulation(Feature::RotateStrided, "a roll with a stride");
   return P.materialize(
       P.create<CustomExpr>(Source->getElementType(), Source->getShape(), Source,
-                           2 * CrossLaneCost,
+                           2 * P.getBuilder().getCosts().getCrossLane(),
                            Skew{Source, Dim, StrideDim, Amount, Stride},
                            DimSet().set().reset(Dim), true),
       Layout);

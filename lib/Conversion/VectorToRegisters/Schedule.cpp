@@ -10,6 +10,7 @@
 #include "Pipeline.h"
 #include "Planner.h"
 #include "RegisterBuilder.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include <algorithm>
@@ -17,21 +18,6 @@
 using namespace mlir;
 using namespace tile;
 using namespace tile::vreg;
-
-/// The instructions that a loop body aims for. The back end overlaps the work
-/// of one body, so this should be many times the latency of a load and an add.
-constexpr int64_t BodyCost = 384;
-/// Beyond this, compile time matters more than hiding latency.
-constexpr int64_t MaxBodyCost = 2048;
-constexpr int64_t MinBodyRegisters = 8, MaxBodyRegisters = 32;
-/// The strips that a body takes before it widens, so that it has several
-/// independent row totals.
-constexpr int64_t PreferredStrips = 4;
-/// A driver repeats its statements for each register of a large step.
-constexpr unsigned MaxDrivenCost = 48;
-constexpr int64_t MaxWastedRegisters = 256;
-/// Bounds the search for a nest to join, to keep compile time linear.
-constexpr size_t MaxNestsPassed = 32;
 
 static void
 forEachBoxFrom(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
@@ -73,12 +59,14 @@ static int64_t chooseUnrollFactor(int64_t Count, int64_t Limit) {
 static Shape chooseSteps(const Nest &Loops, int64_t MaxPromoted) {
   const RegisterLayout &Layout = Loops.getLayout();
   ArrayRef<int64_t> Sizes = Layout.getShape();
-  int64_t Affordable = std::max<int64_t>(MaxBodyCost / Loops.getCost(), 1);
+  int64_t Affordable =
+      std::max<int64_t>(Tuning::MaxBodyCost / Loops.getCost(), 1);
   if (Layout.getNumRegisters() <= std::min(MaxPromoted, Affordable))
     return Shape(Sizes);
 
-  int64_t Registers = std::clamp<int64_t>(BodyCost / Loops.getCost(),
-                                          MinBodyRegisters, MaxBodyRegisters);
+  int64_t Registers =
+      std::clamp<int64_t>(Tuning::BodyCost / Loops.getCost(),
+                          Tuning::MinBodyRegisters, Tuning::MaxBodyRegisters);
   Shape Unit = Layout.getRegisterShape(RegisterHeight * Loops.getPacking());
   Shape Factors(Sizes.size(), 1);
   int64_t Budget = std::max<int64_t>(
@@ -90,7 +78,7 @@ static Shape chooseSteps(const Nest &Loops, int64_t MaxPromoted) {
         std::max<int64_t>(Limit / llvm::product_of(Factors), 1));
   };
   Grow(*Layout.getSublaneDim(),
-       std::min(Budget, PreferredStrips / Loops.getPacking()));
+       std::min(Budget, Tuning::PreferredStrips / Loops.getPacking()));
   for (OptionalDim Dim : {Layout.getLaneDim(), Layout.getSublaneDim()})
     if (Dim)
       Grow(*Dim, Budget);
@@ -259,10 +247,10 @@ bool Nest::canAbsorb(const Nest &Later) const {
   // Scratch that is mostly padding may not even fit.
   if (!getProduct() && Statements.size() == 1 &&
       Layout.getNumRegisters() >
-          MaxWastedRegisters +
+          Tuning::MaxWastedRegisters +
               llvm::product_of(Layout.getShape()) / NumWords * 2)
     return true;
-  return Cost + Later.Cost <= MaxDrivenCost && !Later.crossesLanes();
+  return Cost + Later.Cost <= Tuning::MaxDrivenCost && !Later.crossesLanes();
 }
 
 void Nest::absorb(const Nest &Later) {
@@ -291,7 +279,8 @@ Nest Schedule::makeNest(const RegisterLayout &Layout, const Statement &Added) {
 }
 
 auto Schedule::getRecentNests() {
-  return llvm::reverse(MutableArrayRef(Nests).take_back(MaxNestsPassed));
+  return llvm::reverse(
+      MutableArrayRef(Nests).take_back(Tuning::MaxNestsPassed));
 }
 
 void Schedule::addDriven(const RegisterLayout &Layout, const Statement &Added,
@@ -314,8 +303,8 @@ void Schedule::addDriven(const RegisterLayout &Layout, const Statement &Added,
       break;
     Nest::Dependence Link = Earlier.getDependence(Stream);
     if (Link == Nest::Dependence::Pointwise && !Earlier.Producer &&
-        Earlier.Layout == Stream.Layout && Earlier.Cost <= MaxDrivenCost &&
-        !Earlier.crossesLanes())
+        Earlier.Layout == Stream.Layout &&
+        Earlier.Cost <= Tuning::MaxDrivenCost && !Earlier.crossesLanes())
       Source = &Earlier;
     if (Link != Nest::Dependence::None)
       break;

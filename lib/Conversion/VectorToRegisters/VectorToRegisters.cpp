@@ -22,6 +22,7 @@
 #include "mlir/IR/Iterators.h"
 #include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/VectorToRegisters/Passes.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/BitVector.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -156,7 +157,8 @@ void VectorConverter::bind(Value Original, const Expr *Vector) {
     return;
 
   if (Vector->getDepth() > MaxExprDepth ||
-      (Vector->getCost() > MaxRecomputedCost && isUsedRepeatedly(Original)))
+      (Vector->getCost() > Tuning::MaxRecomputedCost &&
+       isUsedRepeatedly(Original)))
     Vector = P.materialize(Vector);
   size_t Number = Numbers.size();
   Numbers[Original] = Number;

@@ -41,6 +41,7 @@ add_tile_library(TileCodeGen
   TileRegisterInfo.cpp
   TileSubtarget.cpp
   TileTargetMachine.cpp
+  TileTargetTransformInfo.cpp
   Verify/BundleCheck.cpp
   Verify/Footprint.cpp
   Verify/OrderCheck.cpp

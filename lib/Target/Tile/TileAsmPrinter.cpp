@@ -160,8 +160,11 @@ MCOperand TileAsmPrinter::lowerOperand(const MachineOperand &Operand,
     return MCOperand::createReg(Operand.getReg());
   if (Operand.isImm())
     return MCOperand::createImm(SignExtend64<32>(Operand.getImm()));
-  const MCSymbol *Symbol = Operand.isMBB() ? Labels.at(Operand.getMBB())
-                                           : getSymbol(Operand.getGlobal());
+  const MCSymbol *Symbol =
+      Operand.isMBB() ? Labels.at(Operand.getMBB())
+      : Operand.isBlockAddress()
+          ? GetBlockAddressSymbol(Operand.getBlockAddress())
+          : getSymbol(Operand.getGlobal());
   return MCOperand::createExpr(MCSymbolRefExpr::create(Symbol, OutContext));
 }
 
@@ -213,6 +216,10 @@ TileOperation TileAsmPrinter::lower(const MachineInstr &MI) {
 void TileAsmPrinter::emitBlock(const MachineBasicBlock &MBB) {
   if (MCSymbol *Label = Labels.lookup(&MBB))
     OutStreamer->emitLabel(Label);
+  if (MBB.isIRBlockAddressTaken())
+    for (MCSymbol *Label :
+         getAddrLabelSymbolToEmit(MBB.getAddressTakenIRBlock()))
+      OutStreamer->emitLabel(Label);
 
   unsigned DelaySlots = getMachine().getGeneration().DelaySlots;
   SmallVector<Bundle, 0> Bundles;
@@ -233,7 +240,7 @@ void TileAsmPrinter::emitBlock(const MachineBasicBlock &MBB) {
     }
     if (!MI.isBundledWithPred())
       Bundles.emplace_back();
-    if (MI.getOpcode() != Tile::NOP)
+    if (MI.getOpcode() != Tile::NOP && !MI.isBundle())
       Bundles.back().push_back(lower(MI));
   }
   Flush();
@@ -265,6 +272,11 @@ bool TileAsmPrinter::runOnMachineFunction(MachineFunction &MF) {
   if (!F.hasLocalLinkage())
     append_range(Parameters.emplace(), map_range(F.args(), describeParameter));
   getStreamer().emitFunction(getSymbol(&F), std::move(Parameters));
+  // Data may still hold the address of a block that has gone.
+  std::vector<MCSymbol *> Unreachable;
+  takeDeletedSymbolsForFunction(&F, Unreachable);
+  for (MCSymbol *Label : Unreachable)
+    OutStreamer->emitLabel(Label);
 
   const MachineLoopInfo &Loops =
       getAnalysis<MachineLoopInfoWrapperPass>().getLI();

@@ -10,7 +10,8 @@ include "llvm/TableGen/SearchableTable.td"
 
 class TileFeature<string name, string description>
     : SubtargetFeature<name, "Has" # !subst("Feature", "", NAME), "true",
-                       description> {
+                       description>,
+      Predicate<"Subtarget->has" # !subst("Feature", "", NAME) # "()"> {
   string Enumerator = !subst("Feature", "", NAME);
   TileFeature Id = !cast<TileFeature>(NAME);
 }

@@ -21,9 +21,16 @@ public:
   explicit TileDAGToDAGISel(TileTargetMachine &TM)
       : SelectionDAGISel(TM, TM.getOptLevel()) {}
 
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    Subtarget = &MF.getSubtarget<TileSubtarget>();
+    return SelectionDAGISel::runOnMachineFunction(MF);
+  }
   void Select(SDNode *N) override;
 
 private:
+  /// The patterns' predicates ask it for features.
+  const TileSubtarget *Subtarget = nullptr;
+
   SDValue getImmediate(int64_t Value, const SDLoc &DL) const {
     return CurDAG->getSignedTargetConstant(Value, DL, MVT::i32);
   }

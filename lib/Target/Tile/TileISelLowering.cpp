@@ -65,9 +65,9 @@ void TileTargetLowering::setScalarActions() {
   setOperationAction(ISD::ConstantFP, MVT::f32, Legal);
   setOperationAction(ISD::SIGN_EXTEND_INREG, {MVT::i8, MVT::i16}, Expand);
   setOperationAction(ISD::GlobalAddress, {MVT::i32, MVT::i64}, Custom);
-  setOperationAction(
-      {ISD::BR_JT, ISD::BRIND, ISD::STACKSAVE, ISD::STACKRESTORE}, MVT::Other,
-      Expand);
+  setOperationAction(ISD::BlockAddress, MVT::i32, Custom);
+  setOperationAction({ISD::BR_JT, ISD::STACKSAVE, ISD::STACKRESTORE},
+                     MVT::Other, Expand);
   setOperationAction(
       {ISD::TRAP, ISD::DEBUGTRAP, ISD::UBSANTRAP, ISD::ATOMIC_FENCE},
       MVT::Other, Custom);
@@ -180,6 +180,11 @@ SDValue TileTargetLowering::LowerOperation(SDValue Op,
                                            SelectionDAG &DAG) const {
   SDLoc DL(Op);
   switch (Op.getOpcode()) {
+  case ISD::BlockAddress:
+    return DAG.getNode(
+        TileISD::CODE_ADDRESS, SDLoc(Op), MVT::i32,
+        DAG.getTargetBlockAddress(
+            cast<BlockAddressSDNode>(Op)->getBlockAddress(), MVT::i32));
   case ISD::GlobalAddress:
     return lowerGlobalAddress(Op, DAG);
   case ISD::SELECT:

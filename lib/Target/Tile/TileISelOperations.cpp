@@ -84,7 +84,6 @@ void OperationLowering::collectOperands() {
   }
 }
 
-/// A DMA's first arguments are two pairs of a pointer and an offset.
 void OperationLowering::mergeDmaOffsets() {
   for (unsigned Side : {0, 1}) {
     SDValue Offset = Operands[Side + 1];
@@ -123,7 +122,7 @@ SDValue OperationLowering::lower() {
     Opcode = Tile::VSEL;
   } else if (Opcode == Tile::TRAP_IF) {
     Operands = {Operands[1], Operands[0], /*negate=*/getImmediate(1)};
-  } else if (Op.getArgumentLetters().ends_with("iiq")) {
+  } else if (Op.Effects == OperationInfo::StartsCopy) {
     mergeDmaOffsets();
     // Selection makes memory operands of these.
     Operands.append({DAG.getSrcValue(CLI.CB->getArgOperand(0)),

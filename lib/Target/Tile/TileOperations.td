@@ -29,6 +29,8 @@ def Loads : Effect;
 def Stores : Effect;
 // May read or write any memory, or stop the program.
 def Synchronises : Effect;
+// Likewise, and its arguments start with two pairs of a pointer and an offset.
+def StartsCopy : Effect;
 
 def EffectEnum : GenericEnum {
   let FilterClass = "Effect";
@@ -143,7 +145,7 @@ foreach From = !range(DmaSpaces) in {
   def : Operation<Name,
                   !strconcat("-:", DmaPointers[To], "i", DmaPointers[From],
                              "iiq"),
-                  Inst<Name>.Record, Synchronises,
+                  Inst<Name>.Record, StartsCopy,
                   "Each address is a pointer and an offset in units of 32 "
                   "bytes.">;
 }

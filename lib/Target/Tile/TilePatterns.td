@@ -46,16 +46,22 @@ class Named<string name> {
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
+// Legalisation emulates what a generation lacks, so no such node remains.
+class GatedPat<dag pattern, dag result> : Pat<pattern, result> {
+  let Predicates = !foreach(F, !cast<TileInstBase>(!getdagop<Instruction>(result)).Requires,
+                            !cast<Predicate>(F));
+}
+
 class UnaryPat<SDPatternOperator node, Instruction inst, ValueType to,
                ValueType from = to>
-    : Pat<(to (node from:$a)), (inst from:$a)>;
+    : GatedPat<(to (node from:$a)), (inst from:$a)>;
 
 class BinaryPat<SDPatternOperator node, Instruction inst, ValueType type>
-    : Pat<(type (node type:$a, type:$b)), (inst type:$a, type:$b)>;
+    : GatedPat<(type (node type:$a, type:$b)), (inst type:$a, type:$b)>;
 
 class ComparePat<CondCode condition, Instruction inst, ValueType to,
                  ValueType from>
-    : Pat<(to (setcc from:$a, from:$b, condition)), (inst from:$a, from:$b)>;
+    : GatedPat<(to (setcc from:$a, from:$b, condition)), (inst from:$a, from:$b)>;
 
 multiclass Arithmetic<string prefix, ValueType int_type, ValueType float_type,
                       ValueType bool_type, RegisterClass registers> {
@@ -116,6 +122,7 @@ def : Pat<(and v1024i32:$a, (vnot v1024i32:$b)),
 def : Pat<(i32 imm:$value), (SMOV imm:$value)>;
 def : Pat<(f32 fpimm:$value), (SMOV (i32 (FloatBits fpimm:$value)))>;
 def : Pat<(i32 (tile_code_address tglobaladdr:$f)), (SMOV tglobaladdr:$f)>;
+def : Pat<(i32 (tile_code_address tblockaddress:$b)), (SMOV tblockaddress:$b)>;
 def : UnaryPat<splat_vector, VMOV, v1024i32, i32>;
 def : UnaryPat<splat_vector, VMOV, v1024f32, f32>;
 
@@ -189,3 +196,4 @@ def : Pat<(callseq_end timm:$a, timm:$b), (CALL_END timm:$a, timm:$b)>;
 def : Pat<(tile_call tglobaladdr:$f), (CALL tglobaladdr:$f)>;
 def : Pat<(tile_call i32:$f), (CALL_IND $f)>;
 def : Pat<(tile_return), (RET)>;
+def : Pat<(brind i32:$target), (BR_IND i32:$target)>;

@@ -157,6 +157,44 @@ class Generation<int order, string name, TileModel model,
   bits<32> DmaWriteStartUp = DmaReadStartUp;
   bits<32> MinTileWordRows = 1;
   bit TallArgumentTiles = false;
+
+  // The fields of tile::Generation by name, so that the C++ compiler finds one
+  // that is missing or out of order.
+  code Initializer = !interleave([
+    ".Order = " # !cast<int>(Order),
+    ".Name = \"" # Name # "\"",
+    ".Aliases = \"" # Aliases # "\"",
+    ".Megahertz = " # !cast<int>(Megahertz),
+    ".HbmGiB = " # !cast<int>(HbmGiB),
+    ".HbmGigabytesPerSecond = " # !cast<int>(HbmGigabytesPerSecond),
+    ".VmemMiB = " # !cast<int>(VmemMiB),
+    ".VmemBanks = " # !cast<int>(VmemBanks),
+    ".KernelVmemMiB = " # !cast<int>(KernelVmemMiB),
+    ".CoresPerKernel = " # !cast<int>(CoresPerKernel),
+    ".SmemKiB = " # !cast<int>(SmemKiB),
+    ".SemaphoreKiB = " # !cast<int>(SemaphoreKiB),
+    ".VectorRegisters = " # !cast<int>(VectorRegisters),
+    ".MaskRegisters = " # !cast<int>(MaskRegisters),
+    ".PredicateRegisters = " # !cast<int>(PredicateRegisters),
+    ".Immediates = " # !cast<int>(Immediates),
+    ".ImmediateBits = " # !cast<int>(ImmediateBits),
+    ".DelaySlots = " # !cast<int>(DelaySlots),
+    ".ValuSlots = " # !cast<int>(ValuSlots),
+    ".MatrixUnits = " # !cast<int>(MatrixUnits),
+    ".MatrixEdge = " # !cast<int>(MatrixEdge),
+    ".FarMatrixLatency = " # !cast<int>(FarMatrixLatency),
+    ".MatrixAccumulators = " # !cast<int>(MatrixAccumulators),
+    ".CrossLaneUnits = " # !cast<int>(CrossLaneUnits),
+    ".MatrixQueueDepth = " # !cast<int>(MatrixQueueDepth),
+    ".CrossLaneQueueDepth = " # !cast<int>(CrossLaneQueueDepth),
+    ".EupQueueDepth = " # !cast<int>(EupQueueDepth),
+    ".DmaGranule = " # !cast<int>(DmaGranule),
+    ".DmaLengthGranule = " # !cast<int>(DmaLengthGranule),
+    ".DmaStrideLevels = " # !cast<int>(DmaStrideLevels),
+    ".DmaReadStartUp = " # !cast<int>(DmaReadStartUp),
+    ".DmaWriteStartUp = " # !cast<int>(DmaWriteStartUp),
+    ".MinTileWordRows = " # !cast<int>(MinTileWordRows),
+    ".TallArgumentTiles = " # !cast<int>(TallArgumentTiles)], ", ");
 }
 
 defvar V4Features = [FeatureMxuPacked, FeatureMaskHalves, FeatureGatherLanes,
@@ -262,14 +300,6 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
 
 def GenerationTable : GenericTable {
   let FilterClass = "Generation";
-  let Fields = [
-    "Order", "Name", "Aliases", "Megahertz", "HbmGiB", "HbmGigabytesPerSecond",
-    "VmemMiB", "VmemBanks", "KernelVmemMiB", "CoresPerKernel",
-    "SmemKiB", "SemaphoreKiB", "VectorRegisters",
-    "MaskRegisters", "PredicateRegisters", "Immediates", "ImmediateBits",
-    "DelaySlots", "ValuSlots", "MatrixUnits", "MatrixEdge", "FarMatrixLatency",
-    "MatrixAccumulators", "CrossLaneUnits", "MatrixQueueDepth",
-    "CrossLaneQueueDepth", "EupQueueDepth", "DmaGranule", "DmaLengthGranule",
-    "DmaStrideLevels", "DmaReadStartUp", "DmaWriteStartUp", "MinTileWordRows",
-    "TallArgumentTiles"];
+  let Fields = ["Initializer"];
+  string TypeOf_Initializer = "code";
 }

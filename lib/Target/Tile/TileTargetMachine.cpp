@@ -74,6 +74,13 @@ tile::createTargetMachine(const Machine &Target, CodeGenOptLevel Level) {
   return std::make_unique<TileTargetMachine>(Target, Options, Level);
 }
 
+Pass *tile::createPass(StringRef Name, TargetMachine &TM) {
+  if (Name == "tile-isel")
+    return createTileISelPass(static_cast<TileTargetMachine &>(TM));
+  const PassInfo *Info = PassRegistry::getPassRegistry()->getPassInfo(Name);
+  return Info && Info->getNormalCtor() ? Info->createPass() : nullptr;
+}
+
 TileTargetMachine::TileTargetMachine(const tile::Machine &Machine,
                                      const TargetOptions &Options,
                                      CodeGenOptLevel Level)

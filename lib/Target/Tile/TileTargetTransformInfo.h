@@ -16,6 +16,7 @@ namespace llvm {
 
 class TileTTIImpl final : public BasicTTIImplBase<TileTTIImpl> {
   friend BasicTTIImplBase<TileTTIImpl>;
+  using TTI = TargetTransformInfo;
 
   const TileSubtarget &ST;
   const TileSubtarget *getST() const { return &ST; }
@@ -30,6 +31,28 @@ public:
     bool IsVector = ClassID == 1;
     return IsVector ? ST.getGeneration().VectorRegisters : 28;
   }
+
+  TypeSize getRegisterBitWidth(TTI::RegisterKind Kind) const override;
+  /// A shorter vector takes a whole register too.
+  unsigned getMinVectorRegisterBitWidth() const override {
+    return 8 * tile::RegisterBytes;
+  }
+
+  InstructionCost
+  getArithmeticInstrCost(unsigned Opcode, Type *Ty, TTI::TargetCostKind Kind,
+                         TTI::OperandValueInfo Left = {},
+                         TTI::OperandValueInfo Right = {},
+                         ArrayRef<const Value *> Arguments = {},
+                         const Instruction *Context = nullptr) const override;
+  InstructionCost
+  getMemoryOpCost(unsigned Opcode, Type *Ty, Align Alignment, unsigned Space,
+                  TTI::TargetCostKind Kind, TTI::OperandValueInfo Stored = {},
+                  const Instruction *I = nullptr) const override;
+  using BasicTTIImplBase::getVectorInstrCost;
+  InstructionCost getVectorInstrCost(unsigned Opcode, Type *Ty,
+                                     TTI::TargetCostKind Kind, unsigned Index,
+                                     const Value *Vector,
+                                     const Value *Scalar) const override;
 
   /// A table would be in VMEM, which scalar code reads slowly.
   bool shouldBuildLookupTables() const override { return false; }

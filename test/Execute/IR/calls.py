@@ -1,6 +1,8 @@
 # RUN: %python %s
 """Calls, frames and inline assembly, at each level of optimisation."""
 
+import pathlib
+
 import harness
 import numpy as np
 from ir_cases import compile_ir
@@ -195,6 +197,17 @@ def test_inline_assembly():
     x = np.arange(3 * 1024, dtype=np.int32).reshape(3, 1024)
     expected = x + np.where(x < 2500, x + 3, -1) * np.int32([[1], [2], [1]])
     check(text, [x, np.int32(3)], expected)
+
+
+def test_vectorised_loop():
+    text = (
+        pathlib.Path(__file__).parents[2].joinpath("CodeGen/vectorize.ll").read_text()
+    )
+    program = harness.compile_text(text, ".ll", flags=["-passes=default<O2>"])
+    x = np.arange(65536, dtype=np.float32)
+    run = program.run(x, 0 * x, flags=["--entry=scale"])
+    harness.assert_close(run.outputs[1], x * 3)
+    assert run.stats["cycles"] < len(x)
 
 
 harness.run_tests(globals())

@@ -51,6 +51,7 @@ add_tile_library(TileLegalize
   TileFeaturesIncGen
 
   LINK_LIBS
+  TileCost
   TileDesc
   TileLayout
   )

@@ -215,7 +215,7 @@ static Problem checkConstant(const Value *Root, ConstantSet &Seen) {
     if (const auto *Symbol = dyn_cast<GlobalValue>(C))
       if (Problem Found = checkSymbol(*Symbol))
         return Found;
-    if (!isa<Function>(C))
+    if (!isa<Function, BlockAddress>(C))
       append_range(Pending, C->operand_values());
   }
   return std::nullopt;

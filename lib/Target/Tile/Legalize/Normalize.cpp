@@ -135,38 +135,6 @@ static void normalize(Instruction &I) {
   }
 }
 
-/// Makes the address of each block its number, and switches on that.
-static void lowerIndirectBranches(Function &F) {
-  IRBuilder<> B(F.getContext());
-  DenseMap<BasicBlock *, ConstantInt *> Numbers;
-  for (BasicBlock &Block : F)
-    if (BlockAddress *Address = BlockAddress::lookup(&Block)) {
-      ConstantInt *Number = B.getInt32(Numbers.size() + 1);
-      Numbers[&Block] = Number;
-      Address->replaceAllUsesWith(
-          ConstantExpr::getIntToPtr(Number, Address->getType()));
-      Address->destroyConstant();
-    }
-
-  for (BasicBlock &Block : F) {
-    auto *Branch = dyn_cast<IndirectBrInst>(Block.getTerminator());
-    if (!Branch)
-      continue;
-    auto *Nowhere = BasicBlock::Create(F.getContext(), "", &F);
-    new UnreachableInst(F.getContext(), Nowhere);
-    B.SetInsertPoint(Branch);
-    SwitchInst *Switch = B.CreateSwitch(
-        B.CreatePtrToInt(Branch->getAddress(), B.getInt32Ty()), Nowhere);
-    SmallPtrSet<BasicBlock *, 16> Listed;
-    for (BasicBlock *Target : Branch->successors())
-      if (Numbers.contains(Target) && Listed.insert(Target).second)
-        Switch->addCase(Numbers[Target], Target);
-      else
-        Target->removePredecessor(&Block, /*KeepOneInputPHIs=*/true);
-    Branch->eraseFromParent();
-  }
-}
-
 /// These need a system's support, and do not change what a program computes.
 static void dropInstrumentation(Function &F) {
   for (Attribute::AttrKind Kind :
@@ -195,7 +163,6 @@ void normalize(Module &M) {
     lowerConstantIntrinsics(F, TargetLibraryInfo(NoLibrary), nullptr);
     dropInstrumentation(F);
     keepAggregatesInMemory(F);
-    lowerIndirectBranches(F);
     EliminateUnreachableBlocks(F);
     for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
       normalize(*I);

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Registers.h"
+#include "tile/Cost/Costs.h"
 #include "tile/Layout/ShufflePlan.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -168,22 +169,19 @@ Expr constantMask(Emitter &E, WordTable Table) {
   return loadConstant(E, Known) != 0;
 }
 
-/// Prices steps in vector ALU operations, those that are emulated included.
 static shuffle::RegisterShape describeRegister(const Emitter &E) {
-  constexpr unsigned CrossLane = 16, Select = 2;
-  constexpr unsigned EverySublane = NumSublanes * (1 + Select);
-  constexpr unsigned EveryLane = NumLanes * (CrossLane + Select);
-  bool GathersSublanes = E.has(Feature::GatherSublanes);
-  return {.Sublanes = NumSublanes,
-          .Lanes = NumLanes,
-          .SublaneCosts = {.Rotate = 1,
-                           .Broadcast = GathersSublanes ? 1 : EverySublane,
-                           .Gather = GathersSublanes ? 3 : EverySublane},
-          .LaneCosts = {.Rotate = CrossLane,
-                        .Broadcast = CrossLane,
-                        .Gather = E.has(Feature::GatherLanes) ? CrossLane + 2
-                                                              : EveryLane / 4},
-          .SelectCost = Select};
+  Costs Model(E.getMachine());
+  // A gather also needs its indices.
+  return {
+      .Sublanes = NumSublanes,
+      .Lanes = NumLanes,
+      .SublaneCosts = {.Rotate = 1,
+                       .Broadcast = Model.getSublaneGather(),
+                       .Gather = Model.getSublaneGather() + cost::Selection},
+      .LaneCosts = {.Rotate = Model.getCrossLane(),
+                    .Broadcast = Model.getCrossLane(),
+                    .Gather = Model.getLaneGather() + cost::Selection},
+      .SelectCost = cost::Selection};
 }
 
 static Expr emitStep(const shuffle::Step &S, ArrayRef<Expr> Sources,

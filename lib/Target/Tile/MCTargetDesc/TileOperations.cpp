@@ -101,6 +101,7 @@ static MemoryEffects getMemoryEffects(const OperationInfo &Op) {
   case Stores:
     return MemoryEffects::argMemOnly(ModRefInfo::Mod);
   case Synchronises:
+  case StartsCopy:
     return MemoryEffects::unknown();
   }
   llvm_unreachable("unknown effect");
@@ -112,7 +113,7 @@ static void annotate(Function &F, const OperationInfo &Op) {
   F.setDoesNotThrow();
   // A wait completes a DMA that was given its buffers earlier, so alias
   // analysis must not take it for a call that reaches only its arguments.
-  if (Op.Effects == Synchronises)
+  if (Op.Effects == Synchronises || Op.Effects == StartsCopy)
     return;
   F.setNoSync();
   F.addFnAttr(Attribute::NoCallback);

@@ -8,19 +8,14 @@
 #include "Schedule/AddressLookahead.h"
 #include "Schedule/LoopGraph.h"
 #include "TileInstrInfo.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
 using namespace llvm;
 using namespace llvm::Tile;
-
-/// A shorter loop has too few scalar slots to spare.
-constexpr unsigned MinLoopSize = 128;
-/// How many instructions count as the start of a trip.
-constexpr unsigned StartSize = 48;
-/// Each address takes a second register.
-constexpr unsigned MaxAddresses = 3;
+using tile::Tuning;
 
 namespace {
 class Lookahead {
@@ -112,15 +107,15 @@ Register Lookahead::createPhi(Register Address) {
 }
 
 void Tile::computeAddressesAhead(MachineBasicBlock &Loop) {
-  if (Loop.pred_size() != 2 || Loop.size() < MinLoopSize)
+  if (Loop.pred_size() != 2 || Loop.size() < Tuning::MinLookaheadLoop)
     return;
   Lookahead Ahead(Loop);
   SetVector<Register> Addresses;
-  for (auto [Position, MI] :
-       zip(seq(StartSize), make_range(Loop.getFirstNonPHI(), Loop.end())))
+  for (auto [Position, MI] : zip(seq(Tuning::LookaheadReach),
+                                 make_range(Loop.getFirstNonPHI(), Loop.end())))
     if (std::optional<unsigned> Base = findOperand(MI, OPERAND_BASE))
       if (const MachineOperand &Address = MI.getOperand(*Base);
-          Address.isReg() && Addresses.size() < MaxAddresses &&
+          Address.isReg() && Addresses.size() < Tuning::MaxLookaheadAddresses &&
           Ahead.isWorthMoving(Address.getReg()))
         Addresses.insert(Address.getReg());
 

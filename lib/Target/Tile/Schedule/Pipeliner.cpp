@@ -11,22 +11,23 @@
 #include "Tile.h"
 #include "TileSubtarget.h"
 #include "Verify/OrderCheck.h"
+#include "tile/Cost/Tuning.h"
+#include "tile/Support/Trace.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 using namespace llvm::Tile;
+using tile::Tuning;
+
+#define DEBUG_TYPE "tile-schedule"
 
 static cl::opt<bool> EnablePipeliner("tile-pipeliner", cl::Hidden,
                                      cl::init(true),
                                      cl::desc("Software-pipeline inner loops"));
-
-/// Bounds the instructions that filling and draining a loop add.
-constexpr unsigned MaxGrowth = 2500;
-/// What a loop whose trip count is not known is taken to run.
-constexpr unsigned AssumedTrips = 16;
 
 /// Returns 0 if it is not known.
 static unsigned getTripCount(const MachineBasicBlock &Loop) {
@@ -118,8 +119,8 @@ static int getStageLimit(unsigned Trips, unsigned Size) {
   // A loop that may end while it is filling needs a drain for each stage.
   constexpr unsigned MaxStagesOfAnyLength = 4;
   return static_cast<int>(
-      std::min({Trips ? Trips : MaxStagesOfAnyLength, MaxGrowth / Size + 1,
-                unsigned(MaxStages)}));
+      std::min({Trips ? Trips : MaxStagesOfAnyLength,
+                Tuning::MaxLoopGrowth / Size + 1, unsigned(MaxStages)}));
 }
 
 static std::optional<LoopSchedule>
@@ -130,6 +131,8 @@ findFasterSchedule(ModuloSearch &Search, int Bound, int Unpipelined,
   for (int Interval = Bound, Tries = 0; Interval < Unpipelined;
        Interval += 1 + Interval * Tries++ / 128) {
     std::optional<LoopSchedule> Found = Search.find(Interval, StageLimit, Free);
+    TILE_TRACE("an interval of {0} {1}", Interval,
+               Found ? "fits" : "does not fit");
     if (!Found)
       continue;
     int64_t Cycles =
@@ -141,6 +144,22 @@ findFasterSchedule(ModuloSearch &Search, int Bound, int Unpipelined,
   return std::nullopt;
 }
 
+static bool giveUp(MachineBasicBlock &Loop, const Twine &Reason) {
+  MachineOptimizationRemarkEmitter(*Loop.getParent(), nullptr).emit([&] {
+    return MachineOptimizationRemarkMissed("tile-loops", "NotPipelined",
+                                           findLoopLocation(Loop), &Loop)
+           << "the loop is not pipelined: " << Reason.str();
+  });
+  return false;
+}
+
+DebugLoc Tile::findLoopLocation(const MachineBasicBlock &Loop) {
+  auto Located = find_if(Loop, [](const MachineInstr &MI) {
+    return MI.getDebugLoc() && MI.getDebugLoc().getLine() != 0;
+  });
+  return Located == Loop.end() ? DebugLoc() : Located->getDebugLoc();
+}
+
 bool Tile::pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
                         const RegisterTimeline::Counts &Free,
                         SmallPtrSetImpl<const MachineInstr *> &Floating) {
@@ -149,15 +168,20 @@ bool Tile::pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
   auto Branch = Loop.getFirstTerminator();
   if (Loop.pred_size() != 2 || Loop.succ_size() != 2 ||
       Branch->getOpcode() != BR_IF)
-    return false;
+    return giveUp(Loop, "it does not have one entry and one exit");
   SmallVector<MachineInstr *> Body(
       make_pointer_range(make_range(Loop.getFirstNonPHI(), Branch)));
   auto *Exit =
       find(Body, MF.getRegInfo().getVRegDef(getGuard(*Branch).getReg()));
-  if (Exit == Body.end() || Body.size() > MaxGrowth ||
-      !all_of(make_pointee_range(Body), canOverlap) ||
-      mixesQueueForms(Body, Floating))
-    return false;
+  if (Exit == Body.end())
+    return giveUp(Loop, "it does not compute its own condition");
+  if (Body.size() > Tuning::MaxLoopGrowth)
+    return giveUp(Loop, "it has more than " + Twine(Tuning::MaxLoopGrowth) +
+                            " instructions");
+  if (!all_of(make_pointee_range(Body), canOverlap))
+    return giveUp(Loop, "it has a call, a DMA or a wait");
+  if (mixesQueueForms(Body, Floating))
+    return giveUp(Loop, "it mixes explicit cross-lane pushes with value forms");
   unsigned ExitIndex = Exit - Body.begin();
 
   Body.push_back(&*Branch);
@@ -172,11 +196,19 @@ bool Tile::pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
     return false;
 
   unsigned Trips = getTripCount(Loop);
+  TILE_TRACE("loop {0}: {1} instructions take {2} cycles; {3} allows {4}",
+             Loop.getNumber(), Body.size(), Unpipelined, Bound.Cause,
+             Bound.Cycles);
   std::optional<LoopSchedule> Schedule = findFasterSchedule(
-      Search, Bound.Cycles, Unpipelined, Trips ? Trips : AssumedTrips,
+      Search, Bound.Cycles, Unpipelined, Trips ? Trips : Tuning::AssumedTrips,
       getStageLimit(Trips, Body.size()), Free);
-  if (!Schedule || !isolate(Loop))
-    return false;
+  if (!Schedule)
+    return giveUp(Loop,
+                  Bound.Cycles >= Unpipelined
+                      ? "it is at its lower bound already"
+                      : "no faster schedule fits its registers and trips");
+  if (!isolate(Loop))
+    return giveUp(Loop, "its edges cannot be split");
   if (shouldCheckOrder())
     checkTrips(Loop, Body, *Schedule, Queues, Floating);
   Bound.Stages = Schedule->getNumStages();

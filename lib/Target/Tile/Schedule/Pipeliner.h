@@ -21,6 +21,9 @@ bool pipelineLoop(MachineBasicBlock &Loop, const Occupancy &Queues,
                   const RegisterTimeline::Counts &Free,
                   SmallPtrSetImpl<const MachineInstr *> &Floating);
 
+/// The first line of source in \p Loop, for remarks.
+DebugLoc findLoopLocation(const MachineBasicBlock &Loop);
+
 } // namespace llvm::Tile
 
 #endif // TILE_LIB_TARGET_TILE_SCHEDULE_PIPELINER_H

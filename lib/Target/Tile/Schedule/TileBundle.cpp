@@ -16,6 +16,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Pipeliner.h"
 #include "Schedule/GuardedWork.h"
 #include "Schedule/Placement.h"
 #include "Tile.h"
@@ -97,12 +98,8 @@ void TileBundle::reportLoop(const MachineBasicBlock &MBB, int Interval) const {
   if (Bound == Bounds.end())
     return;
   getAnalysis<MachineOptimizationRemarkEmitterPass>().getORE().emit([&] {
-    auto Located = find_if(MBB, [](const MachineInstr &MI) {
-      return MI.getDebugLoc() && MI.getDebugLoc().getLine() != 0;
-    });
-    return MachineOptimizationRemarkAnalysis(
-               "tile-loops", "Interval",
-               Located == MBB.end() ? DebugLoc() : Located->getDebugLoc(), &MBB)
+    return MachineOptimizationRemarkAnalysis("tile-loops", "Interval",
+                                             findLoopLocation(MBB), &MBB)
            << "a trip takes " << ore::NV("Interval", Interval) << " cycles, in "
            << ore::NV("Stages", Bound->second.Stages)
            << " stage(s); the lower bound is "
@@ -221,11 +218,15 @@ void TileBundle::bundleRegion(ArrayRef<MachineInstr *> Region) {
   for (ArrayRef<MachineInstr *> Bundle : make_second_range(Schedule)) {
     if (Bundle.empty())
       ST->getInstrInfo()->build(MBB, End, DebugLoc(), NOP, {});
+    // MIR cannot parse a bundle that starts with an access.
+    bool HasHeader = Bundle.size() > 1;
+    if (HasHeader)
+      BuildMI(MBB, End, DebugLoc(), ST->getInstrInfo()->get(BUNDLE));
     for (MachineInstr *MI : Bundle) {
       Queues[MI->getParent()->getNumber()].advance(*MI, ST->getGeneration());
       MBB.splice(End, MI->getParent(), MI);
       MI->clearKillInfo();
-      if (MI != Bundle.front())
+      if (HasHeader)
         MI->bundleWithPred();
     }
   }

@@ -5,7 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tile/Layout/Timetable.h"
+#include "tile/Cost/Timetable.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -15,15 +16,6 @@
 
 using namespace llvm;
 using namespace tile::vreg;
-
-/// Bounds on the instructions of a trip and of a whole pipeline.
-constexpr int64_t MaxTripCost = 10000, MaxPipelineCost = 26000;
-constexpr int64_t MaxChunkRows = 1024;
-/// The cycles that are lost between trips, and between pipelines.
-constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
-/// Larger chunks make more code. They must save this share of the cycles, and
-/// more for each instruction.
-constexpr double MinGain = 0.01, MinGainPerInstruction = 2e-6;
 
 /// About a third of the estimated instructions need a slot of the vector ALU.
 static int64_t getCyclesToIssue(int64_t Cost, const PipelineMachine &Machine) {
@@ -35,7 +27,7 @@ int64_t tile::vreg::estimatePlainCycles(const Task &Plain,
                                         const Workload &Work) {
   int64_t Strips = Work.Repeats * divideCeilSigned(Work.Rows, RegisterHeight);
   return Strips * getCyclesToIssue(Plain.CostPerStrip, Machine) +
-         Plain.Latency + TripOverhead;
+         Plain.Latency + Tuning::TripOverhead;
 }
 
 Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
@@ -245,19 +237,20 @@ int64_t Timetable::estimateCode(const Workload &Work) const {
 }
 
 bool Timetable::isAffordable(const Workload &Work) const {
-  return Cost <= MaxTripCost && estimateCode(Work) <= MaxPipelineCost;
+  return Cost <= Tuning::MaxTripCost &&
+         estimateCode(Work) <= Tuning::MaxPipelineCost;
 }
 
 int64_t Timetable::estimateCycles(const Workload &Work) const {
-  int64_t Trip = Period + Stall + TripOverhead;
+  int64_t Trip = Period + Stall + Tuning::TripOverhead;
   int64_t Chunks = Work.Repeats * (Work.Rows / Rows);
-  int64_t Cycles = Chunks * Trip + PipelineOverhead;
+  int64_t Cycles = Chunks * Trip + Tuning::PipelineOverhead;
   // While the loop fills and drains, the units take turns.
   Cycles += Overlapped * std::min(2 * Chunks, MaxLag) / 2;
   // A short chunk pushes fewer rows, but stages as many weights.
   if (int64_t Rest = Work.Rows % Rows)
     Cycles += Work.Repeats * (Trip + Trip * Rest / Rows) / 2 +
-              (Work.Repeats > 1 ? PipelineOverhead : 0);
+              (Work.Repeats > 1 ? Tuning::PipelineOverhead : 0);
   return Cycles;
 }
 
@@ -274,20 +267,22 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
 
   auto Weigh = [&](const Timetable &Table) {
     return double(Table.estimateCycles(Work)) *
-           (1 + MinGainPerInstruction * double(Table.estimateCode(Work)));
+           (1 +
+            Tuning::MinGainPerInstruction * double(Table.estimateCode(Work)));
   };
 
   Timetable Best = Plan(Granule);
   for (int64_t Rows = 2 * Granule;
-       Rows < Work.Rows + Granule && Rows <= MaxChunkRows; Rows += Granule) {
+       Rows < Work.Rows + Granule && Rows <= Tuning::MaxChunkRows;
+       Rows += Granule) {
     if (Rows < Work.Rows && Work.Rows % Rows != 0 && !isPowerOf2_64(Rows))
       continue;
     Timetable Larger = Plan(Rows);
-    if (Larger.Cost > MaxTripCost)
+    if (Larger.Cost > Tuning::MaxTripCost)
       break;
     if (Larger.isAffordable(Work) &&
         (!Best.isAffordable(Work) ||
-         Weigh(Larger) < (1 - MinGain) * Weigh(Best)))
+         Weigh(Larger) < (1 - Tuning::MinGain) * Weigh(Best)))
       Best = std::move(Larger);
   }
   return Best;

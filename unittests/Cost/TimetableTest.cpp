@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tile/Layout/Timetable.h"
+#include "tile/Cost/Timetable.h"
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

@@ -15,10 +15,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TILE_LAYOUT_TIMETABLE_H
-#define TILE_LAYOUT_TIMETABLE_H
+#ifndef TILE_COST_TIMETABLE_H
+#define TILE_COST_TIMETABLE_H
 
-#include "tile/Layout/MatrixPlan.h"
+#include "tile/Cost/MatrixPlan.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
@@ -129,4 +129,4 @@ private:
 
 } // namespace tile::vreg
 
-#endif // TILE_LAYOUT_TIMETABLE_H
+#endif // TILE_COST_TIMETABLE_H

@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TILE_LAYOUT_MATRIXPLAN_H
-#define TILE_LAYOUT_MATRIXPLAN_H
+#ifndef TILE_COST_MATRIXPLAN_H
+#define TILE_COST_MATRIXPLAN_H
 
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
@@ -60,4 +60,4 @@ private:
 
 } // namespace tile::vreg
 
-#endif // TILE_LAYOUT_MATRIXPLAN_H
+#endif // TILE_COST_MATRIXPLAN_H

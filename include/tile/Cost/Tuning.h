@@ -1,0 +1,109 @@
+//===- Tuning.h - The compiler's tuning constants ---------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_COST_TUNING_H
+#define TILE_COST_TUNING_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tile {
+
+/// Changing one of these changes speed or compile time, never a result. Costs
+/// count vector instructions, as in Costs.h.
+struct Tuning {
+  // Decomposing and fusing StableHLO.
+
+  /// Rough costs in cycles: a trip of the loop over slices, a row of a lookup,
+  /// and an element of a transposition.
+  static constexpr double SliceCycles = 1000, RowCycles = 10,
+                          TransposeCycles = 0.03;
+  /// Each input of a concatenation is a window of its kernel.
+  static constexpr size_t MaxConcatenated = 8;
+  static constexpr int64_t MaxInterleaved = 8;
+  /// The last dimensions of a window are unrolled up to this many elements, so
+  /// that those fuse.
+  static constexpr int64_t MaxUnrolledWindow = 12;
+  /// Shares of VMEM. The rest is for spills and for what the estimates miss.
+  static constexpr int64_t KernelShare = 2, ResidentShare = 8, SmallShare = 64;
+  /// Cycles for the bookkeeping of a grid step, and to drain the units after
+  /// it.
+  static constexpr double StepCycles = 150;
+  /// Each new member costs a walk over the others.
+  static constexpr size_t MaxFusedOperations = 400;
+  /// Each block takes semaphores and scalar registers.
+  static constexpr size_t MaxFusedBlocks = 24;
+  static constexpr size_t MaxCandidates = 3;
+  /// Computing many pieces of one value repeats work, exponentially at worst.
+  static constexpr size_t MaxComputedPieces = 3;
+
+  // Copies.
+
+  /// The size that a piece aims for, padding included.
+  static constexpr int64_t CompactPieceBytes = 1 << 20;
+  /// The factor by which an operand must shrink.
+  static constexpr int64_t MinCompaction = 4;
+  /// A stage should take about this many memory rows at most.
+  static constexpr int64_t StageRows = 1024;
+
+  // Loop nests.
+
+  /// A dearer expression is kept in scratch rather than computed again.
+  static constexpr unsigned MaxRecomputedCost = 3;
+  /// The instructions that a loop body aims for. The back end overlaps the work
+  /// of one body, so this should be many times the latency of a load and an
+  /// add.
+  static constexpr int64_t BodyCost = 384;
+  /// Beyond this, compile time matters more than hiding latency.
+  static constexpr int64_t MaxBodyCost = 2048;
+  static constexpr int64_t MinBodyRegisters = 8, MaxBodyRegisters = 32;
+  /// The strips that a body takes before it widens, so that it has several
+  /// independent row totals.
+  static constexpr int64_t PreferredStrips = 4;
+  /// A driver repeats its statements for each register of a large step.
+  static constexpr unsigned MaxDrivenCost = 48;
+  static constexpr int64_t MaxWastedRegisters = 256;
+  /// Bounds the search for a nest to join, to keep compile time linear.
+  static constexpr size_t MaxNestsPassed = 32;
+  /// The source registers that one iteration of a gather's loop visits.
+  static constexpr int64_t GatheredPerStep = 8;
+
+  // Products and their pipelines.
+
+  /// A pipeline holds many copies of an operand's code.
+  static constexpr unsigned MaxFusedOperandCost = 24;
+  /// A trip holds all the jobs of a chunk. These bound their number: the length
+  /// of K, and the 128 x 128 weights of a chunk that has whole rows.
+  static constexpr int64_t MaxProductDepth = 4096, MaxWeightBlocks = 16;
+  /// Bounds the search for a timetable.
+  static constexpr size_t MaxPipelinedNests = 40;
+  /// Bounds on the instructions of a trip and of a whole pipeline.
+  static constexpr int64_t MaxTripCost = 10000, MaxPipelineCost = 26000;
+  static constexpr int64_t MaxChunkRows = 1024;
+  /// The cycles that are lost between trips, and between pipelines.
+  static constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
+  /// Larger chunks make more code. They must save this share of the cycles, and
+  /// more for each instruction.
+  static constexpr double MinGain = 0.01, MinGainPerInstruction = 2e-6;
+
+  // Scheduling.
+
+  /// Bounds the instructions that filling and draining a loop add.
+  static constexpr unsigned MaxLoopGrowth = 2500;
+  /// What a loop whose trip count is not known is taken to run.
+  static constexpr unsigned AssumedTrips = 16;
+  /// A shorter loop has too few scalar slots to spare.
+  static constexpr unsigned MinLookaheadLoop = 128;
+  /// How many instructions count as the start of a trip.
+  static constexpr unsigned LookaheadReach = 48;
+  /// Each address takes a second register.
+  static constexpr unsigned MaxLookaheadAddresses = 3;
+};
+
+} // namespace tile
+
+#endif // TILE_COST_TUNING_H

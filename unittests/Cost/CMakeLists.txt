@@ -1,0 +1,4 @@
+add_tile_unittest(CostTests
+  TimetableTest.cpp
+
+  LINK_LIBS TileCost)
