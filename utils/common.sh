@@ -19,21 +19,32 @@ install_packages() {
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Lets the Python environment $1 import tile_tpu from this checkout.
+link_package() {
+  local folder
+  folder=$("$1/bin/python" -c 'import site; print(site.getsitepackages()[0])')
+  echo "$PWD/python" >"$folder/tile_tpu.pth"
+}
+
 # Makes the Python environment build/venv, or brings it up to date.
 install_python_packages() {
-  cmp -s utils/requirements.txt build/venv/requirements.txt && return
-  install_packages python3-venv
-  python3 -m venv build/venv
-  build/venv/bin/pip install --quiet -r utils/requirements.txt
-  cp utils/requirements.txt build/venv/
+  if ! cmp -s utils/requirements.txt build/venv/requirements.txt; then
+    install_packages python3-venv
+    python3 -m venv build/venv
+    build/venv/bin/pip install --quiet -r utils/requirements.txt
+    cp utils/requirements.txt build/venv/
+  fi
+  link_package build/venv
 }
 
 # Likewise for build/venv-newest, which has the newest JAX.
 install_newest_jax() {
   local folder=build/venv-newest
-  cmp -s utils/requirements-newest.txt $folder/requirements.txt && return
-  build/venv/bin/python utils/install_python.py 3.12 "$PWD/$folder"
-  $folder/bin/python -m pip install --quiet --root-user-action=ignore \
-    -r utils/requirements-newest.txt
-  cp utils/requirements-newest.txt $folder/requirements.txt
+  if ! cmp -s utils/requirements-newest.txt $folder/requirements.txt; then
+    build/venv/bin/python utils/install_python.py 3.12 "$PWD/$folder"
+    $folder/bin/python -m pip install --quiet --root-user-action=ignore \
+      -r utils/requirements-newest.txt
+    cp utils/requirements-newest.txt $folder/requirements.txt
+  fi
+  link_package $folder
 }

@@ -26,6 +26,7 @@ import numpy as np
 from jax import lax
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
+from tile_tpu import _lowering
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "sanitize"
@@ -65,12 +66,8 @@ def copying_kernel(x_ref: Any, out_ref: Any, scratch: Any, done: Any) -> None:
 
 
 def lower(function: Callable[..., Any], dialect: str, debug_info: bool) -> bytes:
-    device = jax.sharding.AbstractDevice("TPU v5 lite", 1, platform="tpu")
-    mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
-    with jax.sharding.use_abstract_mesh(mesh):
-        traced = jax.jit(function).trace(jax.ShapeDtypeStruct((8, 128), jnp.float32))
-        lowered = traced.lower(lowering_platforms=("tpu",))
-        text: str = lowered.as_text(dialect, debug_info=debug_info)
+    lowered = _lowering.lower(function, [jax.ShapeDtypeStruct((8, 128), jnp.float32)])
+    text: str = lowered.as_text(dialect, debug_info=debug_info)
     return text.encode()
 
 

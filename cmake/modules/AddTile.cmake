@@ -30,6 +30,14 @@ function(add_tile_library name)
   set_property(GLOBAL APPEND PROPERTY TILE_LIBRARIES ${name})
 endfunction()
 
+# The target's own headers, for what works on its instructions.
+function(tile_use_target_headers name)
+  target_include_directories(${name} PRIVATE
+    ${PROJECT_SOURCE_DIR}/lib/Target/Tile)
+  target_include_directories(${name} SYSTEM PRIVATE
+    ${PROJECT_BINARY_DIR}/lib/Target/Tile)
+endfunction()
+
 function(add_tile_executable name)
   add_executable(${name})
   tile_configure_target(${name} ${ARGN})

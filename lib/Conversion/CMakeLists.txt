@@ -1,5 +1,5 @@
-add_subdirectory(Common)
-add_subdirectory(VectorToRegisters)
+add_subdirectory(VectorToNests)
+add_subdirectory(NestsToRegisters)
 add_subdirectory(StableHLO)
 add_subdirectory(StableHLOToKernels)
 add_subdirectory(KernelToLoops)

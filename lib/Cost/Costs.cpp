@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Cost/Costs.h"
+#include "tile/Cost/Timetable.h"
 #include "tile/Layout/CopyPlan.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
@@ -64,4 +65,16 @@ CopyCost Costs::getCopy(const CopyPlan &Plan, int64_t UnitBytes,
   int64_t Transfer = std::ceil(getTransferCycles(Bytes));
   return {Bytes, Requests,
           getCopyStartUp(WritesHBM) + std::max(Transfer, Requests)};
+}
+
+int64_t Costs::getCrossLaneLatency() const {
+  return Target.getTiming("xlu.push.max.f32").Latency;
+}
+
+nest::PipelineMachine Costs::getPipelineMachine() const {
+  return {Chip.MatrixUnits, getMatrixLatency(),
+          Target.has(Feature::MxuAccumulators)
+              ? Chip.MatrixAccumulators
+              : Chip.MatrixQueueDepth * NumLanes / Chip.MatrixEdge,
+          Chip.ValuSlots};
 }

@@ -11,7 +11,7 @@
 #include <algorithm>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 MatrixPlan MatrixPlan::choose(const ProductShape &Product, int64_t Rows,
                               int64_t Granule, int64_t Units, bool MayStay) {

@@ -15,14 +15,14 @@
 #include <tuple>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 /// About a third of the estimated instructions need a slot of the vector ALU.
 static int64_t getCyclesToIssue(int64_t Cost, const PipelineMachine &Machine) {
   return divideCeilSigned(Cost, 3 * Machine.VectorSlots);
 }
 
-int64_t tile::vreg::estimatePlainCycles(const Task &Plain,
+int64_t tile::nest::estimatePlainCycles(const Task &Plain,
                                         const PipelineMachine &Machine,
                                         const Workload &Work) {
   int64_t Strips = Work.Repeats * divideCeilSigned(Work.Rows, RegisterHeight);
@@ -47,6 +47,9 @@ Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
   }
   placePasses(Tasks);
   int64_t Issue = getCyclesToIssue(Cost, Machine);
+  // Without a product, the vector ALUs set the pace.
+  if (Period == 0)
+    Period = Issue;
   Stall = std::max(Stall, Issue - Period);
   placeTasks(Tasks, Machine);
   if (Tasks.size() > 1)
@@ -261,8 +264,7 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
   for (const Task &Next : Tasks)
     Granule = std::max(Granule, Next.Granule);
   auto Plan = [&](int64_t Rows) {
-    return Timetable(Tasks, Machine, std::min(Rows, Work.Rows),
-                     Work.Repeats == 1 && Rows < Work.Rows);
+    return Timetable(Tasks, Machine, Rows, Work);
   };
 
   auto Weigh = [&](const Timetable &Table) {

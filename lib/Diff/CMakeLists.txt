@@ -8,6 +8,10 @@ add_tile_library(TileDiff
   USES_MLIR
   LINK_LIBS
   TileAsmParser
+  TileDialects
   TileDisassembler
-  TileMLIRDriver
+  TileMosaicImport
+  TileReaders
+  TileTPUUtils
   )
+tile_use_target_headers(TileDiff)

@@ -19,7 +19,7 @@
 #include "Comparisons.h"
 #include "mlir/IR/AffineExpr.h"
 #include "mlir/IR/Operation.h"
-#include "tile/Conversion/Common/Indices.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 #include "tile/Layout/IndexArithmetic.h"
 
 namespace tile::diff {

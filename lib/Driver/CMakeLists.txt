@@ -1,18 +1,21 @@
 add_tile_library(TileMLIRDriver
   MLIRFrontEnd.cpp
-  Registration.cpp
+  Pipelines.cpp
+  TraceChanges.cpp
 
   USES_MLIR
   LINK_LIBS
-  TileConversionCommon
+  TileDialects
   TileKernelToLoops
   TileMosaicImport
+  TileNestsToRegisters
+  TileNestTransforms
   TileProgramToLLVM
   TileReaders
   TileReferenceToAddress
   TileStableHLOPasses
   TileTPUDialect
-  TileVectorToRegisters)
+  TileVectorToNests)
 
 add_tile_library(TileDriver
   Compile.cpp

@@ -15,11 +15,12 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "tile/Conversion/Common/SourcePosition.h"
-#include "tile/Conversion/Common/Target.h"
-#include "tile/Conversion/StableHLO/Passes.h"
+#include "tile/Dialect/Registration.h"
 #include "tile/Dialect/TPU/Kernel.h"
-#include "tile/Driver/Registration.h"
+#include "tile/Dialect/TPU/Utils/Remarks.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Driver/Pipelines.h"
 #include "tile/Import/Mosaic.h"
 #include "tile/Import/Readers.h"
 #include "tile/Target/Machine.h"
@@ -60,6 +61,7 @@ private:
     const char *PassName;
     FileLineColRange Line;
     std::string Text;
+    bool IsMissed;
   };
 
   SourcePosition locate(Location Loc) const {
@@ -96,8 +98,8 @@ std::string Reporter::format(const Diagnostic &Diag, StringRef Kind) const {
 
 void Reporter::report(Diagnostic &Diag) {
   if (Diag.getSeverity() == DiagnosticSeverity::Remark) {
-    Remarks.push_back(
-        {PassName, locate(Diag.getLocation()).Innermost, Diag.str()});
+    Remarks.push_back({PassName, locate(Diag.getLocation()).Innermost,
+                       Diag.str(), isMissed(Diag)});
     return;
   }
   bool IsError = Diag.getSeverity() == DiagnosticSeverity::Error;
@@ -112,15 +114,21 @@ void Reporter::report(Diagnostic &Diag) {
 
 void Reporter::forwardRemarks(llvm::Function &Main) const {
   llvm::LLVMContext &Context = Main.getContext();
-  for (const auto &[Pass, Line, Text] : Remarks) {
+  for (const auto &[Pass, Line, Text, IsMissed] : Remarks) {
     auto *File = llvm::DILexicalBlockFile::get(
         Context, Main.getSubprogram(),
         llvm::DIFile::get(Context, Line.getFilename(), ""), 0);
     llvm::DebugLoc Loc = llvm::DILocation::get(Context, Line.getStartLine(),
                                                Line.getStartColumn(), File);
-    llvm::OptimizationRemark Remark(Pass, "Lowering", Loc, &Main.front());
-    if (Remark.isEnabled() || Context.getLLVMRemarkStreamer())
-      Context.diagnose(Remark << Text);
+    auto Forward = [&](auto Remark) {
+      if (Remark.isEnabled() || Context.getLLVMRemarkStreamer())
+        Context.diagnose(Remark << Text);
+    };
+    if (IsMissed)
+      Forward(
+          llvm::OptimizationRemarkMissed(Pass, "Lowering", Loc, &Main.front()));
+    else
+      Forward(llvm::OptimizationRemark(Pass, "Lowering", Loc, &Main.front()));
   }
 }
 
@@ -149,6 +157,7 @@ static LogicalResult runPasses(ModuleOp Module, Reporter &Messages,
   (void)applyPassManagerCLOptions(Passes);
   applyDefaultTimingPassManagerCLOptions(Passes);
   Passes.addInstrumentation(std::make_unique<PassTracker>(Messages));
+  traceChanges(Passes);
   Build(Passes);
   return Passes.run(Module);
 }
@@ -178,6 +187,9 @@ static std::optional<SpillArea> lowerKernels(OwningOpRef<ModuleOp> &Module,
   }
   Messages.restart(NumRemarks);
   Module = std::move(Original);
+  Messages.PassName = "tile-plan-memory";
+  emitMissed(Module->getLoc()) << "memory is short, so inputs get no third "
+                                  "slot and kernels do not overlap";
   return Lower(*Module, /*Frugal=*/true);
 }
 
@@ -191,7 +203,7 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
   registerLLVMDialectTranslation(Registry);
   MLIRContext Dialects(Registry, MLIRContext::Threading::DISABLED);
   Dialects.printOpOnDiagnostic(false);
-  setMachine(Dialects, Target);
+  Dialects.loadDialect<tpu::TPUDialect>();
   Location Start =
       FileLineColLoc::get(&Dialects, Source.getBufferIdentifier(), 1, 1);
   Reporter Messages(Start, Errors);
@@ -199,8 +211,9 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
       &Dialects, [&](Diagnostic &Diag) { Messages.report(Diag); });
 
   OwningOpRef<ModuleOp> Module = read(Source, Syntax, Start);
-  if (!Module || (!isBelowStableHLO(*Module) &&
-                  failed(runPasses(*Module, Messages, buildStableHLOPipeline))))
+  if (!Module || failed(selectMachine(*Module, Target, /*MustMatch=*/true)) ||
+      (!isBelowStableHLO(*Module) &&
+       failed(runPasses(*Module, Messages, buildStableHLOPipeline))))
     return {};
   std::optional<SpillArea> Spills = lowerKernels(Module, Messages);
   if (!Spills)
@@ -227,6 +240,7 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
 }
 
 void tile::registerMLIROptions() {
+  registerPasses();
   registerAsmPrinterCLOptions();
   registerDefaultTimingManagerCLOptions();
   registerPassManagerCLOptions();

@@ -1,11 +1,12 @@
 add_tile_library(TileImportLimits Expansion.cpp USES_MLIR)
 
 add_tile_library(TileMosaicImport
+  ImportKernels.cpp
   Mosaic.cpp
   MosaicBytecode.cpp
 
   USES_MLIR
-  LINK_LIBS TileImportLimits TileSupport TileTPUDialect)
+  LINK_LIBS TileImportLimits TileStableHLODialect TileSupport TileTPUDialect)
 
 add_tile_library(TileReaders
   HLO.cpp

@@ -11,7 +11,7 @@
 #include <algorithm>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 namespace {
 /// A sublane, and how far its row lies after the row of the first sublane.
@@ -55,7 +55,7 @@ static RowAccess findShuffled(const LinearIndex &FirstRow,
 }
 
 SmallVector<RowAccess, 2>
-tile::vreg::planAccesses(ArrayRef<std::optional<LinearIndex>> Rows,
+tile::nest::planAccesses(ArrayRef<std::optional<LinearIndex>> Rows,
                          bool CanShuffle) {
   SmallVector<RowAccess, 2> Plan;
   unsigned Covered = 0;

@@ -12,7 +12,7 @@
 #include <numeric>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 IndexMap::IndexMap(ArrayRef<int64_t> Result, unsigned SourceRank)
     : Sizes(Result), Coordinates(SourceRank, {Shape(Result.size(), 0)}) {}
@@ -80,7 +80,7 @@ IndexMap IndexMap::afterSelection(const IndexMap &First) const {
 
 IndexMap IndexMap::dropUnitDims() const {
   IndexMap Map = *this;
-  Map.Sizes = tile::vreg::dropUnitDims(Sizes);
+  Map.Sizes = tile::nest::dropUnitDims(Sizes);
   for (auto [New, Old] : zip_equal(Map.Coordinates, Coordinates)) {
     New.Steps.clear();
     for (auto [Size, Step] : zip_equal(Sizes, Old.Steps))

@@ -12,7 +12,7 @@
 #include <tuple>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 LinearIndex LinearIndex::getUnknown(unsigned Number) {
   LinearIndex Result;

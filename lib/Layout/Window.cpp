@@ -14,9 +14,9 @@
 #include <tuple>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
-Shape tile::vreg::dropUnitDims(ArrayRef<int64_t> Sizes) {
+Shape tile::nest::dropUnitDims(ArrayRef<int64_t> Sizes) {
   return filter_to_vector<4>(Sizes, [](int64_t Size) { return Size != 1; });
 }
 
@@ -44,8 +44,8 @@ RegisterLayout::RegisterLayout(ArrayRef<int64_t> Sizes, OptionalDim Lanes,
 RegisterLayout RegisterLayout::dropUnitDims() const {
   OptionalDim Lanes;
   if (LaneDim)
-    Lanes = tile::vreg::dropUnitDims(getShape().take_front(*LaneDim)).size();
-  return {tile::vreg::dropUnitDims(Sizes), Lanes, IsReplicated};
+    Lanes = tile::nest::dropUnitDims(getShape().take_front(*LaneDim)).size();
+  return {tile::nest::dropUnitDims(Sizes), Lanes, IsReplicated};
 }
 
 RegisterLayout RegisterLayout::withSublaneDim(OptionalDim Dim) const {

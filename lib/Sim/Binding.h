@@ -49,13 +49,13 @@ public:
 };
 
 /// For a program whose buffers are marked as arguments and results.
-llvm::Expected<std::unique_ptr<Binding>>
-bindBuffers(const Executable &Code, llvm::MutableArrayRef<Memory> Memories);
+llvm::Expected<std::unique_ptr<Binding>> bindBuffers(const Executable &Code,
+                                                     MemorySet Memories);
 
 /// For a function that takes scalars and pointers.
 std::unique_ptr<Binding> bindParameters(const Executable &Code,
                                         const FunctionInfo &Entry,
-                                        llvm::MutableArrayRef<Memory> Memories);
+                                        MemorySet Memories);
 
 /// Such as "2 results".
 inline std::string countOf(size_t Count, const llvm::Twine &Noun) {

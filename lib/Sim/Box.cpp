@@ -14,14 +14,14 @@ using namespace llvm;
 using namespace tile;
 using namespace tile::sim;
 
-ArrayRef<Footprint::Run> Footprint::getRuns(int64_t Row) const {
+ArrayRef<BitRuns::Run> BitRuns::getRuns(int64_t Row) const {
   auto First = partition_point(Runs, [=](Run R) { return R.Row < Row; });
   return ArrayRef(Runs).drop_front(First - Runs.begin()).take_while([=](Run R) {
     return R.Row == Row;
   });
 }
 
-RowMask Footprint::getMask(int64_t Row) const {
+RowMask BitRuns::getMask(int64_t Row) const {
   RowMask Mask = {};
   for (Run R : getRuns(Row))
     for (unsigned Lane = R.FirstLane; Lane != R.EndLane; ++Lane)
@@ -29,7 +29,7 @@ RowMask Footprint::getMask(int64_t Row) const {
   return Mask;
 }
 
-bool Footprint::overlaps(const Footprint &Other) const {
+bool BitRuns::overlaps(const BitRuns &Other) const {
   return any_of(Runs, [&](Run A) {
     return any_of(Other.getRuns(A.Row), [&](Run B) {
       return (A.Bits & B.Bits) != 0 && A.FirstLane < B.EndLane &&
@@ -68,8 +68,8 @@ bool Box::overlaps(const Box &Other) const {
   return getFootprint().overlaps(Other.getFootprint());
 }
 
-Footprint Box::getFootprint() const {
-  Footprint Result;
+BitRuns Box::getFootprint() const {
+  BitRuns Result;
   if (empty())
     return Result;
   constexpr int64_t Lanes = NumLanes;

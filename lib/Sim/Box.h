@@ -18,10 +18,10 @@ namespace tile::sim {
 using RowMask = std::array<uint32_t, NumLanes>;
 
 /// The bits of a buffer that some elements take.
-class Footprint {
+class BitRuns {
 public:
   RowMask getMask(int64_t Row) const;
-  bool overlaps(const Footprint &Other) const;
+  bool overlaps(const BitRuns &Other) const;
   bool empty() const { return Runs.empty(); }
   int64_t getFirstRow() const { return Runs.front().Row; }
   int64_t getLastRow() const { return Runs.back().Row; }
@@ -51,7 +51,7 @@ struct Box {
   bool empty() const;
   bool overlaps(const Box &Other) const;
   /// Elements outside the array lie where their addresses would lead.
-  Footprint getFootprint() const;
+  BitRuns getFootprint() const;
 
   bool operator==(const Box &) const = default;
 

@@ -26,7 +26,7 @@ struct BufferBinding : Binding {
   }
 
   StringRef FileName;
-  MutableArrayRef<Memory> Memories;
+  MemorySet Memories;
   std::vector<DeviceArray> Arguments, Results;
 };
 } // namespace
@@ -87,8 +87,8 @@ static Error collectArrays(const Executable &Code, StringRef Noun,
   return Error::success();
 }
 
-Expected<std::unique_ptr<Binding>>
-sim::bindBuffers(const Executable &Code, MutableArrayRef<Memory> Memories) {
+Expected<std::unique_ptr<Binding>> sim::bindBuffers(const Executable &Code,
+                                                    MemorySet Memories) {
   auto Self = std::make_unique<BufferBinding>();
   Self->FileName = Code.getFileName();
   Self->Memories = Memories;

@@ -16,8 +16,11 @@ add_tile_library(TileSim
   QueueSemantics.cpp
   Rule.cpp
   ScalarSemantics.cpp
+  Scoreboard.cpp
+  SemaphoreFile.cpp
   Simulator.cpp
   Statistics.cpp
+  System.cpp
   VectorSemantics.cpp
   Watcher.cpp
 
@@ -43,3 +46,4 @@ if(NOT TILE_SANITIZE)
     SKIP_PRECOMPILE_HEADERS ON
     )
 endif()
+tile_use_target_headers(TileSim)

@@ -17,16 +17,15 @@ static constexpr uint8_t getScalarCode(MCPhysReg Reg) {
   return Tile::ScalarCode + (Reg - Tile::S0);
 }
 
-Core::Core(const Executable &Code, AddressMap TheMap,
-           MutableArrayRef<Memory> Memories, const SimulatorOptions &Options)
+Core::Core(const Executable &Code, AddressMap TheMap, MemorySet Memories,
+           Link &HbmLink, const SimulatorOptions &Options)
     : Code(Code), Gen(Code.getGeneration()), Options(Options),
-      Map(std::move(TheMap)), Memories(Memories),
-      Dma(Gen, *this, Map, Memories),
-      Watch(Code, *this, Dma, Memories, Options),
-      EupResults{"transcendental unit", Gen.EupQueueDepth},
-      CrossLaneUnits(Gen.CrossLaneUnits,
-                     {{"cross-lane unit", Gen.CrossLaneQueueDepth}}),
-      MatrixUnits(Gen.MatrixUnits, {{"matrix unit", Gen.MatrixQueueDepth},
+      Map(std::move(TheMap)), Memories(Memories), Times(Gen),
+      Flags(*this, Map, Memories),
+      Dma(Gen, *this, Map, Memories, Flags, HbmLink),
+      Watch(Code, *this, Flags, Memories, Options),
+      CrossLaneUnits(Gen.CrossLaneUnits),
+      MatrixUnits(Gen.MatrixUnits, {{},
                                     Weights(Gen.MatrixEdge),
                                     Weights(Gen.MatrixEdge),
                                     std::vector<MatrixUnit::Accumulator>(
@@ -42,28 +41,6 @@ Core::Core(const Executable &Code, AddressMap TheMap,
   initialize(Tile::ReturnAddress, 0);
   initialize(Tile::VmemStackPointer, Map.getStack(VMEM).End);
   initialize(Tile::SmemStackPointer, Map.getStack(SMEM).End);
-}
-
-Vector &Core::push(const Op &O, ResultQueue &Queue, uint64_t ReadyCycle) {
-  if (Queue.Entries.size() == Queue.Depth)
-    fail(O, formatv("the result queue of the {0} overflows: it holds {1} "
-                    "registers on {2}",
-                    Queue.Name, Queue.Depth, Gen.Name));
-  return *Queue.Entries.emplace_back(Pool.take(), ReadyCycle).Value;
-}
-
-void Core::awaitPop(const Op &O, const ResultQueue &Queue, StallCause Cause) {
-  if (Queue.Entries.empty())
-    fail(O, formatv("the result queue of the {0} underflows: no result is on "
-                    "its way",
-                    Queue.Name));
-  else
-    waitUntil(O, Queue.Entries.front().ReadyCycle, Cause);
-}
-
-void Core::pop(const Op &O, ResultQueue &Queue) {
-  setVector(O, Queue.Entries.front().Value);
-  Queue.Entries.pop_front();
 }
 
 void Core::branch(const Op &O, uint32_t Bundle) {
@@ -108,8 +85,8 @@ uint32_t Core::getLatest(const Op &O, uint8_t Register) const {
 }
 
 TILE_INLINE void Core::awaitRegister(const Op &O, uint8_t Register) {
-  if (LLVM_UNLIKELY(ReadyCycles[Register] > now()))
-    waitUntil(O, ReadyCycles[Register],
+  if (LLVM_UNLIKELY(Times.ReadyCycles[Register] > now()))
+    waitUntil(O, Times.ReadyCycles[Register],
               Register < NumVectors ? StallCause::VectorOperand
                                     : StallCause::ScalarOperand);
 }
@@ -117,7 +94,7 @@ TILE_INLINE void Core::awaitRegister(const Op &O, uint8_t Register) {
 TILE_INLINE void Core::commit() {
   for (const Write &W : ArrayRef(Writes.data(), std::exchange(NumWrites, 0))) {
     uint8_t Register = W.Writer->Result;
-    ReadyCycles[Register] = now() + W.Writer->Latency;
+    Times.ReadyCycles[Register] = now() + W.Writer->Latency;
     if (W.VectorValue) {
       Pool.release(std::exchange(Vectors[Register], W.VectorValue));
       continue;
@@ -130,7 +107,7 @@ TILE_INLINE void Core::commit() {
   }
 }
 
-TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
+TILE_INLINE void Core::await(ArrayRef<Op> Bundle) {
   for (const Op &O : Bundle) {
     if (LLVM_UNLIKELY(O.IsFreeWatch))
       continue;
@@ -139,11 +116,14 @@ TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
       continue;
     for (uint8_t Source : O.Sources)
       awaitRegister(O, Source);
-    waitUntil(O, PortFreeCycles[O.Port], O.PortStall);
+    waitUntil(O, Times.PortFreeCycles[O.Port], O.PortStall);
     if (O.Await)
       O.Await(*this, O);
   }
-  for (const Op &O : Bundle) {
+}
+
+TILE_INLINE void Core::execute(ArrayRef<Op> Operations) {
+  for (const Op &O : Operations) {
     if (LLVM_UNLIKELY(getFault()))
       return;
     if (LLVM_UNLIKELY(O.IsFreeWatch)) {
@@ -153,8 +133,12 @@ TILE_INLINE void Core::issue(ArrayRef<Op> Bundle) {
     }
     if (!isEnabled(O))
       continue;
+    if (O.Advance)
+      O.Advance(*this, O);
     O.Execute(*this, O);
-    PortFreeCycles[O.Port] = now() + O.Interval;
+    if (LLVM_UNLIKELY(Blocker))
+      return;
+    Times.PortFreeCycles[O.Port] = now() + O.Interval;
     ++Stats.Operations;
     if (Observer)
       Observer->countOperation(O, now());
@@ -179,20 +163,42 @@ bool Core::poll() const {
                  Code.getProgram().Bundles[CurrentBundle].FirstOperation));
 }
 
-Error Core::run(uint32_t FirstBundle) {
+Error Core::checkFault() const {
+  if (const std::optional<Fault> &F = getFault())
+    return makeError(F->Culprit->Index, F->Message, F->Dma);
+  return Error::success();
+}
+
+Error Core::reportDeadlock() {
+  Flags.reportDeadlock(*Blocker, getScalar(*Blocker, 0),
+                       getScalar(*Blocker, 1));
+  return checkFault();
+}
+
+Error Core::runUntil(uint64_t Cycle) {
   // Bundles take between 10 ns and 10 us.
   constexpr uint64_t BundlesPerPoll = 1 << 14;
   auto StopHere = [&](const Twine &Message) {
     return makeError(Code.getProgram().Bundles[CurrentBundle].FirstOperation,
                      Message);
   };
-  for (uint32_t Next = FirstBundle; Next != Exit;) {
-    if (LLVM_UNLIKELY(Next >= Code.getNumBundles()))
-      return StopHere("execution runs past the last bundle");
-    CurrentBundle = Next++;
-    issue(Code.getBundle(CurrentBundle));
-    if (LLVM_UNLIKELY(getFault()))
-      break;
+  while (!hasEnded()) {
+    if (LLVM_UNLIKELY(now() > Cycle))
+      return Error::success();
+    ArrayRef<Op> Operations;
+    if (LLVM_UNLIKELY(Blocker)) {
+      Operations = {std::exchange(Blocker, nullptr),
+                    Code.getBundle(CurrentBundle).end()};
+    } else {
+      if (LLVM_UNLIKELY(NextBundle >= Code.getNumBundles()))
+        return StopHere("execution runs past the last bundle");
+      CurrentBundle = NextBundle++;
+      Operations = Code.getBundle(CurrentBundle);
+      await(Operations);
+    }
+    execute(Operations);
+    if (LLVM_UNLIKELY(getFault() || Blocker))
+      return checkFault();
     if (LLVM_UNLIKELY(now() >= Options.MaxCycles))
       return StopHere(formatv("the program has not ended after {0} cycles; "
                               "--max-cycles sets the limit",
@@ -203,13 +209,9 @@ Error Core::run(uint32_t FirstBundle) {
     if (++Stats.Bundles % BundlesPerPoll == 0 && !poll())
       return StopHere("interrupted");
     if (BranchCountdown != 0 && --BranchCountdown == 0)
-      Next = BranchTarget;
+      NextBundle = BranchTarget;
   }
-  if (!getFault()) {
-    Dma.checkIdle({0, INT64_MAX}, "the program");
-    Watch.checkLedgers();
-  }
-  if (const std::optional<Fault> &F = getFault())
-    return makeError(F->Culprit->Index, F->Message, F->Dma);
-  return Error::success();
+  Flags.checkIdle({0, INT64_MAX}, "the program");
+  Watch.checkLedgers();
+  return checkFault();
 }

@@ -13,6 +13,7 @@
 #include "DmaEngine.h"
 #include "Executable.h"
 #include "Memory.h"
+#include "Scoreboard.h"
 #include "Units.h"
 #include "Vector.h"
 #include "Watcher.h"
@@ -26,15 +27,24 @@ namespace tile::sim {
 /// Issues bundles and holds the state that instructions work on.
 class Core : public Clock {
 public:
-  /// \p Memories are VMEM, HBM and SMEM.
-  Core(const Executable &Code, AddressMap Map,
-       llvm::MutableArrayRef<Memory> Memories, const SimulatorOptions &Options);
+  Core(const Executable &Code, AddressMap Map, MemorySet Memories,
+       Link &HbmLink, const SimulatorOptions &Options);
 
   /// Sets a scalar register before the run.
   void initialize(llvm::MCRegister Reg, uint32_t Value) {
     Scalars[llvm::Tile::getRegisterCode(Reg)] = Value;
   }
-  llvm::Error run(uint32_t FirstBundle);
+  void start(uint32_t FirstBundle) { NextBundle = FirstBundle; }
+  /// Issues bundles until the program ends, a wait blocks, or \p Cycle has
+  /// passed. A later call goes on from there.
+  llvm::Error runUntil(uint64_t Cycle);
+  bool hasEnded() const { return NextBundle == Exit && !Blocker; }
+  bool isBlocked() const { return Blocker; }
+  /// For a core that is blocked for good.
+  llvm::Error reportDeadlock();
+
+  /// Stops the bundle at \p O, which is tried again when the core goes on.
+  void block(const Op &O) { Blocker = &O; }
 
   /// These give a source as it was before the bundle. A predicate is not zero
   /// if it is true.
@@ -68,10 +78,12 @@ public:
     return *Value;
   }
 
-  /// Returns where to put a new result, which is ready at \p ReadyCycle.
-  Vector &push(const Op &O, ResultQueue &Queue, uint64_t ReadyCycle);
-  void awaitPop(const Op &O, const ResultQueue &Queue, StallCause Cause);
-  void pop(const Op &O, ResultQueue &Queue);
+  /// Returns where to put a new result.
+  Vector &push(ResultQueue &Queue) { return *Queue.emplace_back(Pool.take()); }
+  void pop(const Op &O, ResultQueue &Queue) {
+    setVector(O, Queue.front());
+    Queue.pop_front();
+  }
 
   /// Goes to \p Bundle after the delay slots.
   void branch(const Op &O, uint32_t Bundle);
@@ -82,7 +94,9 @@ public:
   const Generation &Gen;
   const SimulatorOptions &Options;
   AddressMap Map;
-  llvm::MutableArrayRef<Memory> Memories;
+  MemorySet Memories;
+  Scoreboard Times;
+  SemaphoreFile Flags;
   DmaEngine Dma;
   Watcher Watch;
   VectorPool Pool;
@@ -90,8 +104,6 @@ public:
   std::vector<CrossLaneUnit> CrossLaneUnits;
   std::vector<MatrixUnit> MatrixUnits;
   RandomGenerator Random;
-  /// When a load can see every vector store so far.
-  uint64_t AllStoredCycle = 0;
 
 private:
   /// Masks included.
@@ -112,24 +124,25 @@ private:
   }
   uint32_t getLatest(const Op &O, uint8_t Register) const;
   void awaitRegister(const Op &O, uint8_t Register);
-  void issue(llvm::ArrayRef<Op> Bundle);
+  void await(llvm::ArrayRef<Op> Bundle);
+  void execute(llvm::ArrayRef<Op> Operations);
   void commit();
   bool poll() const;
   void checkStack(const Op &O, AddressSpace Space, uint32_t Pointer);
+  llvm::Error checkFault() const;
   llvm::Error makeError(uint32_t Operation, const llvm::Twine &Message,
                         const Op *Dma = nullptr) const;
 
   /// By register code.
   std::array<uint32_t, NumRegisters> Scalars;
   std::array<Vector *, NumVectors> Vectors;
-  std::array<uint64_t, NumRegisters> ReadyCycles = {};
-  std::array<uint64_t, MaxPorts> PortFreeCycles = {};
   /// The last scalar that was used as each source of a vector operation.
   std::array<Vector, 3> Splats = {};
 
   std::array<Write, MaxWrites> Writes;
   unsigned NumWrites = 0;
-  uint32_t CurrentBundle = 0;
+  uint32_t CurrentBundle = 0, NextBundle = Exit;
+  const Op *Blocker = nullptr;
   /// The bundles until a branch takes effect, the current one included.
   unsigned BranchCountdown = 0;
   uint32_t BranchTarget = 0;

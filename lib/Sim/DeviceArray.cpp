@@ -134,13 +134,12 @@ std::string DeviceArray::describeType() const {
   return Text;
 }
 
-MutableArrayRef<uint8_t>
-DeviceArray::getTiles(MutableArrayRef<Memory> Memories) const {
+MutableArrayRef<uint8_t> DeviceArray::getTiles(MemorySet Memories) const {
   size_t Size = Layout->getSizeInBytes();
   return {Memories[Buffer->Space].getBytes(Buffer->Address, Size), Size};
 }
 
-uint8_t *DeviceArray::getShapeBytes(MutableArrayRef<Memory> Memories) const {
+uint8_t *DeviceArray::getShapeBytes(MemorySet Memories) const {
   return Memories[ShapeBuffer->Space].getBytes(ShapeBuffer->Address,
                                                ShapeBuffer->Size);
 }
@@ -174,8 +173,7 @@ static std::vector<uint8_t> transposeWords(ArrayRef<uint8_t> From, size_t Rows,
   return To;
 }
 
-void DeviceArray::write(const HostArray &Array,
-                        MutableArrayRef<Memory> Memories) const {
+void DeviceArray::write(const HostArray &Array, MemorySet Memories) const {
   if (ShapeBuffer)
     for (auto [Axis, Size] : enumerate(Array.Type.Shape))
       support::endian::write32le(getShapeBytes(Memories) + Axis * WordBytes,
@@ -196,8 +194,7 @@ void DeviceArray::write(const HostArray &Array,
   Layout->tile(Data, getTiles(Memories));
 }
 
-Expected<HostType>
-DeviceArray::readType(MutableArrayRef<Memory> Memories) const {
+Expected<HostType> DeviceArray::readType(MemorySet Memories) const {
   HostType Type = Largest;
   for (unsigned Axis : IsDynamic.set_bits())
     Type.Shape[Axis] =
@@ -208,7 +205,7 @@ DeviceArray::readType(MutableArrayRef<Memory> Memories) const {
   return Type;
 }
 
-void DeviceArray::read(const HostType &Type, MutableArrayRef<Memory> Memories,
+void DeviceArray::read(const HostType &Type, MemorySet Memories,
                        MutableArrayRef<uint8_t> Data) const {
   if (!Layout)
     return;

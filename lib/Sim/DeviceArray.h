@@ -45,19 +45,16 @@ public:
   bool accepts(const HostType &Type) const;
   /// Such as "?x200xf32 with dimension 0 at most 64".
   std::string describeType() const;
-  void write(const HostArray &Array,
-             llvm::MutableArrayRef<Memory> Memories) const;
+  void write(const HostArray &Array, MemorySet Memories) const;
 
-  llvm::Expected<HostType>
-  readType(llvm::MutableArrayRef<Memory> Memories) const;
-  void read(const HostType &Type, llvm::MutableArrayRef<Memory> Memories,
+  llvm::Expected<HostType> readType(MemorySet Memories) const;
+  void read(const HostType &Type, MemorySet Memories,
             llvm::MutableArrayRef<uint8_t> Data) const;
 
 private:
   llvm::Error parseType();
-  llvm::MutableArrayRef<uint8_t>
-  getTiles(llvm::MutableArrayRef<Memory> Memories) const;
-  uint8_t *getShapeBytes(llvm::MutableArrayRef<Memory> Memories) const;
+  llvm::MutableArrayRef<uint8_t> getTiles(MemorySet Memories) const;
+  uint8_t *getShapeBytes(MemorySet Memories) const;
 
   const BufferInfo *Buffer = nullptr;
   const BufferInfo *ShapeBuffer = nullptr;

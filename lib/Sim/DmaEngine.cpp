@@ -20,36 +20,6 @@ using namespace tile::sim;
 static constexpr const char *SideNouns[] = {"the DMA's target",
                                             "the DMA's source"};
 
-bool DmaEngine::Transfer::forEachRun(auto Visit) const {
-  SmallVector<int64_t, 3> Index(Levels.size());
-  int64_t Addresses[] = {Sides[Target].Address, Sides[Source].Address};
-  for (int64_t Run = 0; Run != NumRuns; ++Run) {
-    if (!Visit(Addresses))
-      return false;
-    for (auto [I, L] : zip(Index, Levels)) {
-      bool Wraps = ++I == L.Count;
-      for (Side S : {Target, Source})
-        Addresses[S] += L.Strides[S] * (Wraps ? 1 - L.Count : 1);
-      if (!Wraps)
-        break;
-      I = 0;
-    }
-  }
-  return true;
-}
-
-bool DmaEngine::Transfer::touches(Side S, AddressSpace Space,
-                                  Range Bytes) const {
-  return Sides[S].Space == Space && Extents[S].overlaps(Bytes) &&
-         !forEachRun([&](const int64_t *At) {
-           return !Bytes.overlaps({At[S], At[S] + RunBytes});
-         });
-}
-
-DmaEngine::DmaEngine(const Generation &Gen, Clock &Time, const AddressMap &Map,
-                     MutableArrayRef<Memory> Memories)
-    : Gen(Gen), Time(Time), Map(Map), Memories(Memories) {}
-
 void DmaEngine::addLevel(const Op &O, uint32_t Count, int32_t ToStride,
                          int32_t FromStride) {
   if (PendingLevels.size() == Gen.DmaStrideLevels)
@@ -58,19 +28,6 @@ void DmaEngine::addLevel(const Op &O, uint32_t Count, int32_t ToStride,
   PendingLevels.push_back(
       {Count,
        {int64_t(ToStride) * DmaUnitBytes, int64_t(FromStride) * DmaUnitBytes}});
-}
-
-DmaEngine::Semaphore *DmaEngine::getSemaphore(const Op &O, uint32_t Address,
-                                              uint32_t Buffer) {
-  Range Word = {Address, int64_t(Address) + int64_t(sizeof(uint32_t))};
-  if (!Map.getBounds(Semaphores, Buffer, Address).contains(Word))
-    Time.fail(O, "the semaphore " +
-                     Map.describeOutOfBounds(Semaphores, Buffer, Word));
-  else if (Address % sizeof(uint32_t) != 0)
-    Time.fail(O, formatv("the semaphore address {0} is misaligned", Address));
-  else
-    return &SemaphoresInUse[Address];
-  return nullptr;
 }
 
 bool DmaEngine::checkGranules(const Transfer &T) {
@@ -116,7 +73,7 @@ bool DmaEngine::checkRace(const Op &O, const char *Noun, AddressSpace Space,
                           uint32_t Buffer, Range Bytes, bool IsWrite) {
   if (!Memories[Space].mayRace(Bytes.Begin, Bytes.End, IsWrite))
     return true;
-  for (const Semaphore &S : make_second_range(SemaphoresInUse))
+  for (const SemaphoreFile::Semaphore &S : Flags.getAll())
     for (const Transfer &T : S.InFlight) {
       bool IsWritten = T.touches(Target, Space, Bytes);
       if (IsWritten || (IsWrite && T.touches(Source, Space, Bytes)))
@@ -141,15 +98,6 @@ bool DmaEngine::checkRaces(const Transfer &T) {
   });
 }
 
-void DmaEngine::countUses(const Transfer &T, int Change) {
-  T.forEachRun([&](const int64_t *At) {
-    for (Side S : {Target, Source})
-      Memories[T.Sides[S].Space].countDmaUse(At[S], At[S] + T.RunBytes,
-                                             S == Target, Change);
-    return true;
-  });
-}
-
 /// Start-ups overlap, and then copies take turns on their path.
 uint64_t DmaEngine::schedule(const Transfer &T) {
   bool WritesHbm = T.Sides[Target].Space == HBM;
@@ -162,16 +110,14 @@ uint64_t DmaEngine::schedule(const Transfer &T) {
                                                       : Gen.DmaReadStartUp);
   double Bytes = T.NumRuns * alignTo(T.RunBytes, Gen.DmaGranule);
   bool UsesHbm = WritesHbm || ReadsHbm;
-  double &Free = UsesHbm ? HbmFreeCycle : LocalFreeCycle;
-  Start = std::max(Free, Start);
-  Free = Start +
-         (UsesHbm ? (WritesHbm + ReadsHbm) * Bytes / Gen.getHbmBytesPerCycle()
-                  : Bytes / RegisterBytes);
+  auto [Begin, End] =
+      UsesHbm ? HbmLink.occupy(Start, (WritesHbm + ReadsHbm) * Bytes)
+              : LocalLink.occupy(Start, Bytes);
   if (Time.Observer)
     Time.Observer->countDma(
-        *T.Starter, {Time.now(), Start, Free, uint64_t(T.NumRuns * T.RunBytes),
+        *T.Starter, {Time.now(), Begin, End, uint64_t(T.NumRuns * T.RunBytes),
                      T.Sides[Source].Space, T.Sides[Target].Space});
-  return std::ceil(Free);
+  return std::ceil(End);
 }
 
 void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
@@ -186,7 +132,7 @@ void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
     Bytes = SaturatingMultiply<uint64_t>(Bytes, L.Count);
   if (Bytes == 0)
     return;
-  Semaphore *S = getSemaphore(O, SemaphoreAddress, NoIndex);
+  SemaphoreFile::Semaphore *S = Flags.find(O, SemaphoreAddress, NoIndex);
   if (!S || !checkBounds(T, Source) || !checkBounds(T, Target) ||
       !checkGranules(T))
     return;
@@ -204,84 +150,6 @@ void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
                  T.RunBytes);
     return true;
   });
-  countUses(T, 1);
   T.EndCycle = schedule(T);
-  auto Later = partition_point(
-      S->InFlight, [&](const Transfer &U) { return U.EndCycle <= T.EndCycle; });
-  S->InFlight.insert(Later, std::move(T));
-}
-
-void DmaEngine::retireFirst(const Op &O, Semaphore &S) {
-  const Transfer &T = S.InFlight.front();
-  Time.waitUntil(O, T.EndCycle, StallCause::Dma);
-  countUses(T, -1);
-  S.Value += T.getUnits();
-  S.LastChange = T.Starter;
-  S.InFlight.pop_front();
-}
-
-void DmaEngine::wait(const Op &O, uint32_t Address, int32_t Count) {
-  Semaphore *S = getSemaphore(O, Address, O.Buffers[0]);
-  if (!S)
-    return;
-  while (S->Value < Count && !S->InFlight.empty())
-    retireFirst(O, *S);
-  if (S->Value < Count)
-    Time.fail(O, formatv("deadlock: the wait needs {0} to reach {1}, but it "
-                         "stays at {2}, as no DMA in flight signals it",
-                         Map.describe(Semaphores, O.Buffers[0], Address), Count,
-                         S->Value));
-  S->Value -= Count;
-  S->Seen = std::max(S->Seen, S->Taken += Count);
-  if (Count < 0)
-    S->LastChange = &O;
-}
-
-void DmaEngine::signal(const Op &O, uint32_t Address, int32_t Count) {
-  if (Semaphore *S = getSemaphore(O, Address, O.Buffers[0])) {
-    S->Value += Count;
-    S->LastChange = &O;
-  }
-}
-
-int32_t DmaEngine::read(const Op &O, uint32_t Address) {
-  Semaphore *S = getSemaphore(O, Address, O.Buffers[0]);
-  if (!S)
-    return 0;
-  while (!S->InFlight.empty() && S->InFlight.front().EndCycle <= Time.now())
-    retireFirst(O, *S);
-  S->Seen = std::max(S->Seen, S->Taken + S->Value);
-  return S->Value;
-}
-
-DmaEngine::Ticket DmaEngine::getTicket(uint32_t Address) {
-  const Semaphore &S = SemaphoresInUse[Address];
-  int64_t Total = S.Taken + S.Value;
-  for (const Transfer &T : S.InFlight)
-    Total += T.getUnits();
-  return {Address, Total};
-}
-
-void DmaEngine::checkIdle(Range Words, StringRef Scope) {
-  for (const auto &[Address, S] : getSemaphores(Words)) {
-    if (!S.InFlight.empty())
-      Time.fail(*S.InFlight.front().Starter,
-                Scope + " ends with this DMA pending; nothing waits for it");
-    else if (S.Value != 0)
-      Time.fail(*S.LastChange,
-                formatv("{0} ends with {1} pending at {2}, not 0", Scope,
-                        Map.describe(Semaphores, NoIndex, Address), S.Value));
-  }
-}
-
-bool DmaEngine::abandon(Range Words) {
-  bool WasBusy = false;
-  for (auto &[Address, S] : getSemaphores(Words)) {
-    WasBusy |= S.Value != 0 || !S.InFlight.empty();
-    S.Seen = S.Taken = getTicket(Address).Total;
-    S.Value = 0;
-    for (const Transfer &T : std::exchange(S.InFlight, {}))
-      countUses(T, -1);
-  }
-  return WasBusy;
+  Flags.expect(*S, std::move(T));
 }

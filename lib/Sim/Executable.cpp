@@ -9,6 +9,7 @@
 #include "MCTargetDesc/TileBundleChecker.h"
 #include "MCTargetDesc/TileInstPrinter.h"
 #include "MCTargetDesc/TileOperands.h"
+#include "Scoreboard.h"
 #include "tile/Support/Check.h"
 #include "tile/Support/LocatedError.h"
 #include "llvm/BinaryFormat/ELF.h"
@@ -61,6 +62,10 @@ static void decodeTiming(const Tile::InstrRecord &Record, const Machine &M,
   constexpr unsigned MaxUnits = 4;
   constexpr unsigned FirstFarMatrixUnit = 2;
   const MCSubtargetInfo &STI = M.getSubtargetInfo();
+  TimingRule Rule = getTimingRule(Record);
+  O.Await = Rule.Await;
+  O.Advance = Rule.Advance;
+  O.UnitKind = Record.Unit;
   O.Latency = MCSchedModel::computeInstrLatency(
       STI, Tile::getTimingClass(STI, Record.Opcode));
   if (Record.Unit == Tile::Mxu && !Record.IsPop && O.Unit >= FirstFarMatrixUnit)
@@ -103,7 +108,6 @@ Error Executable::decode(HostISA ISA) {
         continue;
       Op O = {};
       O.Execute = getSemantics(Record).Execute[unsigned(ISA)];
-      O.Await = getSemantics(Record).Await;
       O.Buffers = Operation.Buffers;
       O.Index = Bundle.FirstOperation + Index;
       decodeOperands(Operation.Inst, *Program, O);

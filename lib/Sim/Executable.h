@@ -28,13 +28,14 @@ constexpr uint8_t NoRegister = llvm::Tile::LiteralCode;
 /// An operation, with all that executing and timing it needs.
 struct Op {
   Handler Execute;
-  Handler Await;
+  /// Those of its TimingRule.
+  Handler Await, Advance;
   /// Each source but the unit is the code of a register plus a number, of which
   /// one is NoRegister or 0.
   uint32_t Numbers[llvm::Tile::MaxOperands];
   uint8_t Sources[llvm::Tile::MaxOperands];
   uint8_t Result;
-  uint8_t Unit;
+  uint8_t UnitKind, Unit;
   uint8_t Guard;
   bool Negate;
   /// Port 0 stands for none, with an interval of 0.

@@ -157,18 +157,17 @@ static Vector *takeZeros(Core &C) { return &(*C.Pool.take() = Vector()); }
 /// Queues or accumulates one group of rows of a product.
 template <bool IsInteger, bool Accumulates>
 static TILE_INLINE void deliver(Core &C, const Op &O, const RowGroup &Product,
-                                unsigned Group, uint64_t ReadyCycle) {
+                                unsigned Group) {
   for (unsigned Half = 0; Half != C.Gen.MatrixEdge / NumLanes; ++Half) {
     auto Get = [&](unsigned Row, unsigned Lane) -> Word {
       float Value = Product.Values[Row][Half * NumLanes + Lane];
       return IsInteger ? static_cast<int32_t>(Value) : fromFloat(Value);
     };
     if (!Accumulates) {
-      Rows<32>::set(C.push(O, C.MatrixUnits[O.Unit].Results, ReadyCycle), Get);
+      Rows<32>::set(C.push(C.MatrixUnits[O.Unit].Results), Get);
       continue;
     }
     auto &Accumulator = getAccumulator(C, O, C.getScalar(O, 1) + Group);
-    Accumulator.ReadyCycle = ReadyCycle;
     Vector *&Sum = Accumulator.Halves[Half];
     Vector *Old = Sum ? Sum : takeZeros(C);
     Sum = C.Pool.take();
@@ -194,8 +193,7 @@ static TILE_INLINE void push(Core &C, const Op &O) {
     RowGroup Group, Product;
     A.read(I, Depth, Group);
     multiply(C.Options.ISA, Group, W, Depth, Product);
-    deliver<Type::IsInteger, Accumulates>(
-        C, O, Product, I, C.now() + O.Latency + I * O.Interval / A.NumGroups);
+    deliver<Type::IsInteger, Accumulates>(C, O, Product, I);
   }
 }
 
@@ -206,40 +204,22 @@ static void readAccumulator(Core &C, const Op &O) {
   C.setVector(O, Sum ? Sum : takeZeros(C));
 }
 
-static void awaitAccumulator(Core &C, const Op &O) {
-  C.waitUntil(O, getAccumulator(C, O, C.getScalar(O, 0)).ReadyCycle,
-              StallCause::MxuResult);
-}
-
 static void pop(Core &C, const Op &O) {
   C.pop(O, C.MatrixUnits[O.Unit].Results);
 }
 
-static void awaitPop(Core &C, const Op &O) {
-  C.awaitPop(O, C.MatrixUnits[O.Unit].Results, StallCause::MxuResult);
-}
-
 constexpr SemanticsTable tile::sim::MatrixSemantics = [] {
   SemanticsTable T;
-  T[MXU_POP] = {pop, awaitPop};
-  T[MXU_READ] = {readAccumulator, awaitAccumulator};
+  T[MXU_POP] = pop;
+  T[MXU_READ] = readAccumulator;
   T[MXU_LATCH] = latch;
   T[MXU_PREPARE] = prepare;
-#define MATRIX_TYPE(Name, ...)                                                 \
+#define MATRIX_TYPE(Name, Bits, ...)                                           \
   T[MXU_WEIGHTS_##Name] = vectorize<stage<__VA_ARGS__, false>>();              \
   T[MXU_WEIGHTS_T_##Name] = vectorize<stage<__VA_ARGS__, true>>();             \
   T[MXU_PUSH_##Name] = vectorize<push<__VA_ARGS__, false>>();                  \
-  T[MXU_ADD_##Name] = vectorize<push<__VA_ARGS__, true>>()
-  MATRIX_TYPE(F32, F32Operand);
-  MATRIX_TYPE(BF16, BF16Operand);
-  MATRIX_TYPE(S8, IntegerOperand<8, true>);
-  MATRIX_TYPE(U8, IntegerOperand<8, false>);
-  MATRIX_TYPE(S4, IntegerOperand<4, true>);
-  MATRIX_TYPE(U4, IntegerOperand<4, false>);
-  MATRIX_TYPE(E5M2, ByteFloatOperand<APFloat::Float8E5M2>);
-  MATRIX_TYPE(E4M3B11, ByteFloatOperand<APFloat::Float8E4M3B11FNUZ>);
-  MATRIX_TYPE(E4M3FN, ByteFloatOperand<APFloat::Float8E4M3FN>);
-#undef MATRIX_TYPE
+  T[MXU_ADD_##Name] = vectorize<push<__VA_ARGS__, true>>();
+#include "MatrixTypes.def"
   return T;
 }();
 static_assert(findMissing(MatrixSemantics, MatrixFamily) == 0);

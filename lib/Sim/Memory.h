@@ -11,6 +11,7 @@
 #include "tile/Target/Machine.h"
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/Error.h"
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -90,6 +91,15 @@ private:
   SparseBytes Contents;
   SparseBytes Rows;
   std::vector<bool> IsPageUsed;
+};
+
+/// The memories that one core can address.
+struct MemorySet {
+  /// VMEM, HBM and SMEM.
+  std::array<Memory *, 3> BySpace = {};
+
+  size_t size() const { return BySpace.size(); }
+  Memory &operator[](size_t Space) const { return *BySpace[Space]; }
 };
 
 } // namespace tile::sim

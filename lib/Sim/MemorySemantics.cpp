@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Access.h"
 #include "Arithmetic.h"
 #include "Core.h"
 #include "Semantics.h"
@@ -33,17 +34,6 @@ static bool failMisaligned(Core &C, const Op &O, AddressSpace Space,
                            "multiple of {3}",
                            getNoun(IsWrite), getMemoryName(Space), Address,
                            Alignment));
-}
-
-/// The sum of the base at source \p Index and the offset after it. No memory
-/// but HBM reaches 2 GiB, so a higher address is better shown as negative.
-static int64_t getAddress(const Core &C, const Op &O, unsigned Index) {
-  return alu::asSigned(C.getScalar(O, Index) + C.getScalar(O, Index + 1));
-}
-
-static const Shadow *findShadow(const Core &C, int64_t Address) {
-  return LLVM_LIKELY(Address < Shadow::Start) ? nullptr
-                                              : C.Watch.findShadow(Address);
 }
 
 /// Returns null after a fault.
@@ -78,35 +68,6 @@ template <typename T> static void storeScalar(Core &C, const Op &O) {
   if (uint8_t *Bytes = accessSmem(C, O, getAddress(C, O, 1), sizeof(T), true))
     std::memcpy(Bytes, &Value, sizeof(T));
 }
-
-namespace {
-/// The rows of a vector access.
-struct Access {
-  /// Source \p First is the base. The stride or pattern and the mask follow.
-  TILE_INLINE Access(const Core &C, const Op &O, unsigned First,
-                     bool IsShuffled)
-      : Enabled(C.getScalar(O, First + 3)) {
-    int64_t Base = getAddress(C, O, First);
-    uint32_t Step = C.getScalar(O, First + 2);
-    IsDense = !IsShuffled && Step <= 1;
-    for (unsigned S = 0; S != NumSublanes; ++S) {
-      int64_t Row =
-          IsShuffled ? Step >> (4 * S) & 15 : int64_t(alu::asSigned(Step)) * S;
-      Addresses[S] = Base + Row * RowBytes;
-    }
-  }
-
-  bool has(unsigned Sublane) const { return Enabled >> Sublane & 1; }
-  int64_t getFirstAddress() const {
-    return Enabled ? Addresses[countr_zero(Enabled)] : 0;
-  }
-
-  int64_t Addresses[NumSublanes];
-  uint8_t Enabled;
-  /// Whether the rows are surely in different banks, or the same.
-  bool IsDense;
-};
-} // namespace
 
 static bool checkBanks(Core &C, const Op &O, const Access &A) {
   int64_t Period = C.Gen.VmemBanks * RowBytes;
@@ -165,17 +126,6 @@ static TILE_INLINE void setRow(uint32_t *__restrict Row, auto Compute) {
     Row[Lane] = Compute(Row[Lane], Lane);
 }
 
-template <bool IsShuffled> static void awaitStores(Core &C, const Op &O) {
-  if (C.AllStoredCycle <= C.now())
-    return;
-  Access A(C, O, 0, IsShuffled);
-  Memory &Vmem = C.Memories[VMEM];
-  for (unsigned S = 0; S != NumSublanes; ++S)
-    if (A.has(S) && uint64_t(A.Addresses[S]) < Vmem.size())
-      C.waitUntil(O, Vmem.getRow(A.Addresses[S] / RowBytes).StoredCycle,
-                  StallCause::StoreToLoad);
-}
-
 namespace {
 /// A row that is reached through a shadow.
 struct ShadowRow {
@@ -222,7 +172,6 @@ static void loadThroughShadow(Core &C, const Op &O, const Access &A,
 static void storeThroughShadow(Core &C, const Op &O, const Access &A,
                                const Shadow &Through, const Vector &Value,
                                const Vector *Mask) {
-  C.AllStoredCycle = C.now() + O.Latency;
   for (unsigned S = 0; S != NumSublanes; ++S) {
     if (!A.has(S))
       continue;
@@ -238,8 +187,6 @@ static void storeThroughShadow(Core &C, const Op &O, const Access &A,
       continue;
     C.Dma.checkRace(O, getNoun(true), VMEM, O.Buffers[0],
                     getMaskedBytes(Row.Address, Row.Allowed.data()), true);
-    C.Memories[VMEM].getRow(Row.Address / RowBytes).StoredCycle =
-        C.AllStoredCycle;
     setRow(getRowWords(C, Row.Address), [&](uint32_t Old, unsigned Lane) {
       return Old ^ ((Old ^ New[Lane]) & Row.Allowed[Lane]);
     });
@@ -276,12 +223,9 @@ static TILE_INLINE void storeVector(Core &C, const Op &O) {
   if (!checkAccess(C, O, A, true, Mask))
     return;
 
-  C.AllStoredCycle = C.now() + O.Latency;
   for (unsigned S = 0; S != NumSublanes; ++S) {
     if (!A.has(S))
       continue;
-    C.Memories[VMEM].getRow(A.Addresses[S] / RowBytes).StoredCycle =
-        C.AllStoredCycle;
     uint32_t *Row = getRowWords(C, A.Addresses[S]);
     const uint32_t *New = Value.getSublane(S);
     if (IsMasked)
@@ -318,8 +262,8 @@ constexpr SemanticsTable tile::sim::MemorySemantics = [] {
   T[SST_B16] = storeScalar<uint16_t>;
   T[SST_B8] = storeScalar<uint8_t>;
 
-  T[VLD] = vectorize<loadVector<false>>(awaitStores<false>);
-  T[VLD_SHUFFLE] = vectorize<loadVector<true>>(awaitStores<true>);
+  T[VLD] = vectorize<loadVector<false>>();
+  T[VLD_SHUFFLE] = vectorize<loadVector<true>>();
   T[VST] = vectorize<storeVector<false, false>>();
   T[VST_MASKED] = vectorize<storeVector<false, true>>();
   T[VST_SHUFFLE] = vectorize<storeVector<true, false>>();
@@ -337,13 +281,14 @@ constexpr SemanticsTable tile::sim::MemorySemantics = [] {
     C.Dma.addLevel(O, C.getScalar(O, 0), C.getScalar(O, 1), C.getScalar(O, 2));
   };
   T[SEM_WAIT] = +[](Core &C, const Op &O) {
-    C.Dma.wait(O, C.getScalar(O, 0), C.getScalar(O, 1));
+    if (!C.Flags.tryWait(O, C.getScalar(O, 0), C.getScalar(O, 1)))
+      C.block(O);
   };
   T[SEM_SIGNAL] = +[](Core &C, const Op &O) {
-    C.Dma.signal(O, C.getScalar(O, 0), C.getScalar(O, 1));
+    C.Flags.signal(O, C.getScalar(O, 0), C.getScalar(O, 1));
   };
   T[SEM_READ] = +[](Core &C, const Op &O) {
-    C.setScalar(O, C.Dma.read(O, C.getScalar(O, 0)));
+    C.setScalar(O, C.Flags.read(O, C.getScalar(O, 0)));
   };
   return T;
 }();

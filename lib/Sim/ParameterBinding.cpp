@@ -20,7 +20,7 @@ namespace {
 class ParameterBinding : public Binding {
 public:
   ParameterBinding(const Executable &Code, ArrayRef<std::string> Parameters,
-                   MutableArrayRef<Memory> Memories)
+                   MemorySet Memories)
       : Code(Code), Parameters(Parameters), Memories(Memories) {}
 
   size_t getNumArguments() const override { return Parameters.size(); }
@@ -45,7 +45,7 @@ private:
 
   const Executable &Code;
   ArrayRef<std::string> Parameters;
-  MutableArrayRef<Memory> Memories;
+  MemorySet Memories;
   std::vector<PlacedArray> Arrays;
 };
 } // namespace
@@ -166,6 +166,6 @@ Error ParameterBinding::checkResultCount(size_t Count) const {
 
 std::unique_ptr<Binding> sim::bindParameters(const Executable &Code,
                                              const FunctionInfo &Entry,
-                                             MutableArrayRef<Memory> Memories) {
+                                             MemorySet Memories) {
   return std::make_unique<ParameterBinding>(Code, *Entry.Parameters, Memories);
 }

@@ -17,8 +17,7 @@ using namespace tile::sim::alu;
 
 template <Unary F> static TILE_INLINE void pushEup(Core &C, const Op &O) {
   const Vector &A = C.getVector(O, 0);
-  setWords(C.push(O, C.EupResults, C.now() + O.Latency),
-           [&](unsigned I) { return F(A.Words[I]); });
+  setWords(C.push(C.EupResults), [&](unsigned I) { return F(A.Words[I]); });
 }
 
 template <Unary F> static TILE_INLINE void pushEupBF16(Core &C, const Op &O) {
@@ -27,7 +26,7 @@ template <Unary F> static TILE_INLINE void pushEupBF16(Core &C, const Op &O) {
   Vector Low;
   setWords(Low,
            [&](unsigned I) { return narrowToBF16(F(widenBF16(A.Words[I]))); });
-  setWords(C.push(O, C.EupResults, C.now() + O.Latency), [&](unsigned I) {
+  setWords(C.push(C.EupResults), [&](unsigned I) {
     return Low.Words[I] | narrowToBF16(F(A.Words[I] & 0xffff0000)) << 16;
   });
 }
@@ -37,7 +36,7 @@ static ResultQueue &getXluResults(Core &C, const Op &O) {
 }
 
 static Vector &pushXlu(Core &C, const Op &O) {
-  return C.push(O, getXluResults(C, O), C.now() + O.Latency);
+  return C.push(getXluResults(C, O));
 }
 
 /// A plain rotation has no third source, which then reads as 0.
@@ -110,10 +109,8 @@ static TILE_INLINE void reduceLanes(Core &C, const Op &O) {
 
 template <unsigned Bits> static void appendRows(Core &C, const Op &O) {
   CrossLaneUnit &Unit = C.CrossLaneUnits[O.Unit];
-  if (Unit.NumRows == 0) {
-    Unit.FirstPushCycle = C.now();
+  if (Unit.NumRows == 0)
     Unit.ElementBits = Bits;
-  }
   if (Unit.ElementBits != Bits || Unit.NumRows == NumLanes) {
     C.fail(O, Unit.ElementBits != Bits
                   ? "the transpose began with elements of another width"
@@ -132,24 +129,17 @@ template <unsigned Bits> static void endTranspose(Core &C, const Op &O) {
   appendRows<Bits>(C, O);
   CrossLaneUnit &Unit = C.CrossLaneUnits[O.Unit];
   unsigned NumRows = std::exchange(Unit.NumRows, 0);
-  constexpr unsigned LaterPushes = NumLanes / NumSublanes - 1;
-  uint64_t Ready = std::max(Unit.FirstPushCycle + O.Latency,
-                            C.now() + O.Latency - LaterPushes * O.Interval);
   for (unsigned I = 0; I != C.getScalar(O, 1); ++I) {
     const auto *Columns = &Unit.Columns[I * Rows<Bits>::Count];
-    Rows<Bits>::set(C.push(O, Unit.Results, Ready + I * O.Interval),
-                    [=](unsigned Row, unsigned Lane) {
-                      return Columns[Row][Lane] & allOnesIf(Lane < NumRows);
-                    });
+    Rows<Bits>::set(C.push(Unit.Results), [=](unsigned Row, unsigned Lane) {
+      return Columns[Row][Lane] & allOnesIf(Lane < NumRows);
+    });
   }
 }
 
 constexpr SemanticsTable tile::sim::QueueSemantics = [] {
   SemanticsTable T;
-  T[EUP_POP] = {[](Core &C, const Op &O) { C.pop(O, C.EupResults); },
-                [](Core &C, const Op &O) {
-                  C.awaitPop(O, C.EupResults, StallCause::EupResult);
-                }};
+  T[EUP_POP] = +[](Core &C, const Op &O) { C.pop(O, C.EupResults); };
   T[EUP_RCP_F32] = vectorize<pushEup<eup::rcp>>();
   T[EUP_RSQRT_F32] = vectorize<pushEup<eup::rsqrt>>();
   T[EUP_EXP2_F32] = vectorize<pushEup<eup::exp2>>();
@@ -159,10 +149,7 @@ constexpr SemanticsTable tile::sim::QueueSemantics = [] {
   T[EUP_LOG2_BF16] = vectorize<pushEupBF16<eup::log2>>();
   T[EUP_TANH_BF16] = vectorize<pushEupBF16<eup::tanh>>();
 
-  T[XLU_POP] = {[](Core &C, const Op &O) { C.pop(O, getXluResults(C, O)); },
-                [](Core &C, const Op &O) {
-                  C.awaitPop(O, getXluResults(C, O), StallCause::XluResult);
-                }};
+  T[XLU_POP] = +[](Core &C, const Op &O) { C.pop(O, getXluResults(C, O)); };
   T[XLU_ROTATE] = rotateLanes;
   T[XLU_ROTATE_STRIDED] = rotateLanes;
   T[XLU_BROADCAST] = vectorize<broadcastLane>();

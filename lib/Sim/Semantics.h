@@ -28,16 +28,13 @@ struct Op;
 
 using Handler = void (*)(Core &, const Op &);
 
+/// What an instruction does to values.
 struct Semantics {
   constexpr Semantics() = default;
-  constexpr Semantics(Handler Execute, Handler Await = nullptr)
-      : Execute{Execute, Execute, Execute}, Await(Await) {}
+  constexpr Semantics(Handler Execute) : Execute{Execute, Execute, Execute} {}
 
   /// By HostISA.
   std::array<Handler, 3> Execute = {};
-  /// Stalls the bundle for what the scoreboard does not know, before any of its
-  /// operations executes.
-  Handler Await = nullptr;
 };
 
 template <Handler F> TILE_AVX2 void withAVX2(Core &C, const Op &O) { F(C, O); }
@@ -46,8 +43,8 @@ template <Handler F> TILE_AVX512 void withAVX512(Core &C, const Op &O) {
 }
 
 /// Compiles the inline function \p F once for each kind of host.
-template <Handler F> constexpr Semantics vectorize(Handler Await = nullptr) {
-  Semantics Result(F, Await);
+template <Handler F> constexpr Semantics vectorize() {
+  Semantics Result(F);
   Result.Execute = {F, withAVX2<F>, withAVX512<F>};
   return Result;
 }

@@ -7,8 +7,8 @@
 
 #include "tile/Sim/Simulator.h"
 #include "Binding.h"
-#include "Core.h"
 #include "Executable.h"
+#include "System.h"
 #include "tile/Support/LocatedError.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
@@ -40,8 +40,9 @@ struct Simulator::State {
   SimulatorOptions Options;
   std::unique_ptr<Executable> Code;
   size_t EntryIndex = 0;
-  /// VMEM, HBM and SMEM.
-  std::array<Memory, Semaphores> Memories;
+  std::optional<System> Chip;
+  /// Those of the only core.
+  MemorySet Memories;
   /// The HBM that arguments take beyond the program's buffers.
   uint64_t ArgumentBytes = 0;
   std::unique_ptr<Binding> Arrays;
@@ -83,13 +84,10 @@ Error Simulator::State::createMemories() {
   for (const BufferInfo &Buffer : Entry.Buffers)
     if (Buffer.Space == HBM)
       HbmBytes = std::max(HbmBytes, Buffer.Address + Buffer.Size);
-  for (AddressSpace Space : {VMEM, HBM, SMEM})
-    if (Error Failure =
-            Memory::create(Space == HBM
-                               ? alignTo(HbmBytes + ArgumentBytes, RowBytes)
-                               : Code->getGeneration().getMemoryBytes(Space))
-                .moveInto(Memories[Space]))
-      return makeLocatedError(Code->getFileName(), std::move(Failure));
+  if (Error Failure = Chip->createMemories(
+          alignTo(HbmBytes + ArgumentBytes, RowBytes), /*NumCores=*/1))
+    return makeLocatedError(Code->getFileName(), std::move(Failure));
+  Memories = Chip->getMemories(0);
 
   for (auto [Index, Contents] : Code->getProgram().Contents) {
     const BufferInfo &Buffer = Entry.Buffers[Index];
@@ -142,6 +140,7 @@ Expected<Simulator> Simulator::load(MemoryBufferRef Program,
   if (Error Failure =
           Executable::load(Program, Self->Options.ISA).moveInto(Self->Code))
     return Failure;
+  Self->Chip.emplace(Self->Code->getGeneration());
   for (auto Step :
        {&State::findEntry, &State::createMemories, &State::createBinding})
     if (Error Failure = std::invoke(Step, *Self))
@@ -169,21 +168,21 @@ Error Simulator::checkResultCount(size_t Count) const {
 
 Expected<Statistics> Simulator::run() {
   const Executable &Code = *Self->Code;
-  auto C = std::make_unique<Core>(Code,
-                                  AddressMap(Self->Entry.Buffers,
-                                             Code.getGeneration(),
-                                             Self->Entry.GuardBytes),
-                                  Self->Memories, Self->Options);
-  if (Error Failure = Self->passWords(*C))
+  Core &C = Self->Chip->createCore(0, Code,
+                                   AddressMap(Self->Entry.Buffers,
+                                              Code.getGeneration(),
+                                              Self->Entry.GuardBytes),
+                                   Self->Options);
+  if (Error Failure = Self->passWords(C))
     return Failure;
-  if (Error Failure =
-          C->run(Code.getProgram().FunctionStarts[Self->EntryIndex]))
+  C.start(Code.getProgram().FunctionStarts[Self->EntryIndex]);
+  if (Error Failure = Self->Chip->run())
     return Failure;
-  if (C->Observer) {
-    Self->Measured = C->Observer->finish(C->Stats, Self->Entry.Buffers);
-    Self->Measured.Findings = C->Watch.takeFindings();
+  if (C.Observer) {
+    Self->Measured = C.Observer->finish(C.Stats, Self->Entry.Buffers);
+    Self->Measured.Findings = C.Watch.takeFindings();
   }
-  return C->Stats;
+  return C.Stats;
 }
 
 const Profile &Simulator::getProfile() const { return Self->Measured; }

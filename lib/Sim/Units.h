@@ -18,17 +18,8 @@
 
 namespace tile::sim {
 
-struct ResultQueue {
-  struct Entry {
-    Vector *Value;
-    uint64_t ReadyCycle;
-  };
-
-  /// What messages call the unit.
-  const char *Name;
-  unsigned Depth;
-  std::deque<Entry> Entries = {};
-};
+/// The values of the results. The scoreboard knows when they are ready.
+using ResultQueue = std::deque<Vector *>;
 
 struct CrossLaneUnit {
   ResultQueue Results;
@@ -37,7 +28,6 @@ struct CrossLaneUnit {
   uint32_t Columns[NumLanes][NumLanes + 16] = {};
   unsigned NumRows = 0;
   unsigned ElementBits = 0;
-  uint64_t FirstPushCycle = 0;
 };
 
 /// Every operand type converts to float exactly, and so does any sum of the
@@ -80,7 +70,6 @@ struct MatrixUnit {
   struct Accumulator {
     /// Null for zeros.
     Vector *Halves[2] = {};
-    uint64_t ReadyCycle = 0;
   };
 
   ResultQueue Results;

@@ -111,7 +111,7 @@ int64_t Watcher::evaluate(const Term &T) {
     releaseHolds();
     if (std::optional<Box> Elements = evaluateBox(Terms[2]))
       Holds.push_back(
-          {Current, Dma.getTicket(Get(0)), Get(1) != 0, Elements->clip()});
+          {Current, Flags.getTicket(Get(0)), Get(1) != 0, Elements->clip()});
     return 0;
   case Term::Touch:
     releaseHolds();
@@ -125,8 +125,8 @@ int64_t Watcher::evaluate(const Term &T) {
     int64_t Address = uint32_t(Get(0));
     Range Words = {Address, Address + uint32_t(Get(1))};
     if (T.What == Term::Abandon)
-      return Dma.abandon(Words);
-    Dma.checkIdle(Words, "its scope");
+      return Flags.abandon(Words);
+    Flags.checkIdle(Words, "its scope");
     return 0;
   }
   case Term::Owe:
@@ -181,7 +181,7 @@ void Watcher::poisonAround(const Box &Kept) {
                Target.contains(Kept.Address + Kept.Row * RowBytes,
                                Kept.Layout.getSizeInBytes())))
     return;
-  Footprint Inside = Kept.getFootprint();
+  BitRuns Inside = Kept.getFootprint();
   for (int64_t Row : seq(Kept.Row, Kept.Row + Kept.Layout.getSizeInRows())) {
     auto *Word = reinterpret_cast<uint32_t *>(
         Target.getBytes(Kept.Address + Row * RowBytes, RowBytes));
@@ -252,7 +252,7 @@ bool Watcher::shares(int64_t Output, Numbers Block, const Numbers &Step) {
 }
 
 void Watcher::releaseHolds() {
-  erase_if(Holds, [&](const Hold &H) { return Dma.isRedeemed(H.Release); });
+  erase_if(Holds, [&](const Hold &H) { return Flags.isRedeemed(H.Release); });
 }
 
 void Watcher::touch(bool IsWrite, const Box &Elements) {

@@ -9,8 +9,8 @@
 #define TILE_LIB_SIM_WATCHER_H
 
 #include "Box.h"
-#include "DmaEngine.h"
 #include "Rule.h"
+#include "SemaphoreFile.h"
 #include "tile/Sim/Simulator.h"
 #include <deque>
 #include <map>
@@ -30,18 +30,17 @@ struct Shadow {
   int64_t Origin;
   /// The buffer's own address.
   int64_t Buffer;
-  Footprint Window, Allowed;
+  BitRuns Window, Allowed;
   const Rule *Source;
 };
 
 /// Keeps what rules remember. Nothing here takes simulated time.
 class Watcher {
 public:
-  Watcher(const Executable &Code, Clock &Time, DmaEngine &Dma,
-          llvm::MutableArrayRef<Memory> Memories,
-          const SimulatorOptions &Options)
-      : Code(Code), Time(Time), Dma(Dma), Memories(Memories), Options(Options) {
-  }
+  Watcher(const Executable &Code, Clock &Time, SemaphoreFile &Flags,
+          MemorySet Memories, const SimulatorOptions &Options)
+      : Code(Code), Time(Time), Flags(Flags), Memories(Memories),
+        Options(Options) {}
 
   void set(uint32_t Cell, uint32_t Value) { Cells[Cell] = Value; }
   /// Returns the value of the rule of \p O.
@@ -65,7 +64,7 @@ private:
   /// The memory of a copy that has finished, but has not been waited for.
   struct Hold {
     const Op *Starter;
-    DmaEngine::Ticket Release;
+    SemaphoreFile::Ticket Release;
     bool IsWrite;
     Box Elements;
   };
@@ -91,8 +90,8 @@ private:
 
   const Executable &Code;
   Clock &Time;
-  DmaEngine &Dma;
-  llvm::MutableArrayRef<Memory> Memories;
+  SemaphoreFile &Flags;
+  MemorySet Memories;
   const SimulatorOptions &Options;
   const Op *Current = nullptr;
   std::unordered_map<int64_t, int32_t> Cells;

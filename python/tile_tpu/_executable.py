@@ -1,32 +1,22 @@
 """Compiles a function of flat arrays, and runs it on the simulator."""
 
-import contextlib
 import functools
 import json
 import linecache
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
 import numpy as np
 
-from tile_tpu import _cache, _errors, _jax_internals, _tools
+from tile_tpu import _cache, _errors, _jax_internals, _lowering, _tools
 from tile_tpu._chips import Chip
 from tile_tpu._errors import CompileError, SimulationError
 from tile_tpu._report import Report
 
 HostArray = np.ndarray[Any, Any]
-
-
-@contextlib.contextmanager
-def _targeting(chip: Chip) -> Iterator[None]:
-    """Makes JAX trace for one core of `chip`."""
-    device = jax.sharding.AbstractDevice(chip.device_kind, 1, platform="tpu")
-    mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
-    with _jax_internals.lowering_alone(), jax.sharding.use_abstract_mesh(mesh):
-        yield
 
 
 def _compile(source: str, chip: Chip, filetype: str) -> tuple[bytes, str]:
@@ -66,9 +56,8 @@ class Executable:
         name: str,
         donated: Sequence[int] = (),
     ) -> None:
-        with _targeting(chip):
-            jitted = jax.jit(function, keep_unused=True, donate_argnums=donated)
-            lowered = jitted.trace(*arguments).lower(lowering_platforms=("tpu",))
+        with _jax_internals.lowering_alone():
+            lowered = _lowering.lower(function, arguments, chip.device_kind, donated)
         self._name = name
         self._chip = chip
         self._source = lowered.as_text(debug_info=True)

@@ -127,14 +127,11 @@ def lower_jax(
 ):
     """The text that JAX produces for a TPU, with none attached."""
     import jax  # Takes seconds, and many tests do without it.
+    from tile_tpu._lowering import lower
 
-    device = jax.sharding.AbstractDevice(DEVICE_KINDS[mcpu], 1, platform="tpu")
-    mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
     shapes = [jax.ShapeDtypeStruct(array.shape, array.dtype) for array in inputs]
-    with jax.sharding.use_abstract_mesh(mesh):
-        jitted = jax.jit(function, keep_unused=True, donate_argnums=donated)
-        lowered = jitted.trace(*shapes).lower(lowering_platforms=("tpu",))
-        return lowered.as_text(dialect, debug_info=debug_info)
+    lowered = lower(function, shapes, DEVICE_KINDS[mcpu], donated)
+    return lowered.as_text(dialect, debug_info=debug_info)
 
 
 def compile_jax(function, *inputs, mcpu=MCPU, flags=(), dialect="stablehlo", **options):

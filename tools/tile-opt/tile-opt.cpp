@@ -6,9 +6,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tile/Dialect/Registration.h"
 #include "tile/Dialect/TPU/TPU.h"
-#include "tile/Driver/Registration.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Driver/Pipelines.h"
 #include "tile/Import/Readers.h"
 #include "tile/Support/Files.h"
 #include "tile/Support/Trace.h"
@@ -34,6 +37,23 @@ static cl::opt<std::string>
 
 static std::optional<tile::Machine> Target;
 
+namespace {
+/// A module may name its machine, unless -mcpu does.
+struct SelectMachine
+    : mlir::PassWrapper<SelectMachine, mlir::OperationPass<mlir::ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SelectMachine)
+
+  void getDependentDialects(mlir::DialectRegistry &Registry) const override {
+    Registry.insert<tile::tpu::TPUDialect>();
+  }
+  void runOnOperation() override {
+    if (failed(tile::selectMachine(getOperation(), *Target,
+                                   CPU.getNumOccurrences() > 0)))
+      signalPassFailure();
+  }
+};
+} // namespace
+
 static int fail(const std::string &Message) {
   llvm::WithColor::error(llvm::errs(), "tile-opt") << Message << '\n';
   return EXIT_FAILURE;
@@ -51,17 +71,22 @@ int main(int Argc, char **Argv) {
   if (llvm::Error Error = tile::enableTracing(TracePasses))
     return fail(llvm::toString(std::move(Error)));
   Target->setNativeOnly(NativeOnly);
-  Registry.addExtension(
-      +[](mlir::MLIRContext *, tile::tpu::TPUDialect *Dialect) {
-        Dialect->TargetMachine = &*Target;
-      });
+  auto Config = mlir::MlirOptMainConfig::createFromCLOptions();
+  Config.setPassPipelineSetupFn([Given = Config](mlir::PassManager &Passes) {
+    Passes.addPass(std::make_unique<SelectMachine>());
+    tile::traceChanges(Passes);
+    mlir::LogicalResult Result = Given.setupPassPipeline(Passes);
+    // Without passes, a module comes back as it was.
+    if (Passes.size() == 1)
+      Passes.clear();
+    return Result;
+  });
 
   llvm::ExitOnError Exit;
   auto Source = tile::normalizeMLIR(Exit(tile::readProgramFile(Input)));
   tile::OutputFiles Files;
   if (failed(mlir::MlirOptMain(Exit(Files.open(Output)), std::move(Source),
-                               Registry,
-                               mlir::MlirOptMainConfig::createFromCLOptions())))
+                               Registry, Config)))
     return EXIT_FAILURE;
   Exit(Files.commit());
   return EXIT_SUCCESS;

@@ -16,7 +16,7 @@
 #include <set>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 namespace {
 

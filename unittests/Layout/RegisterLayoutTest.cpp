@@ -18,7 +18,7 @@
 #include <random>
 
 using namespace llvm;
-using namespace tile::vreg;
+using namespace tile::nest;
 
 namespace {
 

@@ -5,3 +5,4 @@ add_tile_unittest(TargetTests
 
   LINK_LIBS
   TileCodeGen)
+tile_use_target_headers(TargetTests)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 import kernel_steps as steps
 import numpy as np
 from generator import Array, Case, Choices, Discard
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
+from tile_tpu import _lowering
 
 BATCH = 1
 MOST_STEPS = 7
@@ -78,11 +78,7 @@ class Kernel:
             [self.values[number] for number in results],
             in_specs=[pl.BlockSpec(memory_space=space) for space in spaces],
         )
-        device = jax.sharding.AbstractDevice("TPU v5 lite", 1, platform="tpu")
-        mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
-        with jax.sharding.use_abstract_mesh(mesh):
-            traced = jax.jit(call, keep_unused=True).trace(*self.arguments())
-            return str(traced.lower(lowering_platforms=("tpu",)).as_text())
+        return str(_lowering.lower(call, self.arguments()).as_text())
 
     def arguments(self) -> list[Array]:
         return [np.zeros(1, np.int32), *(self.values[n] for n in self.inputs)]

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 from generator import Array, Case, Choices, Discard
+from tile_tpu._lowering import lower
 
 
 def draw_type(choices: Choices) -> Any:
@@ -21,12 +21,8 @@ def make_case(
     function: Callable[..., Any], inputs: Sequence[Array], expected: Sequence[Array]
 ) -> Case:
     """These kernels ask nothing about the chip, so one text serves every generation."""
-    device = jax.sharding.AbstractDevice("TPU v5 lite", 1, platform="tpu")
-    mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
     try:
-        with jax.sharding.use_abstract_mesh(mesh):
-            traced = jax.jit(function, keep_unused=True).trace(*inputs)
-            text = traced.lower(lowering_platforms=("tpu",)).as_text()
+        text = lower(function, inputs).as_text()
     except (NotImplementedError, ValueError) as refusal:
         raise Discard(f"JAX: {str(refusal)[:60]}") from refusal
     return Case(lambda _: text, ".mlir", inputs, expected)

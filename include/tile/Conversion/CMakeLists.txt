@@ -1,5 +1,7 @@
-add_subdirectory(VectorToRegisters)
+add_subdirectory(VectorToNests)
+add_subdirectory(NestsToRegisters)
 add_subdirectory(StableHLO)
+add_subdirectory(StableHLOToKernels)
 add_subdirectory(KernelToLoops)
 add_subdirectory(ProgramToLLVM)
 add_subdirectory(ReferenceToAddress)

@@ -19,6 +19,9 @@
 namespace tile {
 
 class CopyPlan;
+namespace nest {
+struct PipelineMachine;
+} // namespace nest
 
 /// Vector work is counted in instructions of the vector ALU, for one register.
 namespace cost {
@@ -48,6 +51,8 @@ public:
   /// In vector instructions: one for each cycle that a cross-lane operation
   /// holds its unit, since the ALUs can go on meanwhile.
   unsigned getCrossLane() const;
+  /// In cycles, from a push to its pop.
+  int64_t getCrossLaneLatency() const;
   /// What the ALUs could do while a scalar is fetched from a vector.
   unsigned getScalarInVector() const;
   /// Likewise for a gather within one register, native or emulated.
@@ -61,6 +66,8 @@ public:
   double getTransposeCycles(double Registers) const;
   /// From a push into the farthest matrix unit to its pop.
   int64_t getMatrixLatency() const;
+  /// The figures that a Timetable needs.
+  nest::PipelineMachine getPipelineMachine() const;
   /// The cycles of \p Batch products of bf16, with full units.
   double getProductCycles(int64_t Batch, int64_t Rows, int64_t Columns,
                           int64_t Depth) const;

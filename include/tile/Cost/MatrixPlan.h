@@ -17,7 +17,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
 
-namespace tile::vreg {
+namespace tile::nest {
 
 /// A product, as the units see it.
 struct ProductShape {
@@ -58,6 +58,6 @@ private:
   int64_t Units = 1, Groups = 1, Span = 0;
 };
 
-} // namespace tile::vreg
+} // namespace tile::nest
 
 #endif // TILE_COST_MATRIXPLAN_H

@@ -24,7 +24,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace tile::vreg {
+namespace tile::nest {
 
 struct PipelineMachine {
   int64_t MatrixUnits, MatrixLatency;
@@ -80,9 +80,14 @@ int64_t estimatePlainCycles(const Task &Plain, const PipelineMachine &Machine,
 
 class Timetable {
 public:
-  /// Plans chunks of \p Rows rows. At least one task is a product.
+  /// Plans chunks of \p Rows rows.
   Timetable(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine,
             int64_t Rows, bool WeightsMayStay);
+  /// The same, with weights that stay where \p Work lets them.
+  Timetable(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine,
+            int64_t Rows, const Workload &Work)
+      : Timetable(Tasks, Machine, std::min(Rows, Work.Rows),
+                  Work.Repeats == 1 && Rows < Work.Rows) {}
   /// Chooses the size of a chunk.
   static Timetable choose(llvm::ArrayRef<Task> Tasks,
                           const PipelineMachine &Machine, const Workload &Work);
@@ -127,6 +132,6 @@ private:
   llvm::SmallVector<Event, 0> Events;
 };
 
-} // namespace tile::vreg
+} // namespace tile::nest
 
 #endif // TILE_COST_TIMETABLE_H

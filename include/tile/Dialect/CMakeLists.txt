@@ -1,2 +1,3 @@
 add_subdirectory(TPU)
 add_subdirectory(StableHLO)
+add_subdirectory(Nest)

@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace tile::vreg {
+namespace tile::nest {
 
 /// One load or store. Each sublane `s` of `SublaneMask` accesses the memory row
 /// `Base + s * Stride`, or with a pattern, `Base` plus its `s`th four bits.
@@ -32,6 +32,6 @@ struct RowAccess {
 llvm::SmallVector<RowAccess, 2>
 planAccesses(llvm::ArrayRef<std::optional<LinearIndex>> Rows, bool CanShuffle);
 
-} // namespace tile::vreg
+} // namespace tile::nest
 
 #endif // TILE_LAYOUT_ACCESSPLAN_H

@@ -14,7 +14,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
 
-namespace tile::vreg {
+namespace tile::nest {
 
 /// What a run of lanes along one dimension of a result is in the source.
 struct LaneImage {
@@ -91,6 +91,6 @@ private:
   llvm::SmallVector<Coordinate, 0> Coordinates;
 };
 
-} // namespace tile::vreg
+} // namespace tile::nest
 
 #endif // TILE_LAYOUT_INDEXMAP_H

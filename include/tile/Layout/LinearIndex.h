@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace tile::vreg {
+namespace tile::nest {
 
 /// A constant plus multiples of unknowns, which an IndexTable defines. The form
 /// is canonical, so two indices that lie a fixed distance apart have the same
@@ -75,6 +75,6 @@ private:
   std::map<Quotient, unsigned> QuotientNumbers;
 };
 
-} // namespace tile::vreg
+} // namespace tile::nest
 
 #endif // TILE_LAYOUT_LINEARINDEX_H

@@ -15,7 +15,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace tile::vreg {
+namespace tile::nest {
 
 constexpr int64_t RegisterHeight = TiledLayout::Sublanes;
 constexpr int64_t RegisterWidth = TiledLayout::Lanes;
@@ -98,6 +98,6 @@ private:
   bool IsReplicated;
 };
 
-} // namespace tile::vreg
+} // namespace tile::nest
 
 #endif // TILE_LAYOUT_WINDOW_H

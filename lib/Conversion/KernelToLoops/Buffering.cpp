@@ -6,10 +6,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Buffering.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Target.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Remarks.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Support/Trace.h"
 #include "tile/Target/Machine.h"
+
+#define DEBUG_TYPE "tile-grid-to-loops"
 
 using namespace mlir;
 using namespace tile;
@@ -112,9 +117,15 @@ static void addThirdSlots(LaunchPlan &Plan, const tpu::Kernel &Kernel,
   for (auto [Of, Seen, IsVolatile] :
        llvm::zip(Plan.Operands, Kernel.Windows, AreVolatile)) {
     int64_t Bytes = getVMEMBytes(Seen.Block);
-    if (Of.getLookahead() != 1 || IsVolatile || Bytes < LeastBytes ||
-        Plan.Bytes + Bytes > Budget)
+    if (Of.getLookahead() != 1 || Bytes < LeastBytes)
       continue;
+    if (IsVolatile || Plan.Bytes + Bytes > Budget) {
+      emitMissed(Seen.Block.getLoc())
+          << "an input gets no third slot: "
+          << (IsVolatile ? "the kernel may change what is fetched"
+                         : "that would take too much VMEM");
+      continue;
+    }
     ++Of.NumSlots;
     Plan.Bytes += Bytes;
   }
@@ -147,4 +158,7 @@ LaunchPlan::LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
     Bytes += getVMEMBytes(Scratch);
   if (!Frugal)
     addThirdSlots(*this, Kernel, AreVolatile);
+  for (auto [Position, Of] : llvm::enumerate(Operands))
+    TILE_TRACE("{0}: {1} has {2} slots", formatLine(Launch.getLoc()),
+               getOperandName(Launch, Position), Of.NumSlots);
 }

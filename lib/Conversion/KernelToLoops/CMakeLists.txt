@@ -19,4 +19,4 @@ add_tile_library(TileKernelToLoops
 
   USES_MLIR
   DEPENDS TileKernelToLoopsIncGen
-  LINK_LIBS TileConversionCommon)
+  LINK_LIBS TileTPUUtils)

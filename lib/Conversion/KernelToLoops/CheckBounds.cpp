@@ -14,12 +14,13 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Indices.h"
-#include "tile/Conversion/Common/Watch.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
+#include "tile/Dialect/TPU/Utils/Remarks.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
 
 namespace tile {
 #define GEN_PASS_DEF_CHECKBOUNDSPASS
@@ -35,7 +36,7 @@ class BoundsChecker {
 public:
   explicit BoundsChecker(Operation *Op);
 
-  void checkAccess(const MemoryAccess &Access);
+  void checkAccess(const ReferenceAccess &Access);
   void checkSlices(Value MemRef, StringRef What);
 
 private:
@@ -55,7 +56,7 @@ BoundsChecker::BoundsChecker(Operation *Op) : Op(Op), Builder(Op) {
   if (!Op->hasAttr(tpu::attr::MayOverhang))
     return;
   // An access that is staged turns into a copy, which must stay in bounds.
-  std::optional<MemoryAccess> Access = MemoryAccess::get(Op);
+  std::optional<ReferenceAccess> Access = ReferenceAccess::get(Op);
   if (Access &&
       tpu::getMemorySpace(cast<MemRefType>(Access->Base->get().getType())) ==
           (isa<VectorType>(Access->ValueType) ? tpu::MemorySpace::VMEM
@@ -76,6 +77,8 @@ void BoundsChecker::check(Value Condition, Value MemRef, StringRef What) {
                 Message + ", which gives poison under disable_bounds_checks");
   else
     Builder.emitCheck(Condition, Message);
+  emitMissed(Op->getLoc()) << "keeps a check: " << What
+                           << " is not proved to be in bounds";
 }
 
 Value BoundsChecker::isInside(const IndexAccess &Range, AffineExpr Size) {
@@ -88,7 +91,7 @@ Value BoundsChecker::isInside(const IndexAccess &Range, AffineExpr Size) {
   return Builder.emitAnd(Inside, Builder.emitIsNonNegative(Room - Range.Start));
 }
 
-void BoundsChecker::checkAccess(const MemoryAccess &Access) {
+void BoundsChecker::checkAccess(const ReferenceAccess &Access) {
   Value Base = Access.Base->get();
   SmallVector<AffineExpr> Sizes = getSizes(Builder, Base);
   Value Inside = Builder.emitBool(true);
@@ -158,7 +161,7 @@ void BoundsChecker::checkSlices(Value MemRef, StringRef What) {
 }
 
 static void checkOperation(Operation *Op) {
-  if (auto Access = MemoryAccess::get(Op)) {
+  if (auto Access = ReferenceAccess::get(Op)) {
     BoundsChecker Checker(Op);
     Checker.checkSlices(Access->Base->get(), "slice");
     Checker.checkAccess(*Access);

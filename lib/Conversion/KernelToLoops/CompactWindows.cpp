@@ -16,11 +16,11 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -38,7 +38,7 @@ static int64_t getPaddedBytes(MemRefType Type) {
 
 /// Whether \p Op loads or stores a box with as many dimensions as its base.
 static bool isPlainAccess(Operation *Op) {
-  std::optional<MemoryAccess> Access = MemoryAccess::get(Op);
+  std::optional<ReferenceAccess> Access = ReferenceAccess::get(Op);
   auto Vector = Access ? dyn_cast<VectorType>(Access->ValueType) : nullptr;
   return Vector && Vector.getRank() == std::ssize(Access->Indices) &&
          !Access->Mask && !Access->Accumulates &&
@@ -178,7 +178,8 @@ void CompactWindow::apply(bool Reads, bool Writes) {
   if (!Reads)
     Compact.getDefiningOp()->setAttr(tpu::attr::Poisoned, B.getUnitAttr());
   for (Operation *User : llvm::to_vector(Block.getUsers())) {
-    MemoryAccess Access = MemoryAccess::get(User).value_or(MemoryAccess());
+    ReferenceAccess Access =
+        ReferenceAccess::get(User).value_or(ReferenceAccess());
     B.setInsertionPoint(User);
     B.setLoc(User->getLoc());
     if (Access.Stored)

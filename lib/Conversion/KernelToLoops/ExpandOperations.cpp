@@ -18,10 +18,10 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Indices.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -107,23 +107,6 @@ static Value expandReducePrecision(tpu::ReducePrecisionOp Op) {
                          : arith::TruncFOp::create(B, Op.getType(), Result);
 }
 
-/// Multiplies half words, as on paper. \p ShiftT extends the upper halves.
-template <typename ShiftT> static Value expandHighProduct(Operation *Op) {
-  WordBuilder B(Op);
-  auto Low = [&](Value Word) { return B.apply<arith::AndIOp>(Word, 0xFFFF); };
-  auto High = [&](Value Word) { return B.apply<ShiftT>(Word, 16); };
-  auto MultiplyAdd = [&](Value Left, Value Right, Value Addend) {
-    return B.apply<arith::AddIOp>(B.apply<arith::MulIOp>(Left, Right), Addend);
-  };
-  Value X = Op->getOperand(0), Y = Op->getOperand(1);
-  Value XLow = Low(X), XHigh = High(X), YLow = Low(Y), YHigh = High(Y);
-  Value Carry = B.apply<arith::ShRUIOp>(B.apply<arith::MulIOp>(XLow, YLow), 16);
-  Value First = MultiplyAdd(XHigh, YLow, Carry);
-  Value Second = MultiplyAdd(XLow, YHigh, Low(First));
-  Value Upper = MultiplyAdd(XHigh, YHigh, High(First));
-  return B.apply<arith::AddIOp>(Upper, High(Second));
-}
-
 /// Rounds away from zero if the random bits, as a fraction, are below what
 /// truncation would drop.
 static Value expandStochasticInteger(tpu::StochasticConvertOp Op) {
@@ -149,12 +132,6 @@ static Value expandStochasticInteger(tpu::StochasticConvertOp Op) {
 
 static void expandOperation(Operation *Op) {
   SmallVector<Value, 2> Results;
-  auto ExpandProduct = [&](auto ExpandHigh) {
-    if (getElementTypeOrSelf(Op->getResult(0)).isInteger(32))
-      Results = {WordBuilder(Op).apply<arith::MulIOp>(Op->getOperand(0),
-                                                      Op->getOperand(1)),
-                 ExpandHigh(Op)};
-  };
   TypeSwitch<Operation *>(Op)
       .Case([&](tpu::ConvOp Conv) { Results = {expandConvolution(Conv)}; })
       .Case([&](tpu::ReducePrecisionOp Reduce) {
@@ -165,11 +142,15 @@ static void expandOperation(Operation *Op) {
         if (Round.getType().getElementType().isInteger())
           Results = {expandStochasticInteger(Round)};
       })
-      .Case([&](arith::MulSIExtendedOp) {
-        ExpandProduct(expandHighProduct<arith::ShRSIOp>);
-      })
-      .Case([&](arith::MulUIExtendedOp) {
-        ExpandProduct(expandHighProduct<arith::ShRUIOp>);
+      .Case<arith::MulSIExtendedOp, arith::MulUIExtendedOp>([&](auto Product) {
+        auto Words = dyn_cast<VectorType>(Product.getLow().getType());
+        if (!Words || !Words.getElementType().isInteger(32))
+          return;
+        WordBuilder B(Op);
+        Value X = Product.getLhs(), Y = Product.getRhs();
+        Results = {B.apply<arith::MulIOp>(X, Y),
+                   tpu::MultiplyHighOp::create(
+                       B, X, Y, isa<arith::MulSIExtendedOp>(Op))};
       });
   if (!Results.empty())
     IRRewriter(Op).replaceOp(Op, Results);

@@ -8,8 +8,8 @@
 #ifndef TILE_LIB_CONVERSION_KERNELTOLOOPS_GRID_H
 #define TILE_LIB_CONVERSION_KERNELTOLOOPS_GRID_H
 
-#include "tile/Conversion/Common/Indices.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 
 namespace tile {
 

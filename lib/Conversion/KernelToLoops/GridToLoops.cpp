@@ -23,9 +23,9 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 #include <deque>
 
 namespace tile {

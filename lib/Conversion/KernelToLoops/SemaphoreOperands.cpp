@@ -8,9 +8,9 @@
 #include "SemaphoreOperands.h"
 #include "WindowBuffer.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Watch.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
 
 using namespace mlir;
 using namespace tile;

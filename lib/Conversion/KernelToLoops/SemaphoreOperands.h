@@ -15,9 +15,9 @@
 #ifndef TILE_LIB_CONVERSION_KERNELTOLOOPS_SEMAPHOREOPERANDS_H
 #define TILE_LIB_CONVERSION_KERNELTOLOOPS_SEMAPHOREOPERANDS_H
 
-#include "tile/Conversion/Common/Indices.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace tile {

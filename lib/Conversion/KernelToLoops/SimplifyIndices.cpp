@@ -15,9 +15,9 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/PatternMatch.h"
-#include "tile/Conversion/Common/Indices.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 
 namespace tile {
 #define GEN_PASS_DEF_SIMPLIFYINDICESPASS

@@ -9,7 +9,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Conversion/Common/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 
 using namespace mlir;
 using namespace tile;

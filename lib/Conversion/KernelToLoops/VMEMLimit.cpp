@@ -7,10 +7,10 @@
 
 #include "VMEMLimit.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/BufferList.h"
-#include "tile/Conversion/Common/Target.h"
-#include "tile/Conversion/Common/Watch.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/BufferList.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;

@@ -14,7 +14,7 @@
 #define TILE_LIB_CONVERSION_KERNELTOLOOPS_VMEMLIMIT_H
 
 #include "Buffering.h"
-#include "tile/Conversion/Common/Indices.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 
 namespace tile {
 

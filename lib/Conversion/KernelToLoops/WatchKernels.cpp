@@ -8,8 +8,8 @@
 #include "Watches.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace tile {
@@ -104,7 +104,7 @@ static void markOperations(func::FuncOp Function, func::FuncOp Kernel) {
   auto Set = UnitAttr::get(Kernel.getContext());
   bool IsUnchecked = Kernel->hasAttr(tpu::attr::NoBoundsChecks);
   Function.walk([&](Operation *Op) {
-    std::optional<MemoryAccess> Access = MemoryAccess::get(Op);
+    std::optional<ReferenceAccess> Access = ReferenceAccess::get(Op);
     if (Access && (Access->Mask || (IsUnchecked && !Access->Stored)))
       Op->setAttr(tpu::attr::MayOverhang, Set);
     else if (isa<tpu::EnqueueDMAOp>(Op))

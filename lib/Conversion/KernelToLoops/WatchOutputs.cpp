@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Watches.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Target.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;

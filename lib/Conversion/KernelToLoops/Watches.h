@@ -9,9 +9,9 @@
 #define TILE_LIB_CONVERSION_KERNELTOLOOPS_WATCHES_H
 
 #include "Grid.h"
-#include "tile/Conversion/Common/Indices.h"
-#include "tile/Conversion/Common/Watch.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
 
 namespace tile {
 

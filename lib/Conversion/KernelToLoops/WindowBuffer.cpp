@@ -7,10 +7,10 @@
 
 #include "WindowBuffer.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Target.h"
-#include "tile/Conversion/Common/Watch.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
 
 using namespace mlir;
 using namespace tile;

@@ -7,10 +7,10 @@
 
 #include "Buffering.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Indices.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/CheckedArithmetic.h"
 

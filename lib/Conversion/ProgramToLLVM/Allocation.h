@@ -9,8 +9,8 @@
 #define TILE_LIB_CONVERSION_PROGRAMTOLLVM_ALLOCATION_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "tile/Conversion/Common/BufferList.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/BufferList.h"
 #include <optional>
 #include <string>
 #include <vector>

@@ -8,4 +8,4 @@ add_tile_library(TileProgramToLLVM
 
   USES_MLIR
   DEPENDS TileProgramToLLVMIncGen
-  LINK_LIBS TileConversionCommon)
+  LINK_LIBS TileTPUUtils)

@@ -19,10 +19,10 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/DialectConversion.h"
-#include "tile/Conversion/Common/SourcePosition.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/ProgramToLLVM/Passes.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 
 namespace tile {

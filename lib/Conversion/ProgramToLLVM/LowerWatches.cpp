@@ -16,9 +16,9 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/PatternMatch.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/ProgramToLLVM/Passes.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Buffers.h"
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -9,13 +9,16 @@
 #include "Globals.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
-#include "tile/Conversion/Common/Target.h"
-#include "tile/Conversion/Common/Watch.h"
 #include "tile/Conversion/ProgramToLLVM/Passes.h"
 #include "tile/Conversion/ProgramToLLVM/SpillArea.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
+#include "tile/Support/Trace.h"
 #include "tile/Target/Machine.h"
 #include "llvm/Support/MathExtras.h"
+
+#define DEBUG_TYPE "tile-plan-memory"
 
 namespace tile {
 #define GEN_PASS_DEF_PLANMEMORYPASS
@@ -154,6 +157,8 @@ LogicalResult PlanMemory::plan(MemoryUse &Use, AddressSpace Space) {
            << formatBytes(Top) << ", which exceeds " << Limit
            << (Space == VMEM ? "\n  spill area: no room is left for it" : "")
            << Peak.advise();
+  TILE_TRACE("{0} buffers take {1} of {2}", Buffers.size(), formatBytes(Top),
+             getMemoryName(Space));
   separateLives(Buffers);
   if (Space == VMEM)
     SpillArea{Capacity - Top, Limit, Peak.advise()}.attachTo(getOperation());

@@ -11,4 +11,4 @@ add_tile_library(TileReferenceToAddress
 
   USES_MLIR
   DEPENDS TileReferenceToAddressIncGen
-  LINK_LIBS TileConversionCommon)
+  LINK_LIBS TileTPUUtils)

@@ -14,10 +14,10 @@
 #include "Reference.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 
 namespace tile {
 #define GEN_PASS_DEF_COPYIRREGULARVIEWSPASS

@@ -13,9 +13,9 @@
 
 #include "Copy.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Cost/Costs.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Layout/CopyPlan.h"
 #include "tile/Target/Machine.h"
 #include <array>

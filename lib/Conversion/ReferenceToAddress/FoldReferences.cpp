@@ -9,9 +9,9 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tile/Conversion/Common/Access.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
 
 namespace tile {
 #define GEN_PASS_DEF_FOLDREFERENCESPASS
@@ -22,7 +22,8 @@ using namespace mlir;
 using namespace tile;
 
 /// Returns the loaded value, or null for a store.
-static Value foldVectorAccess(IndexBuilder &Builder, const MemoryAccess &Access,
+static Value foldVectorAccess(IndexBuilder &Builder,
+                              const ReferenceAccess &Access,
                               const Reference &Box) {
   SmallVector<int64_t> Shape = Box.spread<int64_t>(Access.Sizes);
   SmallVector<int32_t> Strides = Box.spread<int32_t>(Access.Strides);
@@ -81,7 +82,7 @@ static ElementAddress locate(const Reference &Box) {
 
 /// Returns the loaded value, or null for a store.
 static Value lowerScalarAccess(IndexBuilder &Builder,
-                               const MemoryAccess &Access,
+                               const ReferenceAccess &Access,
                                const Reference &Box) {
   ElementAddress Address = locate(Box);
   Value Pointer = Box.createPointer(Builder, Address.Byte);
@@ -127,7 +128,7 @@ static Value lowerScalarAccess(IndexBuilder &Builder,
 
 /// Gives the rows by which to move \p Access. They are 0 unless it sticks out
 /// of \p Whole, and then lead to addresses at which the simulator can tell.
-static Value watchOverhang(IndexBuilder &Builder, const MemoryAccess &Access,
+static Value watchOverhang(IndexBuilder &Builder, const ReferenceAccess &Access,
                            const Reference &Whole) {
   watch::Term Address = watch::addressOf(Builder, Whole.Root);
   watch::Term Window =
@@ -142,7 +143,7 @@ static Value watchOverhang(IndexBuilder &Builder, const MemoryAccess &Access,
 }
 
 static LogicalResult foldAccess(Operation *Op) {
-  std::optional<MemoryAccess> Access = MemoryAccess::get(Op);
+  std::optional<ReferenceAccess> Access = ReferenceAccess::get(Op);
   if (!Access)
     return success();
   IndexBuilder Builder(Op);

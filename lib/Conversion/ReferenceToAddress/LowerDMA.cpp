@@ -10,9 +10,9 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -82,7 +82,7 @@ static void lowerCopy(IndexBuilder &Builder, const SemaphoreUnits &Units,
 
 /// Only DMA reaches HBM, and only DMA takes a vector to SMEM, so such an access
 /// is redirected to a stage.
-static void stageAccess(Operation *Op, const MemoryAccess &Access) {
+static void stageAccess(Operation *Op, const ReferenceAccess &Access) {
   IndexBuilder Builder(Op);
   Reference Whole = Reference::get(Builder, Access.Base->get());
   bool IsVector = isa<VectorType>(Access.ValueType);
@@ -177,7 +177,7 @@ struct LowerDMA : tile::impl::LowerDMAPassBase<LowerDMA> {
         Users.push_back(Op);
     });
     for (Operation *Op : Users) {
-      if (std::optional<MemoryAccess> Access = MemoryAccess::get(Op))
+      if (std::optional<ReferenceAccess> Access = ReferenceAccess::get(Op))
         stageAccess(Op, *Access);
       else if (lowerOperation(Op, Units))
         Op->erase();

@@ -7,10 +7,10 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tile/Conversion/Common/Indices.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace tile {

@@ -8,8 +8,8 @@
 #include "Reference.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Target.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Support/Check.h"
 #include "llvm/ADT/Sequence.h"
 #include <numeric>
@@ -259,7 +259,7 @@ watch::Term Reference::describe(IndexBuilder &Builder,
 }
 
 Reference tile::getReach(IndexBuilder &Builder, const Reference &Whole,
-                         const MemoryAccess &Access) {
+                         const ReferenceAccess &Access) {
   SmallVector<AffineExpr> Start = Builder.getExprs(Access.Indices), Extents;
   for (auto [Dim, Stride] : llvm::enumerate(Access.Strides)) {
     Extents.push_back(

@@ -8,10 +8,10 @@
 #ifndef TILE_LIB_CONVERSION_REFERENCETOADDRESS_REFERENCE_H
 #define TILE_LIB_CONVERSION_REFERENCETOADDRESS_REFERENCE_H
 
-#include "tile/Conversion/Common/Access.h"
-#include "tile/Conversion/Common/Indices.h"
-#include "tile/Conversion/Common/Watch.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
+#include "tile/Dialect/TPU/Utils/Watch.h"
 #include "tile/Layout/TiledLayout.h"
 
 namespace tile {
@@ -68,7 +68,7 @@ struct Reference {
 /// The box from the first to the last element of \p Access, whose base is \p
 /// Whole.
 Reference getReach(IndexBuilder &Builder, const Reference &Whole,
-                   const MemoryAccess &Access);
+                   const ReferenceAccess &Access);
 
 /// Builds a vector.shape_cast to \p Shape unless \p Vector has it.
 mlir::Value reshapeVector(IndexBuilder &Builder, mlir::Value Vector,

@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "SemaphoreUnits.h"
-#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <numeric>

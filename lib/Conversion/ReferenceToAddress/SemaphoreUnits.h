@@ -15,8 +15,8 @@
 #ifndef TILE_LIB_CONVERSION_REFERENCETOADDRESS_SEMAPHOREUNITS_H
 #define TILE_LIB_CONVERSION_REFERENCETOADDRESS_SEMAPHOREUNITS_H
 
-#include "tile/Conversion/Common/Indices.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Indices.h"
 
 namespace tile {
 

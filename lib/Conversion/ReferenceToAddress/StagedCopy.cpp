@@ -9,10 +9,10 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace mlir;

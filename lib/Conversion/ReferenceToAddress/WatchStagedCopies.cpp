@@ -14,9 +14,9 @@
 #include "Copy.h"
 #include "SemaphoreUnits.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 
 namespace tile {
 #define GEN_PASS_DEF_WATCHSTAGEDCOPIESPASS
@@ -56,7 +56,7 @@ static std::optional<Reference> findTouched(IndexBuilder &Builder,
                                             OpOperand &Use) {
   if (CopyOperands::get(Use.getOwner()))
     return findElements(Builder, Use.get());
-  std::optional<MemoryAccess> Access = MemoryAccess::get(Use.getOwner());
+  std::optional<ReferenceAccess> Access = ReferenceAccess::get(Use.getOwner());
   if (!Access || Access->Mask)
     return std::nullopt;
   if (Reference::findIrregularView(Builder, Use.get()))

@@ -7,15 +7,14 @@ add_tile_library(TileStableHLOPasses
   IntegerRules.cpp
   MovementRules.cpp
   PadBounded.cpp
-  Pipeline.cpp
   ProductRules.cpp
   ReductionRules.cpp
   RefineShapes.cpp
+  Refusals.cpp
   Simplify.cpp
   SortRules.cpp
   SpecialFunctions.cpp
   SplitWideIntegers.cpp
-  Support.cpp
   TensorBuilder.cpp
   TreeReductions.cpp
   UnitRules.cpp

@@ -11,12 +11,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Refusals.h"
 #include "Rules.h"
-#include "Support.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tile/Conversion/StableHLO/Passes.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/TPU.h"
 
 namespace tile {

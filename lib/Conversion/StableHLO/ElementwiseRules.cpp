@@ -7,8 +7,8 @@
 
 #include "Rules.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include <cmath>
 
 using namespace mlir;
@@ -54,28 +54,6 @@ static Tensors expandTotalOrder(TensorBuilder &B, CompareOp Op) {
     return {};
   return {compare(Op.getComparisonDirection(), getTotalOrderKey(X),
                   getTotalOrderKey(Y))};
-}
-
-static Tensors expandReducePrecision(TensorBuilder &B, ReducePrecisionOp Op) {
-  constexpr int Mantissa = 23, Exponent = 8, Bias = 127;
-  Tensor X = B(Op.getOperand());
-  Tensor Wide = X.convert(B.getF32()), Bits = Wide.asUnsigned();
-  if (Op.getMantissaBits() < Mantissa) {
-    int Dropped = Mantissa - Op.getMantissaBits();
-    Tensor Odd = (Bits >> Dropped) & 1;
-    Bits = (Bits + Odd + ((1 << (Dropped - 1)) - 1)) & -(1 << Dropped);
-  }
-  const llvm::fltSemantics &Format =
-      cast<FloatType>(X.element()).getFloatSemantics();
-  int SourceExponent = X.bits() - APFloat::semanticsPrecision(Format);
-  if (Op.getExponentBits() < unsigned(std::min(Exponent, SourceExponent))) {
-    int Range = (1 << (Op.getExponentBits() - 1)) - 1;
-    Tensor Field = (Bits >> Mantissa) & 0xFF, Zero = Bits & INT32_MIN;
-    Bits = select(Field > Bias + Range, Zero | 0xFF << Mantissa,
-                  select(Field <= Bias - Range, Zero, Bits));
-  }
-  return {
-      select(ne(Wide, Wide), X, Bits.bitcast(B.getF32()).convert(X.element()))};
 }
 
 /// The product of narrow floats is exact in f32. Their sum is rounded to odd
@@ -180,9 +158,9 @@ static Tensors shareReciprocal(TensorBuilder &B, DivOp Op) {
 
 void addElementwiseRules(RuleSet &Rules) {
   Rules.addAll(expandSelect, expandClamp, expandSquare, expandMap, expandSign,
-               expandIsFinite, expandTotalOrder, expandReducePrecision,
-               expandNarrowFma, expandAccurateLogistic, expandNextAfter,
-               expandBitcast, shareReciprocal);
+               expandIsFinite, expandTotalOrder, expandNarrowFma,
+               expandAccurateLogistic, expandNextAfter, expandBitcast,
+               shareReciprocal);
 }
 
 } // namespace tile::stablehlo

@@ -6,13 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Expander.h"
-#include "Support.h"
+#include "Refusals.h"
 #include "mlir/IR/SymbolTable.h"
 #include "tile/Conversion/StableHLO/Passes.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"

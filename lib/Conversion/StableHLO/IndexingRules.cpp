@@ -12,8 +12,9 @@
 
 #include "Rules.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Tuning.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Support/Limits.h"
 
 using namespace mlir;

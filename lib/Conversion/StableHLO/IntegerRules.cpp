@@ -54,9 +54,11 @@ static Tensors expandPower(TensorBuilder &B, PowOp Op) {
   return {select((Y < 0) & ne(apply<AbsOp>(X), 1), 0, Power)};
 }
 
-/// Long multiplication in half words.
+/// Long multiplication in halves, for the widths that have no instruction.
 static Tensors expandMulhi(TensorBuilder &B, chlo::MulhiOp Op) {
   Tensor X = B(Op.getLhs()), Y = B(Op.getRhs());
+  if (X.bits() == 32)
+    return {};
   unsigned Half = X.bits() / 2;
   Tensor Mask = X.like(APInt::getLowBitsSet(X.bits(), Half));
   Tensor X0 = X & Mask, X1 = X >> Half, Y0 = Y & Mask, Y1 = Y >> Half;

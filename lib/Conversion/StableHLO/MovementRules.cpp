@@ -6,8 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Tuning.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;

@@ -15,9 +15,9 @@
 #include "Rules.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tile/Conversion/StableHLO/Passes.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <numeric>

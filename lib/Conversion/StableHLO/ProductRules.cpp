@@ -7,8 +7,8 @@
 
 #include "Rules.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Refusals.h"
 #include "Rules.h"
-#include "Support.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/APSInt.h"

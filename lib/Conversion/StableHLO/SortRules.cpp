@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;

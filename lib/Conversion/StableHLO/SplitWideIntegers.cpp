@@ -14,8 +14,8 @@
 #include "TensorBuilder.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/StableHLO/Passes.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -8,7 +8,7 @@
 #include "TensorBuilder.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 

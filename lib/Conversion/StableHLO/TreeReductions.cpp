@@ -11,11 +11,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Conversion/StableHLO/Passes.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 #include <cmath>
 

@@ -12,7 +12,7 @@
 
 #include "Rules.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

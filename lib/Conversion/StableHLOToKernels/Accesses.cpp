@@ -9,8 +9,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/Common/Buffer.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 
 using namespace mlir;
 

@@ -9,11 +9,11 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/Common/Target.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Support/Check.h"
 #include "tile/Target/Machine.h"
 
@@ -246,6 +246,10 @@ static Value emitWide(KernelBuilder &B, Operation *Op, Type Element,
   if (auto Compare = dyn_cast<CompareOp>(Op))
     return emitCompare(B, Compare.getComparisonDirection(), Element, X[0],
                        X[1]);
+  if (isa<chlo::MulhiOp>(Op))
+    return isSigned(Element)
+               ? arith::MulSIExtendedOp::create(B, X[0], X[1]).getHigh()
+               : arith::MulUIExtendedOp::create(B, X[0], X[1]).getHigh();
   if (isa<ClzOp>(Op))
     return arith::SubIOp::create(
         B, math::CountLeadingZerosOp::create(B, X[0]),
@@ -266,6 +270,9 @@ Value emitElementwise(KernelBuilder &B, Operation *Op, ValueRange Operands) {
                   emitConvert(B, Operands[0], From,
                               getElementTypeOrSelf(Op->getResult(0))),
                   To);
+  if (auto Reduce = dyn_cast<ReducePrecisionOp>(Op))
+    return tpu::ReducePrecisionOp::create(
+        B, Operands[0], Reduce.getExponentBits(), Reduce.getMantissaBits());
   // These work on masks and on packed elements as they are.
   if (isa<AndOp, OrOp, XorOp>(Op) ||
       (From.isBF16() && isa<AddOp, SubOp, MulOp, MaxOp, MinOp>(Op) &&

@@ -9,11 +9,10 @@ add_tile_library(TileStableHLOToKernels
   Ledgers.cpp
   Lookups.cpp
   Pieces.cpp
-  Placement.cpp
-  Program.cpp
-  ProgramForm.cpp
+  StableHLOToKernels.cpp
+  TensorPlaces.cpp
   Tiling.cpp
 
   USES_MLIR
-  DEPENDS TileFeaturesIncGen TileStableHLOPassesIncGen
-  LINK_LIBS TileConversionCommon TileDesc TileMosaicImport TileStableHLODialect)
+  DEPENDS TileFeaturesIncGen TileStableHLOToKernelsIncGen
+  LINK_LIBS TileTPUUtils TileDesc TileStableHLODialect)

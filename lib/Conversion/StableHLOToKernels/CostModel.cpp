@@ -8,11 +8,11 @@
 #include "CostModel.h"
 #include "Pieces.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/Common/Target.h"
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;

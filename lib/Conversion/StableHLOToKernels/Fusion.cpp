@@ -14,9 +14,14 @@
 #include "Fusion.h"
 #include "CostModel.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/Program.h"
+#include "tile/Dialect/TPU/Utils/Remarks.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
+#include "tile/Support/Trace.h"
+
+#define DEBUG_TYPE "stablehlo-to-kernels"
 
 using namespace mlir;
 using namespace tile::stablehlo;
@@ -116,8 +121,14 @@ FusionPlan::findCandidates(Operation *Op) const {
 
 /// Adds \p Op to \p Consumer, unless that costs more than \p Apart cycles.
 static bool tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
-  if (Consumer.Ops.size() >= tile::Tuning::MaxFusedOperations && !isCheap(Op))
+  auto GiveUp = [&](StringRef Reason) {
+    tile::emitMissed(Op->getLoc())
+        << Op->getName() << " is not fused into the kernel of "
+        << tile::formatLine(Consumer.getRoot()->getLoc()) << ": " << Reason;
     return false;
+  };
+  if (Consumer.Ops.size() >= tile::Tuning::MaxFusedOperations && !isCheap(Op))
+    return GiveUp("that has too many operations");
   Consumer.Ops.insert(Op);
   auto Pays = [&](const std::optional<Tiling> &Plan) {
     return Plan && Plan->Cycles <= Consumer.Plan.Cycles + Apart &&
@@ -131,8 +142,16 @@ static bool tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
     Plan = chooseTiling(Consumer.Ops);
   if (!Pays(Plan)) {
     Consumer.Ops.pop_back();
-    return false;
+    if (!Plan)
+      return GiveUp("no blocks suit both and fit in VMEM");
+    return GiveUp(Plan->Cycles > Consumer.Plan.Cycles + Apart
+                      ? "that would be slower"
+                      : "a step would copy too many blocks");
   }
+  TILE_TRACE("{0} at {1} joins the kernel of {2}: {3:F0} cycles, not {4:F0}",
+             Op->getName(), tile::formatLine(Op->getLoc()),
+             tile::formatLine(Consumer.getRoot()->getLoc()), Plan->Cycles,
+             Consumer.Plan.Cycles + Apart);
   Consumer.Plan = std::move(*Plan);
   return true;
 }
@@ -195,6 +214,12 @@ FusionPlan::FusionPlan(func::FuncOp Entry) {
       place(Op);
   for (Fusion &F : Fusions) {
     F.Plan = tuneTiling(F.Ops, std::move(F.Plan));
+    TILE_TRACE(
+        "the kernel of {0} has {1} operations, and blocks of {2:$[x]} in "
+        "{3} steps: about {4:F0} cycles",
+        tile::formatLine(F.getRoot()->getLoc()), F.Ops.size(),
+        llvm::map_range(F.Plan.Loops, std::mem_fn(&Loop::Block)),
+        F.Plan.countSteps(), F.Plan.Cycles);
     if (isBetterCopied(F))
       Owners.erase(F.getRoot());
     bypassBarriers(F.Plan);

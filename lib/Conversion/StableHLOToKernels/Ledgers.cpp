@@ -7,7 +7,7 @@
 
 #include "Ledgers.h"
 #include "InPlace.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
 
 using namespace mlir;

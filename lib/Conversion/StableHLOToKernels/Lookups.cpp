@@ -18,10 +18,11 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "tile/Conversion/Common/Buffer.h"
-#include "tile/Conversion/Common/Target.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/Program.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 
 using namespace mlir;

@@ -8,9 +8,9 @@
 #include "Pieces.h"
 #include "CostModel.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Conversion/StableHLO/Program.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <numeric>
 

@@ -9,7 +9,8 @@
 #include "CostModel.h"
 #include "Pieces.h"
 #include "mlir/IR/BuiltinTypes.h"
-#include "tile/Conversion/StableHLO/Program.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
+#include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 

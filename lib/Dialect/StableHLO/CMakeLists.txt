@@ -4,6 +4,7 @@ add_tile_library(TileStableHLODialect
   Dialect.cpp
   ElementwiseOps.cpp
   MovementOps.cpp
+  Program.cpp
   ProgramOps.cpp
   SdyOps.cpp
   StructuredOps.cpp

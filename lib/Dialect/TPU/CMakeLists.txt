@@ -1,7 +1,2 @@
-add_tile_library(TileTPUDialect
-  Kernel.cpp
-  TPUDialect.cpp
-  TPUOps.cpp
-
-  USES_MLIR
-  DEPENDS TileTPUIncGen)
+add_subdirectory(IR)
+add_subdirectory(Utils)

@@ -36,6 +36,7 @@ add_tile_library(TileCodeGen
   TileInstrInfo.cpp
   TileJoinBlocks.cpp
   TileLayoutBlocks.cpp
+  TileLegalize.cpp
   TilePlaceBuffers.cpp
   TilePrepare.cpp
   TileRegisterInfo.cpp
@@ -51,6 +52,7 @@ add_tile_library(TileCodeGen
   TileDesc
   TileLegalize
   )
+tile_use_target_headers(TileCodeGen)
 
 add_subdirectory(Legalize)
 add_subdirectory(MCTargetDesc)

@@ -19,6 +19,7 @@ namespace Tile {
 constexpr const char *TripCountProperty = "tile.trip_count";
 } // namespace Tile
 
+ModulePass *createTileLegalizePass();
 FunctionPass *createTilePreparePass();
 ModulePass *createTilePlaceBuffersPass();
 FunctionPass *createTileISelPass(TileTargetMachine &TM);
@@ -29,6 +30,7 @@ FunctionPass *createTileRebaseAccessesPass();
 FunctionPass *createTileLayoutBlocksPass();
 FunctionPass *createTileBundlePass();
 
+void initializeTileLegalizePass(PassRegistry &);
 void initializeTilePreparePass(PassRegistry &);
 void initializeTilePlaceBuffersPass(PassRegistry &);
 void initializeTileISelPass(PassRegistry &);

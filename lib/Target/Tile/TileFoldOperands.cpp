@@ -76,24 +76,10 @@ TileFoldOperands::getMovedValue(const MachineOperand &Use,
 
 /// Moves into the offset a constant that another block added to the base.
 void TileFoldOperands::foldOffset(MachineInstr &Access) {
-  std::optional<unsigned> Index = Tile::findOperand(Access, Tile::OPERAND_BASE);
-  if (!Index || !Access.getOperand(*Index).isReg())
-    return;
-  MachineOperand &Base = Access.getOperand(*Index);
-  const MachineInstr *Sum = MRI->getVRegDef(Base.getReg());
-  bool IsAddition =
-      Sum &&
-      (Sum->getOpcode() == Tile::SADD ||
-       (Sum->getOpcode() == Tile::SOR && Sum->getFlag(MachineInstr::Disjoint)));
-  if (!IsAddition || !Sum->getOperand(1).isReg() || !Sum->getOperand(2).isImm())
-    return;
-  int64_t Constant = Sum->getOperand(2).getImm();
-  if (Tile::findOperand(Access, Tile::OPERAND_ROW_OFFSET) &&
-      Constant % tile::RowBytes != 0)
-    return;
-  MachineOperand &Offset = Access.getOperand(*Index + 1);
-  Offset.setImm(SignExtend64<32>(Offset.getImm() + Constant));
-  Base.setReg(Sum->getOperand(1).getReg());
+  MachineOperand *Base = Tile::findBaseRegister(Access);
+  const MachineInstr *Def = Base ? MRI->getVRegDef(Base->getReg()) : nullptr;
+  if (auto Sum = Def ? Tile::matchAddition(*Def) : std::nullopt)
+    Tile::changeBase(*Base, Sum->Reg, Sum->Imm);
 }
 
 void TileFoldOperands::foldSplat(MachineOperand &Use) {

@@ -16,6 +16,36 @@ using namespace llvm::Tile;
 #define GET_INSTRINFO_CTOR_DTOR
 #include "TileGenInstrInfo.inc"
 
+void Tile::setGuard(MachineInstr &MI, Register Predicate, bool Negate) {
+  unsigned Index = getGuard(MI).getOperandNo();
+  MI.getOperand(Index).setReg(Predicate);
+  MI.getOperand(Index + 1).setImm(Negate);
+}
+
+std::optional<RegImmPair> Tile::matchAddition(const MachineInstr &MI) {
+  bool IsAddition =
+      MI.getOpcode() == SADD ||
+      (MI.getOpcode() == SOR && MI.getFlag(MachineInstr::Disjoint));
+  if (!IsAddition || !MI.getOperand(1).isReg() || !MI.getOperand(2).isImm())
+    return std::nullopt;
+  return RegImmPair(MI.getOperand(1).getReg(), MI.getOperand(2).getImm());
+}
+
+MachineOperand *Tile::findBaseRegister(MachineInstr &Access) {
+  std::optional<unsigned> Index = findOperand(Access, OPERAND_BASE);
+  return Index && Access.getOperand(*Index).isReg() ? &Access.getOperand(*Index)
+                                                    : nullptr;
+}
+
+void Tile::changeBase(MachineOperand &Old, Register Base, int64_t Change) {
+  MachineInstr &Access = *Old.getParent();
+  if (findOperand(Access, OPERAND_ROW_OFFSET) && Change % tile::RowBytes != 0)
+    return;
+  MachineOperand &Offset = Access.getOperand(Old.getOperandNo() + 1);
+  Offset.setImm(SignExtend64<32>(Offset.getImm() + Change));
+  Old.setReg(Base);
+}
+
 std::optional<unsigned> Tile::findOperand(const MachineInstr &MI,
                                           OperandType Type) {
   for (auto [Index, Info] : enumerate(MI.getDesc().operands()))
@@ -250,10 +280,8 @@ bool TileInstrInfo::PredicateInstruction(MachineInstr &MI,
                                          ArrayRef<MachineOperand> Cond) const {
   if (!isPredicable(MI))
     return false;
-  unsigned Index = getGuard(MI).getOperandNo();
-  MI.getOperand(Index).setReg(Cond[0].getReg());
-  MI.getOperand(Index).setIsUndef(Cond[0].isUndef());
-  MI.getOperand(Index + 1).setImm(Cond[1].getImm());
+  setGuard(MI, Cond[0].getReg(), Cond[1].getImm());
+  MI.getOperand(getGuard(MI).getOperandNo()).setIsUndef(Cond[0].isUndef());
   return true;
 }
 

@@ -36,8 +36,18 @@ inline const MachineOperand &getGuard(const MachineInstr &MI) {
   return MI.getOperand(MI.getDesc().getNumOperands() - NumGuardOperands);
 }
 
+void setGuard(MachineInstr &MI, Register Predicate, bool Negate);
+
 /// Returns the index of the operand of the given kind.
 std::optional<unsigned> findOperand(const MachineInstr &MI, OperandType Type);
+
+/// Returns the register and the constant that \p MI adds, if it does.
+std::optional<RegImmPair> matchAddition(const MachineInstr &MI);
+/// Returns the operand that holds the base of an access in a register, or null.
+MachineOperand *findBaseRegister(MachineInstr &Access);
+/// Puts \p Base in place of \p Old, and adds \p Change to the offset of its
+/// access, if the offset can express that.
+void changeBase(MachineOperand &Old, Register Base, int64_t Change);
 } // namespace Tile
 
 /// A branch condition is a guard: a predicate and whether to negate it.

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "TileTargetMachine.h"
-#include "Legalize/Legalize.h"
 #include "MCTargetDesc/TileMCTargetDesc.h"
 #include "Tile.h"
 #include "TileMachineFunctionInfo.h"

@@ -17,9 +17,6 @@ namespace tile {
 #define GEN_PASS_REGISTRATION
 #include "tile/Conversion/StableHLO/Passes.h.inc"
 
-/// Takes a module of StableHLO to one function on buffers and its kernels.
-void buildStableHLOPipeline(mlir::OpPassManager &Passes);
-
 } // namespace tile
 
 #endif // TILE_CONVERSION_STABLEHLO_PASSES_H

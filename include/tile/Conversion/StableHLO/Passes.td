@@ -41,12 +41,4 @@ def TreeReductionsPass : RewritePass<"tree-reductions"> {
   let summary = "Split long floating-point reductions into levels of short ones";
 }
 
-def StableHLOToKernelsPass : Pass<"stablehlo-to-kernels", "::mlir::ModuleOp"> {
-  let summary = "Fuse and tile operations into kernels, and place the tensors";
-  let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::math::MathDialect",
-    "::mlir::vector::VectorDialect", "::tile::tpu::TPUDialect"
-  ];
-}
-
 #endif // TILE_CONVERSION_STABLEHLO_PASSES_TD

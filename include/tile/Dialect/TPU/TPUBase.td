@@ -28,9 +28,19 @@ def TPU_Dialect : Dialect {
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
   ];
   let extraClassDeclaration = [{
-    /// The machine that this context compiles for; see tile::getMachine.
-    const ::tile::Machine *TargetMachine = nullptr;
+    /// What the module's `tpu.machine` stands for; see tile::selectMachine.
+    std::shared_ptr<const ::tile::Machine> SelectedMachine;
   }];
+}
+
+def TPU_MachineAttr : AttrDef<TPU_Dialect, "Machine"> {
+  let mnemonic = "machine";
+  let summary = "what a module is compiled for, as `llc-tile` is told it";
+  let parameters = (ins StringRefParameter<>:$cpu,
+                        StringRefParameter<"", "\"\"">:$features,
+                        DefaultValuedParameter<"bool", "false">:$native_only,
+                        "uint64_t":$kernel_vmem_bytes);
+  let assemblyFormat = "`<` struct(params) `>`";
 }
 
 class TPU_Enum<string name, string summary, list<list<string>> cases>

@@ -201,6 +201,15 @@ def TPU_ReducePrecisionOp
   let results = (outs FloatLike:$result);
 }
 
+def TPU_MultiplyHighOp
+    : TPU_ElementwiseOp<"multiply_high", [SameOperandsAndResultType]> {
+  let summary = "The upper word of each 64-bit product";
+  let arguments = (ins VectorOfAnyRankOf<[I32]>:$lhs,
+                       VectorOfAnyRankOf<[I32]>:$rhs, UnitAttr:$is_signed);
+  let results = (outs VectorOfAnyRankOf<[I32]>:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result)";
+}
+
 def TPU_WeirdOp : TPU_UnaryOp<"weird"> {
   let summary = "Whether a number is infinite or NaN";
   let arguments = (ins FloatLike:$input);

@@ -6,3 +6,4 @@ add_tile_library(TileAsmParser
   LINK_LIBS
   TileDesc
   )
+tile_use_target_headers(TileAsmParser)

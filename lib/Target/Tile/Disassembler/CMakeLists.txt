@@ -5,3 +5,4 @@ add_tile_library(TileDisassembler
   LINK_LIBS
   TileDesc
   )
+tile_use_target_headers(TileDisassembler)

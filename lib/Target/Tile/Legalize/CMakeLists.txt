@@ -41,8 +41,8 @@ add_tile_library(TileLegalize
   Registers.cpp
   RowAccess.cpp
   SplitVector.cpp
-  SplitVectors.cpp
   Variadic.cpp
+  VectorsToRegisters.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/Double.inc
   ${CMAKE_CURRENT_BINARY_DIR}/DoubleMath.inc
 

@@ -8,40 +8,16 @@
 #include "Legalize.h"
 #include "PlaceVariables.h"
 #include "Stages.h"
-#include "TileTargetMachine.h"
 #include "tile/Target/Operations.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/InitializePasses.h"
-#include "llvm/Pass.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 using namespace tile;
 using namespace tile::legalize;
-
-namespace {
-
-class TileLegalize : public ModulePass {
-public:
-  static char ID;
-
-  TileLegalize() : ModulePass(ID) {}
-
-  StringRef getPassName() const override { return "Tile IR legalisation"; }
-  bool runOnModule(Module &M) override;
-};
-
-} // namespace
-
-char TileLegalize::ID = 0;
-
-INITIALIZE_PASS(TileLegalize, PassName, "Tile IR legalisation", false, false)
-
-ModulePass *llvm::createTileLegalizePass() { return new TileLegalize; }
 
 /// Keeps in registers the locals that can be, even without optimisation, and
 /// gathers the others where splitting the entry block leaves them static.
@@ -90,8 +66,7 @@ static SmallVector<Function *> listDefinitions(Module &M) {
       M, [](const Function &F) { return !F.isDeclaration(); })));
 }
 
-/// Returns false after an error.
-static bool legalizeModule(Module &M, const Machine &Target) {
+bool legalize::legalizeModule(Module &M, const Machine &Target) {
   annotateOperations(M);
   normalize(M);
   if (!checkSource(M, Target))
@@ -121,20 +96,5 @@ static bool legalizeModule(Module &M, const Machine &Target) {
   for (GlobalVariable &Global : M.globals())
     if (Global.isConstant() && Global.getAddressSpace() == VMEM)
       Global.setExternallyInitialized(true);
-  return true;
-}
-
-bool TileLegalize::runOnModule(Module &M) {
-  // The pass is added before the configuration is, so it cannot require it.
-  auto &TM =
-      getAnalysisIfAvailable<TargetPassConfig>()->getTM<TileTargetMachine>();
-  if (legalizeModule(M, TM.getMachine()))
-    return true;
-  for (Function &F : M)
-    F.deleteBody();
-  for (GlobalVariable &Global : make_early_inc_range(M.globals())) {
-    Global.replaceAllUsesWith(PoisonValue::get(Global.getType()));
-    Global.eraseFromParent();
-  }
   return true;
 }

@@ -21,15 +21,18 @@
 #define TILE_LIB_TARGET_TILE_LEGALIZE_LEGALIZE_H
 
 namespace llvm {
-
-class ModulePass;
-class PassRegistry;
-
-/// After an error diagnostic the pass empties the module, so that
-/// the passes after it can still run.
-ModulePass *createTileLegalizePass();
-void initializeTileLegalizePass(PassRegistry &Registry);
-
+class Module;
 } // namespace llvm
+
+namespace tile {
+class Machine;
+} // namespace tile
+
+namespace tile::legalize {
+
+/// Returns false after an error.
+bool legalizeModule(llvm::Module &M, const Machine &Target);
+
+} // namespace tile::legalize
 
 #endif // TILE_LIB_TARGET_TILE_LEGALIZE_LEGALIZE_H

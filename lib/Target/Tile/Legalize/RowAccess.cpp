@@ -23,9 +23,9 @@ namespace tile::legalize {
 namespace {
 
 /// Where a range lies in its rows.
-class Placement {
+class RowSpan {
 public:
-  explicit Placement(const ByteRange &Range);
+  explicit RowSpan(const ByteRange &Range);
 
   Expr load(unsigned Register) const;
   void store(unsigned Register, Expr Data, std::optional<Expr> Mask) const;
@@ -72,7 +72,7 @@ static Expr findRemainder(const ByteRange &Range, unsigned Unit) {
   return toInteger(Range.Pointer) & (Unit - 1);
 }
 
-Placement::Placement(const ByteRange &Range)
+RowSpan::RowSpan(const ByteRange &Range)
     : Range(Range), E(Range.Pointer.emitter()),
       Offset(findRemainder(Range, RowBytes)), Lane(Offset >> 2),
       Shift(findRemainder(Range, 4) << 3), FirstRow(E.scalar(0)),
@@ -86,7 +86,7 @@ Placement::Placement(const ByteRange &Range)
   EndRow = choose(Range.Begin < Range.End, EndRow, FirstRow);
 }
 
-bool Placement::mayStraddle(unsigned Unit) const {
+bool RowSpan::mayStraddle(unsigned Unit) const {
   std::optional<int64_t> Start = (Unit == 4 ? Shift >> 3 : Offset).known();
   if (Start == 0)
     return false;
@@ -95,7 +95,7 @@ bool Placement::mayStraddle(unsigned Unit) const {
   return !Size || *Size > Room;
 }
 
-Expr Placement::address(unsigned Row) const {
+Expr RowSpan::address(unsigned Row) const {
   Expr Pointer = Range.Pointer;
   for (Expr Step : {-Offset, E.scalar(Row * RowBytes)})
     if (Step.known() != 0)
@@ -103,7 +103,7 @@ Expr Placement::address(unsigned Row) const {
   return Pointer;
 }
 
-Expr Placement::sublanes(unsigned Row) const {
+Expr RowSpan::sublanes(unsigned Row) const {
   // Any alignment leaves at least this many whole rows in a constant range.
   if (Range.Begin.known() == 0 &&
       Range.End.known() > (Row + NumSublanes - 1) * RowBytes)
@@ -114,7 +114,7 @@ Expr Placement::sublanes(unsigned Row) const {
   return Below(EndRow) - Below(FirstRow);
 }
 
-void Placement::annotate(Instruction *Access) const {
+void RowSpan::annotate(Instruction *Access) const {
   if (!Range.Origin)
     return;
   Access->setAAMetadata(Range.Origin->getAAMetadata());
@@ -124,7 +124,7 @@ void Placement::annotate(Instruction *Access) const {
     cast<StoreInst>(Access)->setVolatile(Range.Origin->isVolatile());
 }
 
-Expr Placement::loadRows(unsigned Row) const {
+Expr RowSpan::loadRows(unsigned Row) const {
   if (Offset.known() != 0 || !coversRows(Row) ||
       Range.End.known() < (Row + NumSublanes) * RowBytes)
     return E.call("load", {address(Row), E.scalar(1), sublanes(Row)});
@@ -134,7 +134,7 @@ Expr Placement::loadRows(unsigned Row) const {
   return E(Load);
 }
 
-Expr Placement::load(unsigned Register) const {
+Expr RowSpan::load(unsigned Register) const {
   unsigned Row = Register * NumSublanes;
   Expr Near = loadRows(Row);
   Expr Far = mayStraddle(RowBytes) ? loadRows(Row + 1) : Near;
@@ -150,7 +150,7 @@ Expr Placement::load(unsigned Register) const {
 
 /// All ones in the bytes of a register that lie before the end of the range,
 /// once its lanes have been rotated to start at \p FirstLane.
-Expr Placement::bytesInRange(unsigned Register, Expr FirstLane) const {
+Expr RowSpan::bytesInRange(unsigned Register, Expr FirstLane) const {
   Expr Left = Range.End - Register * RegisterBytes;
   if (Left.known() >= RegisterBytes)
     return E.words(-1);
@@ -170,8 +170,8 @@ static Expr wordsToMask(Expr Words) {
   return Words != 0;
 }
 
-void Placement::storeRows(unsigned Row, Expr Data, Expr Mask,
-                          std::optional<Expr> Lanes) const {
+void RowSpan::storeRows(unsigned Row, Expr Data, Expr Mask,
+                        std::optional<Expr> Lanes) const {
   Expr Pointer = address(Row), Stride = E.scalar(1);
   if (!Range.WholeWords || Shift.known() != 0) {
     E.call("store.masked.b8", {Data, Lanes ? choose(*Lanes, Mask, 0) : Mask,
@@ -185,8 +185,8 @@ void Placement::storeRows(unsigned Row, Expr Data, Expr Mask,
     E.call("store.masked", {Data, Enabled, Pointer, Stride, E.scalar(0xff)});
 }
 
-void Placement::store(unsigned Register, Expr Data,
-                      std::optional<Expr> Mask) const {
+void RowSpan::store(unsigned Register, Expr Data,
+                    std::optional<Expr> Mask) const {
   unsigned Row = Register * NumSublanes;
   if (!Mask && Offset.known() == 0 && !coversRows(Row) &&
       Range.End.known().value_or(1) % RowBytes == 0) {
@@ -212,7 +212,7 @@ void Placement::store(unsigned Register, Expr Data,
 }
 
 Exprs loadBytes(const ByteRange &Range, unsigned Count) {
-  Placement Place(Range);
+  RowSpan Place(Range);
   Exprs Registers;
   for (unsigned Register = 0; Register < Count; ++Register)
     Registers.push_back(Place.load(Register));
@@ -221,7 +221,7 @@ Exprs loadBytes(const ByteRange &Range, unsigned Count) {
 
 void storeBytes(const ByteRange &Range, ArrayRef<Expr> Registers,
                 ArrayRef<Expr> Masks) {
-  Placement Place(Range);
+  RowSpan Place(Range);
   for (auto [Number, Data] : enumerate(Registers))
     Place.store(Number, Data,
                 Masks.empty() ? std::nullopt : std::optional(Masks[Number]));

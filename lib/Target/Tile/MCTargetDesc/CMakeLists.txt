@@ -21,7 +21,4 @@ add_tile_library(TileDesc
   TileCommonTableGen
   TileFeaturesIncGen
   )
-target_include_directories(TileDesc PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/..>)
-target_include_directories(TileDesc SYSTEM PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/..>)
+tile_use_target_headers(TileDesc)

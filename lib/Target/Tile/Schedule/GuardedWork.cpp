@@ -16,12 +16,6 @@ using namespace llvm::Tile;
 /// More than the delay slots of any generation can hold.
 constexpr unsigned MaxInstrsPerBlock = 48;
 
-static void setGuard(MachineInstr &MI, Register Predicate, bool Negate) {
-  unsigned Index = getGuard(MI).getOperandNo();
-  MI.getOperand(Index).setReg(Predicate);
-  MI.getOperand(Index + 1).setImm(Negate);
-}
-
 void Tile::removeGuard(MachineInstr &MI) { setGuard(MI, Register(), false); }
 
 SmallVector<MachineInstr *>

@@ -74,8 +74,7 @@ static int measureTrip(ArrayRef<MachineInstr *> Body, const Occupancy &Queues,
   DependenceGraph Graph =
       buildDependenceGraph(Twice, Queues, Floating, Machine);
   Placement Placed(Graph, Machine, /*Registers=*/nullptr);
-  Placed.placeNodes(Body.size() - 1);
-  int Start = Placed.placeBranch(0);
+  int Start = Placed.placeEarlierTrip(Body.size());
   Placed.placeNodes(Twice.size() - 1, Start);
   return Placed.placeBranch(Start) - Start;
 }

@@ -36,6 +36,12 @@ public:
   /// Places the next node, a branch, so that what is placed from \p Floor on
   /// fills its delay slots. Returns the first cycle after them.
   int placeBranch(int Floor);
+  /// Places the first \p Count nodes, a trip through a loop that ends with its
+  /// branch. Returns the cycle at which the next trip starts.
+  int placeEarlierTrip(unsigned Count) {
+    placeNodes(Count - 1);
+    return placeBranch(0);
+  }
 
   /// Places the next node in one of \p Choices, if it fits there. If not, the
   /// nodes that depend on it will not fit either.

@@ -23,6 +23,7 @@
 #include "TileMachineFunctionInfo.h"
 #include "TileSubtarget.h"
 #include "Verify/BundleCheck.h"
+#include "tile/Support/Trace.h"
 #include "llvm/CodeGen/MachineBranchProbabilityInfo.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
@@ -164,11 +165,7 @@ Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region) const {
   bool EndsInBranch = hasDelaySlots(*Region.back());
   unsigned Count = Region.size() - (EndsInBranch ? 1 : 0);
   unsigned First = IsLoop ? Region.size() : 0;
-  int Start = 0;
-  if (IsLoop) {
-    Placed.placeNodes(Count);
-    Start = Placed.placeBranch(0);
-  }
+  int Start = IsLoop ? Placed.placeEarlierTrip(Count + 1) : 0;
   Placed.placeNodes(First + Count, Start);
   Placed.mergeBundles(First, EndsInBranch ? &Graph[First + Count] : nullptr);
 
@@ -182,6 +179,9 @@ Bundles TileBundle::schedule(ArrayRef<MachineInstr *> Region) const {
     return Schedule;
   }
   int End = Placed.placeBranch(Start);
+  TILE_TRACE("{0}: {1} instructions take {2} cycles, and {3} more may fill "
+             "delay slots",
+             MBB.getFullName(), Region.size(), End - Start, Work.size());
   int Issue = GetCycle(Count);
   padDelaySlots(Schedule, Issue, ST->getGeneration().DelaySlots);
   addWatches(Schedule, Region, GetCycle);

@@ -15,6 +15,7 @@
 #include "Schedule/LoopGraph.h"
 #include "Tile.h"
 #include "TileInstrInfo.h"
+#include "tile/Support/Trace.h"
 #include "tile/Target/Machine.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
@@ -86,11 +87,11 @@ Sum TileRebaseAccesses::split(Register Reg) const {
     const MachineInstr &Def = *MRI->getVRegDef(Result.Root);
     if (Def.getOpcode() == SMOV && Def.getOperand(1).isImm())
       return {Register(), uint32_t(Result.Offset + Def.getOperand(1).getImm())};
-    if (Def.getOpcode() != SADD || !Def.getOperand(1).isReg() ||
-        !Def.getOperand(2).isImm())
+    std::optional<RegImmPair> Added = matchAddition(Def);
+    if (!Added)
       break;
-    Result.Root = Def.getOperand(1).getReg();
-    Result.Offset += Def.getOperand(2).getImm();
+    Result.Root = Added->Reg;
+    Result.Offset += Added->Imm;
   }
   return Result;
 }
@@ -139,10 +140,10 @@ void TileRebaseAccesses::findInductions(const MachineBasicBlock &Loop) {
 void TileRebaseAccesses::rebase(
     MachineInstr &Access,
     const SmallPtrSetImpl<const MachineInstr *> &Earlier) {
-  std::optional<unsigned> Index = findOperand(Access, OPERAND_BASE);
-  if (!Index || !Access.getOperand(*Index).isReg())
+  MachineOperand *Base = findBaseRegister(Access);
+  if (!Base)
     return;
-  Sum Address = split(Access.getOperand(*Index).getReg());
+  Sum Address = split(Base->getReg());
   auto Found = Followers.find(Address.Root);
   if (Found == Followers.end())
     return;
@@ -152,12 +153,9 @@ void TileRebaseAccesses::rebase(
   bool IsStepped =
       Step->getParent() != Access.getParent() || Earlier.contains(Step);
   uint32_t Change = Address.Offset + Distance - (IsStepped ? Leader.Step : 0);
-  if (findOperand(Access, OPERAND_ROW_OFFSET) && Change % tile::RowBytes != 0)
-    return;
-  Register Base = IsStepped ? Leader.Next : Leader.Phi;
-  MachineOperand &Offset = Access.getOperand(*Index + 1);
-  Access.getOperand(*Index).setReg(Base);
-  Offset.setImm(SignExtend64<32>(Offset.getImm() + Change));
+  TILE_TRACE("an access moves from {0} to the induction {1}",
+             printReg(Base->getReg()), printReg(Leader.Phi));
+  changeBase(*Base, IsStepped ? Leader.Next : Leader.Phi, Change);
 }
 
 bool TileRebaseAccesses::runOnMachineFunction(MachineFunction &MF) {
@@ -172,7 +170,7 @@ bool TileRebaseAccesses::runOnMachineFunction(MachineFunction &MF) {
   for (MachineBasicBlock &MBB : MF) {
     SmallPtrSet<const MachineInstr *, 8> Additions;
     for (MachineInstr &MI : MBB) {
-      if (MI.getOpcode() == SADD)
+      if (matchAddition(MI))
         Additions.insert(&MI);
       rebase(MI, Additions);
       MI.clearKillInfo();

@@ -1,3 +1,0 @@
-set(LLVM_TARGET_DEFINITIONS Passes.td)
-mlir_tablegen(Passes.h.inc -gen-pass-decls -name VectorToRegisters)
-add_public_tablegen_target(TileVectorToRegistersIncGen)

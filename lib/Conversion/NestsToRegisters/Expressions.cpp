@@ -1,0 +1,156 @@
+//===- Expressions.cpp - The registers of expressions ---------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Expressions.h"
+#include "mlir/IR/IRMapping.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::nest;
+
+static Value inlineForm(RegisterBuilder &B, Region &Form,
+                        ArrayRef<Value> Registers) {
+  IRMapping Values;
+  Values.map(Form.getArguments(), Registers);
+  for (Operation &Op : Form.front().without_terminator()) {
+    // Most casts undo the one that came with their operand.
+    if (auto Cast = dyn_cast<arith::BitcastOp>(Op)) {
+      Value From = Values.lookupOrDefault(Cast.getIn());
+      Values.map(Cast.getOut(), Cast.getType() == B.getWordsType()
+                                    ? B.toWords(From)
+                                    : B.toFloats(From));
+      continue;
+    }
+    B.clone(Op, Values)->setLoc(B.getLoc());
+  }
+  return Values.lookupOrDefault(Form.front().back().getOperand(0));
+}
+
+static Value applyToStrips(Body &Code, const Expr *Vector, const Window &Part) {
+  auto Apply = Vector->getAs<ApplyOp>();
+  if (Apply.getPrefersPacked())
+    return Code.getBuilder().unpack(Code.getPacked(Vector, Part),
+                                    Vector->getElementType());
+  auto Get = [&](const Expr *Operand) { return Code.get(Operand, Part); };
+  return inlineForm(Code.getBuilder(), Apply.getStrips(),
+                    llvm::map_to_vector(Vector->getOperands(), Get));
+}
+
+static Value repack(Body &Code, Region &Form, const Expr *Source,
+                    const Window &Part) {
+  int64_t Height = RegisterHeight * getPacking(Source->getElementType());
+  SmallVector<Value> Registers;
+  for (int64_t Row = 0; Row < Part.getHeight(); Row += Height)
+    Registers.push_back(Code.getPacked(Source, Part.takeRows(Row, Height)));
+  // Padding that repeats the earlier half is packed by the same instructions.
+  for (size_t Number :
+       llvm::seq<size_t>(Registers.size(), Form.getNumArguments()))
+    Registers.push_back(Registers[Number - llvm::bit_floor(Number)]);
+  return inlineForm(Code.getBuilder(), Form, Registers);
+}
+
+static Value applyPacked(Body &Code, const Expr *Vector, const Window &Part,
+                         unsigned Bits) {
+  auto Apply = Vector->getAs<ApplyOp>();
+  if (!Apply.getRepack().empty())
+    return repack(Code, Apply.getRepack(), Vector->getOperand(), Part);
+  auto Fits = [&](const Expr *Operand) {
+    return Operand->getBits() == 1 ||
+           (Operand->getBits() == Bits && Operand->comesPacked());
+  };
+  if (Apply.getPacked().empty() ||
+      (Vector->getBits() == 1 && !llvm::all_of(Vector->getOperands(), Fits)))
+    return nullptr;
+  auto Get = [&](const Expr *Operand) {
+    return Operand->getBits() == 1 ? Code.getCondition(Operand, Part, Bits)
+                                   : Code.getPacked(Operand, Part);
+  };
+  return inlineForm(Code.getBuilder(), Apply.getPacked(),
+                    llvm::map_to_vector(Vector->getOperands(), Get));
+}
+
+static Value emitIota(Body &Code, ArrayRef<int64_t> Steps, const Window &Part) {
+  SmallVector<std::optional<LinearIndex>, RegisterHeight> Starts;
+  for (const Position &Row : Part.Rows) {
+    LinearIndex &Start = *Starts.emplace_back(0);
+    for (auto [Index, Step] : llvm::zip_equal(Row, Steps))
+      Start = Start + Index * Step;
+  }
+  RegisterBuilder &B = Code.getBuilder();
+  Value Result = Code.spread(Starts);
+  if (!Part.LaneDim || Steps[*Part.LaneDim] == 0)
+    return Result;
+  return B.addMultiple(Result, B.getLaneNumbers(), Steps[*Part.LaneDim]);
+}
+
+static Value joinHalves(Body &Code, const Expr *Joined, const Window &Part) {
+  RegisterBuilder &B = Code.getBuilder();
+  Window Top = Part.takeRows(0, RegisterHeight / 2);
+  Value Words = B.callForWords(
+      "combine.lo", {B.toWords(Code.get(Joined->getOperand(0), Top)),
+                     B.toWords(Code.get(Joined->getOperand(1), Top))});
+  return B.fromWords(Words, Joined->getElementType());
+}
+
+static Window findSource(Body &Code, const Expr *Moved, const Window &Part) {
+  return Moved->getMap().apply(Part, Code.getIndices());
+}
+
+Value nest::emitStrip(Body &Code, const Expr *Vector, const Window &Part) {
+  return TypeSwitch<Operation *, Value>(Vector->getOperation())
+      .Case([&](ViewOp) { return Code.load(Vector->getView(), Part); })
+      .Case([&](RemapOp) {
+        return Code.get(Vector->getOperand(), findSource(Code, Vector, Part));
+      })
+      .Case([&](ApplyOp) { return applyToStrips(Code, Vector, Part); })
+      .Case([&](IotaOp Iota) { return emitIota(Code, Iota.getSteps(), Part); })
+      .Case(
+          [&](RandomOp) { return Code.getBuilder().callForWords("prng", {}); })
+      .Case([&](FoldOp) { return emitFold(Code, Vector, Part); })
+      .Case([&](GatherOp) { return emitGather(Code, Vector, Part); })
+      .Case([&](SkewOp) { return emitSkew(Code, Vector, Part); })
+      .Case([&](JoinHalvesOp) { return joinHalves(Code, Vector, Part); })
+      .Default([](Operation *) -> Value {
+        llvm::reportFatalInternalError("a driver did not define a window");
+      });
+}
+
+Value nest::emitPacked(Body &Code, const Expr *Vector, const Window &Part,
+                       unsigned Bits) {
+  bool IsMask = Vector->getBits() == 1;
+  return TypeSwitch<Operation *, Value>(Vector->getOperation())
+      .Case([&](ViewOp) {
+        return !IsMask && Code.isPackedAlike(Vector->getView(), Part)
+                   ? Code.loadPacked(Vector->getView(), Part)
+                   : nullptr;
+      })
+      .Case([&](RemapOp) {
+        Window From = findSource(Code, Vector, Part);
+        return IsMask ? Code.getCondition(Vector->getOperand(), From, Bits)
+                      : Code.getPacked(Vector->getOperand(), From);
+      })
+      .Case([&](ApplyOp) { return applyPacked(Code, Vector, Part, Bits); })
+      .Case([&](GatherOp Gather) {
+        return Gather.isPacked() ? emitPackedGather(Code, Vector, Part)
+                                 : nullptr;
+      })
+      .Default(Value());
+}
+
+void nest::startWindow(Body &Code, const Expr *Vector, const Window &Part) {
+  if (!isa<ViewOp, RemapOp, ApplyOp>(Vector->getOperation())) {
+    Code.get(Vector, Part);
+    return;
+  }
+  for (const Expr *Operand : Vector->getOperands())
+    if (Operand->crossesLanes())
+      startWindow(Code, Operand,
+                  Vector->getAs<RemapOp>() ? findSource(Code, Vector, Part)
+                                           : Part);
+}

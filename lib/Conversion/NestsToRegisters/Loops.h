@@ -1,0 +1,70 @@
+//===- Loops.h - The loops of a nest ----------------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_NESTSTOREGISTERS_LOOPS_H
+#define TILE_LIB_CONVERSION_NESTSTOREGISTERS_LOOPS_H
+
+#include "Body.h"
+#include "tile/Dialect/Nest/Analysis/LoopNest.h"
+#include <map>
+
+namespace tile::nest {
+
+/// The body of a nest's innermost loop.
+class NestBody : public Body {
+public:
+  /// \p CoversRows promises that the first register of a row has a constant
+  /// position, and is run before the others.
+  NestBody(NestBuilder &B, bool CoversRows) : Body(B), CoversRows(CoversRows) {}
+  /// Adds what has been accumulated in registers to its targets.
+  ~NestBody();
+
+  /// Runs the statements of \p Owner on the windows that cover a box.
+  void run(const LoopNest &Owner, const RegisterLayout &Layout,
+           const Position &Origin, llvm::ArrayRef<int64_t> Extents);
+  /// The same for a box of one matrix. The nest has the shape \p Sizes, which
+  /// is `batch x rows x columns`, without its ones. If \p OnlyStart, this just
+  /// starts their work on the cross-lane unit.
+  void runOnRows(const LoopNest &Owner, llvm::ArrayRef<int64_t> Sizes,
+                 const Position &Origin, int64_t Height, int64_t Width,
+                 bool OnlyStart = false);
+
+private:
+  void assign(const Statement &Store, const Window &Part);
+  void accumulate(const Statement &Update, const Window &Part);
+
+  struct Total {
+    const Statement *Update;
+    Window Part;
+    mlir::Value Register;
+  };
+
+  bool CoversRows;
+  llvm::SmallVector<Total, 0> Totals;
+  std::map<std::pair<const Statement *, Window>, size_t> TotalNumbers;
+};
+
+/// Emits loops that call \p Visit on boxes that cover an array. A box measures
+/// \p Steps, or less at an edge, where it has code of its own.
+void forEachBox(
+    RegisterBuilder &B, llvm::ArrayRef<int64_t> Sizes,
+    llvm::ArrayRef<int64_t> Steps,
+    llvm::function_ref<void(const Position &, llvm::ArrayRef<int64_t>)> Visit);
+
+/// \p CoversRows is as for the bodies that will run the nest.
+void initializeTotals(NestBuilder &B, const LoopNest &Owner, bool CoversRows);
+
+/// Emits a nest without a driver. One trip covers a box of \p Steps.
+void emitLoops(NestBuilder &B, const LoopNest &Owner,
+               llvm::ArrayRef<int64_t> Steps);
+/// Emits a nest that the transpose unit drives.
+void emitTranspose(NestBuilder &B, const LoopNest &Owner);
+mlir::LogicalResult emitPipeline(NestBuilder &B, PipelineOp Op);
+
+} // namespace tile::nest
+
+#endif // TILE_LIB_CONVERSION_NESTSTOREGISTERS_LOOPS_H

@@ -1,0 +1,94 @@
+//===- Memory.h - Loads and stores of windows -------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_CONVERSION_NESTSTOREGISTERS_MEMORY_H
+#define TILE_LIB_CONVERSION_NESTSTOREGISTERS_MEMORY_H
+
+#include "tile/Dialect/Nest/Analysis/View.h"
+#include "tile/Dialect/Nest/RegisterBuilder.h"
+#include "llvm/ADT/MapVector.h"
+#include <optional>
+
+namespace tile::nest {
+
+class Body;
+
+/// Loads and stores any window of a buffer whose lanes run along its last
+/// dimension, or along none.
+class Memory {
+public:
+  /// Gives scratch its room.
+  Memory(const Buffer &Storage, RegisterBuilder &B);
+
+  /// Whether the rows of \p Part fill words in order, from their low ends.
+  bool isPackedAlike(Body &Code, const Window &Part) const;
+
+  /// Loads an element into the high end of each word.
+  mlir::Value loadFields(Body &Code, const Window &Part);
+  /// Stores the high end of each word. No two rows may share a word in memory.
+  void storeFields(Body &Code, const Window &Part, mlir::Value Words,
+                   mlir::Value Mask);
+  /// These need isPackedAlike().
+  mlir::Value loadPacked(Body &Code, const Window &Part);
+  void storePacked(Body &Code, const Window &Part, mlir::Value Words);
+
+  /// Erases the stores to scratch that was never loaded, because its readers
+  /// took the values from registers. Turns a stack slot that LLVM could not
+  /// promote into a buffer, which shares VMEM with others.
+  void finish();
+
+private:
+  struct Place {
+    LinearIndex Row, Lane, Subword;
+  };
+  /// A place for some of the sublanes.
+  using Places = llvm::SmallVector<std::optional<Place>, RegisterHeight>;
+  /// The rows of a window that start in one lane. Their elements lie in `Head`
+  /// from that lane on, and those that wrap around lie in `Tail`.
+  struct LaneGroup {
+    LinearIndex Lane;
+    Places Head, Tail;
+  };
+
+  Place locate(IndexTable &Table, const Position &At) const;
+  llvm::SmallVector<LaneGroup, 1> groupByLane(Body &Code,
+                                              const Window &Part) const;
+  mlir::Value getFieldShifts(Body &Code, const Places &Rows) const;
+
+  mlir::Value loadRows(Body &Code, const Places &Rows, bool ClearOthers);
+  mlir::Value loadWindow(Body &Code, const Window &Part, bool AlignFields);
+  void storeRows(Body &Code, const Places &Rows, mlir::Value Words,
+                 mlir::Value Mask, bool PaddingFollows);
+  void storeWindow(Body &Code, const Window &Part, mlir::Value Words,
+                   mlir::Value Mask, bool InsertFields, bool PaddingFollows);
+  bool isFollowedByPaddingRows(const Window &Part) const;
+  bool isFollowedByPaddingLanes(const Window &Part) const;
+
+  const Buffer &Storage;
+  const TiledLayout &Layout;
+  /// A memref or a pointer.
+  mlir::Value Array;
+  bool WasLoaded = false, IsIndexed = false;
+  llvm::SmallVector<mlir::Operation *, 0> Stores;
+};
+
+/// A builder that also keeps track of the accesses to each buffer.
+class NestBuilder : public RegisterBuilder {
+public:
+  using RegisterBuilder::RegisterBuilder;
+
+  Memory &getMemory(const Buffer *Storage);
+  /// Call this after the last access.
+  void finish();
+
+private:
+  llvm::MapVector<const Buffer *, std::unique_ptr<Memory>> Memories;
+};
+
+} // namespace tile::nest
+
+#endif // TILE_LIB_CONVERSION_NESTSTOREGISTERS_MEMORY_H

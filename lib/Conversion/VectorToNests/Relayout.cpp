@@ -1,0 +1,179 @@
+//===- Relayout.cpp - Changes what runs along lanes -----------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A load can put any rows in a register, and can rotate or broadcast lanes. So
+// a change of layout needs work of its own only when the lanes must run along
+// another dimension. From the cheapest, the ways are: leave it to the operands,
+// the transpose unit, rows scattered into flat scratch for a reshape, and one
+// element at a time, which always works.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowerings.h"
+#include "Planner.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::nest;
+
+static OptionalDim findLast(const DimSet &Dims) {
+  if (Dims.none())
+    return std::nullopt;
+  return llvm::Log2_64(Dims.to_ullong());
+}
+
+/// A dimension along which the loads already have their lanes.
+static OptionalDim findFreeLanes(const Expr *Vector) {
+  return findLast(Vector->getLanes().Native & ~Vector->getLanes().Blocked);
+}
+
+static unsigned findLastLongDim(const Expr *Vector) {
+  return *RegisterLayout(Vector->getShape(), std::nullopt).getSublaneDim();
+}
+
+RegisterLayout Planner::chooseLayout(const Expr *Vector) const {
+  const LaneSupport &Lanes = Vector->getLanes();
+  OptionalDim Dim = findFreeLanes(Vector);
+  if (!Dim)
+    Dim = findLast(Lanes.Native);
+  if (unsigned Last = Vector->getRank() - 1;
+      !Dim && Vector->getRank() > 0 &&
+      (!Lanes.Blocked[Last] || Lanes.Repeated[Last]))
+    Dim = Last;
+  return {Vector->getShape(), Dim, Lanes.CanReplicate};
+}
+
+const Expr *Planner::relayout(const Expr *Vector,
+                              const RegisterLayout &Layout) {
+  if (OptionalDim Dim = Layout.getLaneDim())
+    return alongLanes(Vector, *Dim);
+  return withoutLanes(Vector, Layout.isReplicated());
+}
+
+const Expr *Planner::withoutLanes(const Expr *Vector, bool Replicate) {
+  if (Vector->getLanes().Native.none())
+    return Vector;
+  unsigned From = *chooseLayout(Vector).getLaneDim();
+  return transposeLanes(*this, alongLanes(Vector, From), From,
+                        {Vector->getShape(), std::nullopt, Replicate});
+}
+
+static const Expr *findBlockingMove(const Expr *Vector, unsigned Dim) {
+  while (Vector->getAs<ApplyOp>()) {
+    const auto *Next = llvm::find_if(Vector->getOperands(), [&](const Expr *E) {
+      return E->getLanes().Blocked[Dim];
+    });
+    if (Next == Vector->getOperands().end())
+      return nullptr;
+    Vector = *Next;
+  }
+  return Vector->getAs<RemapOp>() ? Vector : nullptr;
+}
+
+const Expr *Planner::alongLanes(const Expr *Vector, unsigned Dim) {
+  if (Vector->getShape()[Dim] == 1)
+    return withoutLanes(Vector, /*Replicate=*/false);
+  if (!Vector->getLanes().Blocked[Dim])
+    return Vector;
+  if (const Expr *Known = Relayouts.lookup({Vector, Dim}))
+    return Known;
+
+  // The work belongs to the line that moved the elements, or else to the user.
+  const Expr *Cause = findBlockingMove(Vector, Dim);
+  ScopedLocation Scope(B, Cause ? Cause->getLoc() : B.getLoc());
+  const Expr *Result = unblockLanes(Vector, Dim);
+
+  return Relayouts[{Vector, Dim}] = Result;
+}
+
+const Expr *Planner::unblockLanes(const Expr *Vector, unsigned Dim) {
+  if (Vector->getAs<RemapOp>())
+    return unblockMove(Vector, Dim);
+
+  // One transpose of the result is better than one for each operand.
+  OptionalDim From = findFreeLanes(Vector);
+  const LaneSupport &Lanes = Vector->getLanes();
+  bool IsColumn = Vector->getNumElements() == Vector->getShape()[Dim] &&
+                  !Lanes.Native[Dim] && !Lanes.Repeated[Dim];
+  if (!Vector->getAs<ApplyOp>() || From || IsColumn)
+    return transposeLanes(*this, Vector, From, {Vector->getShape(), Dim});
+
+  ScopedLocation Scope(B, Vector->getLoc());
+  auto Turn = [&](const Expr *Operand) { return alongLanes(Operand, Dim); };
+  return reapply(Vector, Vector->getShape(),
+                 llvm::map_to_vector(Vector->getOperands(), Turn));
+}
+
+const Expr *Planner::unblockMove(const Expr *Moved, unsigned Dim) {
+  const Expr *Source = Moved->getOperand();
+  const IndexMap &Map = Moved->getMap();
+  RegisterLayout Wanted(Moved->getShape(), Dim);
+  OptionalDim From = findFreeLanes(Moved);
+
+  LaneImage Image = Map.getLaneImage(Dim);
+  if (Image.Kind == LaneImage::Repeated) {
+    // Broadcast across lanes once, not once for each column of registers.
+    Source = withoutLanes(Source, /*Replicate=*/true);
+    if (!Source->getLanes().CanReplicate)
+      Source = materialize(Source, {Source->getShape(), std::nullopt, true});
+    return remap(Source, Map);
+  }
+
+  if (Image.Kind == LaneImage::Run) {
+    bool IsSmaller = Moved->getNumElements() < Source->getNumElements();
+    if (IsSmaller && (From || Moved->getLanes().Native.none()))
+      return transposeLanes(*this, Moved, From, Wanted);
+    Source = alongLanes(Source, Image.Dim);
+    if (Source->getLanes().NeedsAlignment[Image.Dim] && !Image.KeepsAlignment)
+      Source = materialize(Source, {Source->getShape(), Image.Dim});
+    return remap(Source, Map);
+  }
+
+  if (From)
+    return transposeLanes(*this, Moved, From, Wanted);
+  if (Moved->isReshape() &&
+      Map.getLaneImage(findLastLongDim(Moved)).Kind == LaneImage::Scattered)
+    return alongLanes(reshapeThroughMemory(Moved), Dim);
+  // Rows can be scattered freely, so turn the lanes into rows and back.
+  for (unsigned Other : llvm::reverse(llvm::seq(Moved->getRank())))
+    if (LaneImage Run = Map.getLaneImage(Other); Run.Kind == LaneImage::Run) {
+      const Expr *Turned = alongLanes(Source, Run.Dim);
+      if (Turned->getLanes().NeedsAlignment[Run.Dim])
+        Turned = materialize(Turned, {Source->getShape(), Run.Dim});
+      return transposeLanes(*this, remap(Turned, Map), Other, Wanted);
+    }
+  B.remark("moves one element at a time");
+  return transposeLanes(*this, Moved, std::nullopt, Wanted);
+}
+
+const Expr *Planner::reshapeThroughMemory(const Expr *Reshaped) {
+  B.remark("reshapes through memory, one row at a time");
+  ScopedLocation Scope(B, Mark::Relayout);
+  const Expr *Source = Reshaped->getOperand();
+  int64_t Count = Source->getNumElements();
+  // Short rows would waste scratch, so they go from the unit to the line.
+  unsigned Last = findLastLongDim(Source);
+  if (OptionalDim From = findFreeLanes(Source);
+      From && Source->getLanes().Blocked[Last])
+    Source = transposeLanes(*this, Source, From, {Source->getShape(), Last});
+  View Flat = createScratch({Count, 0}, Source->getElementType());
+  store({Flat.Storage, IndexMap::reshape(Source->getShape(), Count),
+         Flat.ElementType},
+        Source);
+  return reshape(read(Flat), Reshaped->getShape());
+}
+
+const Expr *Planner::moveByElements(const Expr *Vector) {
+  if (Vector->getNumElements() == 1)
+    return Vector;
+  B.remark("moves one element at a time");
+  return transposeLanes(*this, Vector, std::nullopt,
+                        {Vector->getShape(), findLastLongDim(Vector)});
+}

@@ -1,0 +1,235 @@
+//===- Chain.cpp - Nests that can share a pipeline ------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Dialect/Nest/Analysis/Chain.h"
+#include "tile/Cost/Costs.h"
+#include <algorithm>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::nest;
+using llvm::divideCeilSigned;
+
+void RowFootprint::add(const Buffer *Storage, const AxisList &Axes,
+                       ArrayRef<int64_t> Sizes, bool IsWritten) {
+  Usage Use{Storage, {}, IsWritten};
+  for (auto [Axis, Size] : llvm::zip_equal(Axes, Sizes)) {
+    if (Size == 1 || Use.Axes.size() == NumRowDims)
+      continue;
+    if (!Axis)
+      Use.Storage = nullptr;
+    Use.Axes.push_back(Axis.value_or(MemoryAxis()));
+  }
+  Usage &Known = Uses.try_emplace(Storage->getRoot(), Use).first->second;
+  Known.IsWritten |= IsWritten;
+  if (!Known.hasSameRows(Use))
+    Known.Storage = nullptr;
+}
+
+void RowFootprint::addReads(const Expr *Input, bool IsByRows) {
+  for (const BufferUse &Read : Input->getReads()) {
+    add(Read.Storage, Read.Axes, Input->getShape(), /*IsWritten=*/false);
+    if (!IsByRows)
+      Uses[Read.Storage->getRoot()].Storage = nullptr;
+  }
+}
+
+void RowFootprint::addStatements(const LoopNest &Owner) {
+  for (const Statement &Next : Owner.getStatements()) {
+    const View &Target = Next.getView();
+    add(Target.Storage, Target.getAxes(), Target.Map.getShape(),
+        /*IsWritten=*/true);
+    for (const Expr *Input : {Next.Source, Next.Mask})
+      if (Input)
+        addReads(Input);
+  }
+}
+
+Dependence RowFootprint::getDependence(const RowFootprint &Other) const {
+  Dependence Result = Dependence::None;
+  for (const auto &[Root, Use] : Other.Uses) {
+    auto Mine = Uses.find(Root);
+    if (Mine == Uses.end() || !(Use.IsWritten || Mine->second.IsWritten))
+      continue;
+    if (!Use.hasSameRows(Mine->second))
+      return Dependence::Other;
+    Result = Dependence::Pointwise;
+  }
+  return Result;
+}
+
+StringRef nest::getPushPrefix(const Machine &Target) {
+  return Target.has(Feature::MxuAccumulators) ? "mxu.add." : "mxu.push.";
+}
+
+StringRef nest::getStagePrefix(ProductOp Product) {
+  return Product.getTransposedRhs() ? "mxu.weights.t." : "mxu.weights.";
+}
+
+int64_t nest::getRowsPerPush(const Expr *Operand) {
+  return RegisterHeight * getPacking(Operand->getElementType());
+}
+
+int64_t nest::getWidth(const LoopNest &Owner) {
+  const RegisterLayout &Layout = Owner.getLayout();
+  return Layout.getLaneDim() ? Layout.getShape().back() : 1;
+}
+
+static ProductShape getShape(const Expr *Product, const Machine &Target,
+                             int64_t Width) {
+  auto Op = Product->getAs<ProductOp>();
+  const Expr *Lhs = Product->getOperand(0), *Rhs = Product->getOperand(1);
+  int64_t Edge = Target.getGeneration().MatrixEdge;
+  int64_t Rows = getRowsPerPush(Lhs);
+  int64_t Pops = Rows / RegisterHeight * Edge / RegisterWidth;
+  int64_t Along = std::min(Edge, Op.getDepth());
+  int64_t Across = std::min(Edge, Width);
+  if (Op.getTransposedRhs())
+    std::swap(Along, Across);
+  int64_t WeightPushes = divideCeilSigned(Along, getRowsPerPush(Rhs));
+  auto GetInterval = [&](const Twine &Name) -> int64_t {
+    return Target.getTiming(Name.str()).Interval;
+  };
+  return {divideCeilSigned(Op.getDepth(), Edge),
+          divideCeilSigned(Width, Edge),
+          Rows,
+          std::max(GetInterval(getPushPrefix(Target) +
+                               getMatrixFormat(Lhs->getElementType())),
+                   Pops * GetInterval("mxu.pop")),
+          WeightPushes * GetInterval(getStagePrefix(Op) +
+                                     getMatrixFormat(Rhs->getElementType())) +
+              GetInterval("mxu.latch"),
+          WeightPushes * divideCeilSigned(Across, RegisterWidth) *
+              std::max(Rhs->getCost(), 2u)};
+}
+
+static Task describeProduct(const LoopNest &Consumers, const Machine &Target,
+                            int64_t Width) {
+  const Expr *Product = Consumers.getDriver();
+  const LoopNest *Feeder = Consumers.getFeeder();
+  ProductShape Squares = getShape(Product, Target, Width);
+  int64_t Across = divideCeilSigned(Width, RegisterWidth);
+  int64_t Along =
+      divideCeilSigned(Consumers.getProduct().getDepth(), RegisterWidth);
+  int64_t Packing = std::max(
+      {int64_t(2), Consumers.getPacking(), Feeder ? Feeder->getPacking() : 1});
+  int64_t ToPush = Along * Squares.Columns * RegisterHeight *
+                   (Product->getOperand(0)->getCost() + 1) /
+                   Squares.RowsPerPush;
+  int64_t ToPop = Across * (2 * Squares.Depths - 1 + Consumers.getCost());
+  return {std::max(Squares.RowsPerPush, Packing * RegisterHeight),
+          ToPush + ToPop + (Feeder ? Along * Feeder->getCost() : 0), 0,
+          Squares};
+}
+
+Task nest::describe(const LoopNest &Owner, const Machine &Target,
+                    int64_t Width) {
+  if (Owner.getProduct())
+    return describeProduct(Owner, Target, Width);
+  return {RegisterHeight * Owner.getPacking(),
+          divideCeilSigned(Width, RegisterWidth) * Owner.getCost(),
+          Owner.crossesLanes() ? Costs(Target).getCrossLaneLatency() : 0};
+}
+
+/// The dimensions that number the rows of a nest without a driver, unless its
+/// lanes run along another than the last.
+static std::optional<ArrayRef<int64_t>> getRowShape(const LoopNest &Owner) {
+  ArrayRef<int64_t> Sizes = Owner.getLayout().getShape();
+  OptionalDim Lanes = Owner.getLayout().getLaneDim();
+  if (Owner.getDriver() || (Lanes && *Lanes + 1 != Sizes.size()))
+    return std::nullopt;
+  return Sizes.drop_back(Lanes ? 1 : 0);
+}
+
+bool Chain::canStart(const LoopNest &Owner) {
+  std::optional<ArrayRef<int64_t>> Rows = getRowShape(Owner);
+  return Owner.getProduct() || (Rows && !Rows->empty() && Rows->size() <= 2);
+}
+
+static Shape findSizes(const LoopNest &First) {
+  if (ProductOp Product = First.getProduct())
+    return Product.getSizes();
+  ArrayRef<int64_t> Rows = *getRowShape(First);
+  return {Rows.size() == 2 ? Rows.front() : 1, Rows.back(), getWidth(First)};
+}
+
+static int64_t findChunkWidth(const LoopNest &Owner) {
+  ProductOp Product = Owner.getProduct();
+  return Product ? int64_t(Product.getWidth()) : getWidth(Owner);
+}
+
+int64_t Chain::getChunkWidth() const { return findChunkWidth(*Nests.front()); }
+
+Chain::Chain(const LoopNest &First, const Machine &Target)
+    : Target(Target), Sizes(findSizes(First)),
+      RowShape(dropUnitDims(getSizes().drop_back())) {
+  add(First, findFootprints(First), {});
+}
+
+bool Chain::hasSameRows(const LoopNest &Next) const {
+  if (!coversRows() || Sizes[RowDim] == 1)
+    return false;
+  if (ProductOp Product = Next.getProduct())
+    return Product.coversRows() &&
+           ArrayRef<int64_t>(Product.getSizes()).drop_back() ==
+               getSizes().drop_back();
+  return getRowShape(Next) == ArrayRef(RowShape);
+}
+
+Chain::Footprints Chain::findFootprints(const LoopNest &Next) const {
+  Footprints Found{RowFootprint(RowShape.size()),
+                   RowFootprint(RowShape.size())};
+  Found.Rest.addStatements(Next);
+  if (Next.getProduct()) {
+    Found.Pushes.addReads(Next.getDriver()->getOperand(0));
+    Found.Pushes.addReads(Next.getDriver()->getOperand(1), /*IsByRows=*/false);
+  }
+  if (const LoopNest *Feeder = Next.getFeeder())
+    Found.Pushes.addStatements(*Feeder);
+  return Found;
+}
+
+void Chain::add(const LoopNest &Next, Footprints Found,
+                ArrayRef<Task::Need> Needs) {
+  Tasks.push_back(describe(Next, Target, findChunkWidth(Next)));
+  llvm::append_range(Tasks.back().Needs, Needs);
+  Nests.push_back(&Next);
+  Uses.push_back(std::move(Found));
+}
+
+llvm::Error Chain::append(const LoopNest &Next) {
+  if (!hasSameRows(Next))
+    return llvm::createStringError("they do not work on the same whole rows");
+  Footprints Mine = findFootprints(Next);
+  auto GetDependence = [&](const RowFootprint &Earlier) {
+    return std::max(Earlier.getDependence(Mine.Pushes),
+                    Earlier.getDependence(Mine.Rest));
+  };
+  SmallVector<Task::Need> Needs;
+  for (auto [Number, Earlier] : llvm::enumerate(Uses)) {
+    Dependence OnRest = GetDependence(Earlier.Rest);
+    Dependence Link = std::max(OnRest, GetDependence(Earlier.Pushes));
+    if (Link == Dependence::Other)
+      return llvm::createStringError("a row depends on other rows");
+    if (Link == Dependence::Pointwise)
+      Needs.push_back({unsigned(Number), OnRest == Dependence::None});
+  }
+  add(Next, std::move(Mine), Needs);
+  return llvm::Error::success();
+}
+
+void Chain::truncate(size_t Count) {
+  Nests.truncate(Count);
+  Uses.truncate(Count);
+  Tasks.truncate(Count);
+}
+
+SmallVector<Task, 0> Chain::getTasks(int64_t Width) const {
+  SmallVector<Task, 0> Narrowed = Tasks;
+  Narrowed.front() = describe(*Nests.front(), Target, Width);
+  return Narrowed;
+}

@@ -1,0 +1,215 @@
+//===- Expr.cpp - What is known of expressions ----------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Dialect/Nest/Analysis/Expr.h"
+#include "tile/Cost/Costs.h"
+#include "tile/Cost/Tuning.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Support/Check.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include <algorithm>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::nest;
+
+static void addUse(SmallVectorImpl<BufferUse> &Uses, const BufferUse &Added) {
+  BufferUse *Known = llvm::find_if(Uses, [&](const BufferUse &Use) {
+    return Use.Storage == Added.Storage && Use.Pointwise == Added.Pointwise;
+  });
+  if (Known == Uses.end())
+    return Uses.push_back(Added);
+  for (auto [Axis, Other] : llvm::zip_equal(Known->Axes, Added.Axes))
+    if (Axis != Other)
+      Axis.reset();
+}
+
+void Expr::inherit(unsigned OwnCost, bool IsPointwise) {
+  Cost = OwnCost;
+  for (auto [Number, Operand] : llvm::enumerate(Operands)) {
+    if (llvm::is_contained(getOperands().take_front(Number), Operand))
+      continue;
+    Cost = llvm::SaturatingAdd(Cost, Operand->Cost);
+    Depth = std::max(Depth, Operand->Depth + 1);
+    for (BufferUse Use : Operand->Reads) {
+      if (!IsPointwise)
+        Use.Pointwise = nullptr;
+      addUse(Reads, Use);
+    }
+    CrossesLanes |= Operand->CrossesLanes;
+  }
+}
+
+static LaneSupport mapLanes(const LaneSupport &Source, const IndexMap &Map) {
+  LaneSupport Lanes;
+  Lanes.CanReplicate = Source.CanReplicate;
+  for (auto [Dim, Size] : llvm::enumerate(Map.getShape())) {
+    if (Size == 1)
+      continue;
+    LaneImage Image = Map.getLaneImage(Dim);
+    Lanes.NeedsAlignment[Dim] = Image.NeedsAlignment;
+    switch (Image.Kind) {
+    case LaneImage::Repeated:
+      Lanes.Repeated.set(Dim);
+      Lanes.Blocked[Dim] = !Source.CanReplicate;
+      break;
+    case LaneImage::Run:
+      Lanes.Native[Dim] = Source.Native[Image.Dim];
+      Lanes.Repeated[Dim] = Source.Repeated[Image.Dim];
+      Lanes.Blocked[Dim] = Source.Blocked[Image.Dim];
+      if (Source.NeedsAlignment[Image.Dim])
+        (Image.KeepsAlignment ? Lanes.NeedsAlignment : Lanes.Blocked).set(Dim);
+      break;
+    case LaneImage::Scattered:
+      Lanes.Blocked.set(Dim);
+      for (unsigned From : llvm::seq(Map.getSourceRank()))
+        if (Map[From].Steps[Dim] != 0 && Source.Native[From])
+          Lanes.Native.set(Dim);
+      break;
+    }
+  }
+  return Lanes;
+}
+
+template <typename OpT>
+static IndexMap readMap(OpT Op, ExprAnalysis &Analysis) {
+  return Analysis.getIndices().read(
+      {Op.getSymbols(), Op.getMap(), Op.getDivisorsAttr(), Op.getModuliAttr()},
+      Op.getType().getShape());
+}
+
+static unsigned getCrossLaneCost(Operation *Op) {
+  return Costs(getMachine(Op->getContext())).getCrossLane();
+}
+
+void Expr::analyze(ViewOp Read, ExprAnalysis &Analysis) {
+  const View &Source =
+      Viewed.emplace(View{Analysis.getBuffer(Read.getSource()),
+                          readMap(Read, Analysis), getElementType()});
+  Cost = Source.getCost();
+  LaneSupport Memory;
+  unsigned LaneDim = Source.Map.getSourceRank() - 1;
+  Memory.Native.set(LaneDim);
+  Memory.Blocked = ~Memory.Native;
+  Memory.CanReplicate = Source.Storage->isReplicated();
+  Lanes = mapLanes(Memory, Source.Map);
+  Reads.push_back({Source.Storage, &Source, Source.getAxes()});
+  CrossesLanes = countLaneShifts(Source.Map, LaneDim) > 0;
+  ComesPacked = Source.Storage->getLayout().getPacking() > 1;
+}
+
+/// Whether \p Map only adds and removes dimensions of size 1.
+static bool keepsElementsInPlace(const IndexMap &Map,
+                                 ArrayRef<int64_t> Source) {
+  Shape Sizes = dropUnitDims(Source);
+  return dropUnitDims(Map.getShape()) == Sizes &&
+         Map.dropUnitDims() == IndexMap::reshape(Sizes, Source);
+}
+
+void Expr::analyze(RemapOp Move, ExprAnalysis &Analysis) {
+  const Expr *Operand = getOperand();
+  Map = readMap(Move, Analysis);
+  inherit(0, keepsElementsInPlace(*Map, Operand->getShape()));
+  Lanes = mapLanes(Operand->getLanes(), *Map);
+  for (unsigned Dim : llvm::seq(Operand->getRank()))
+    if (Operand->getLanes().Native[Dim])
+      Cost += countLaneShifts(*Map, Dim) * getCrossLaneCost(Op);
+  CrossesLanes |= Cost > Operand->getCost();
+  ComesPacked = Operand->comesPacked();
+  for (BufferUse &Use : Reads)
+    Use.Axes = mapAxes(Use.Axes, *Map);
+}
+
+bool Expr::isReshape() const {
+  return Map && getNumElements() == getOperand()->getNumElements() &&
+         Map == IndexMap::reshape(getShape(), getOperand()->getShape());
+}
+
+void Expr::analyze(ApplyOp Apply) {
+  inherit(Apply.getCost(), /*IsPointwise=*/true);
+  ComesPacked = Apply.getPrefersPacked() || !Apply.getRepack().empty() ||
+                (!Apply.getPacked().empty() &&
+                 llvm::all_of(Operands, std::mem_fn(&Expr::comesPacked)));
+  for (const Expr *Operand : Operands) {
+    Lanes.Blocked |= Operand->getLanes().Blocked;
+    Lanes.Native |= Operand->getLanes().Native;
+    Lanes.Repeated |= Operand->getLanes().Repeated;
+    Lanes.NeedsAlignment |= Operand->getLanes().NeedsAlignment;
+    Lanes.CanReplicate &= Operand->getLanes().CanReplicate;
+  }
+}
+
+/// An expression that mixes elements along some dimensions gives any rows with
+/// one element in all lanes. Other windows must be those that it was made for,
+/// so the planner stores it at once.
+void Expr::analyzeMixing(unsigned OwnCost, ArrayRef<OptionalDim> Mixed,
+                         bool UsesCrossLaneUnit) {
+  inherit(OwnCost, /*IsPointwise=*/false);
+  CrossesLanes |= UsesCrossLaneUnit;
+  for (auto [Dim, Size] : llvm::enumerate(getShape()))
+    Lanes.Blocked[Dim] = Size > 1;
+  for (BufferUse &Use : Reads)
+    for (OptionalDim Dim : Mixed)
+      if (Dim)
+        Use.Axes[*Dim].reset();
+}
+
+Expr::Expr(Operation *Op, ExprAnalysis &Analysis)
+    : Op(Op), ArrayType(cast<RankedTensorType>(getValue().getType())) {
+  for (Value Operand : Op->getOperands())
+    if (isa<RankedTensorType>(Operand.getType()))
+      Operands.push_back(Analysis.get(Operand));
+  // The others are leaves. A unit that drives a nest does its own reading.
+  TypeSwitch<Operation *>(Op)
+      .Case<ViewOp, RemapOp>([&](auto Mapped) { analyze(Mapped, Analysis); })
+      .Case([&](ApplyOp Apply) { analyze(Apply); })
+      .Case([&](FoldOp Fold) {
+        OptionalDim Sublanes = Fold.getSublanes(), Lanes = Fold.getLanes();
+        analyzeMixing((Lanes ? getCrossLaneCost(Op) : 0) +
+                          (Sublanes ? RegisterHeight * getOperand()->Cost : 0),
+                      {Sublanes, Lanes}, Lanes.has_value());
+      })
+      .Case([&](GatherOp Gather) {
+        int64_t Registers =
+            Gather.isPacked() ? 1
+                              : llvm::divideCeilSigned(
+                                    getOperand()->getShape()[Gather.getAxis()],
+                                    Gather.getSpan());
+        analyzeMixing(std::min(Registers, Tuning::GatheredPerStep) *
+                          getCrossLaneCost(Op),
+                      OptionalDim(Gather.getAxis()),
+                      Gather.isAlongLanes() && !Gather.isPacked() &&
+                          Registers <= Tuning::GatheredPerStep);
+      })
+      .Case([&](SkewOp Skew) {
+        analyzeMixing(2 * getCrossLaneCost(Op), OptionalDim(Skew.getLanes()),
+                      /*UsesCrossLaneUnit=*/true);
+      })
+      .Case([&](JoinHalvesOp Join) {
+        analyzeMixing(1, OptionalDim(Join.getRows()),
+                      /*UsesCrossLaneUnit=*/false);
+      });
+}
+
+const Expr *ExprAnalysis::get(Value Array) {
+  if (!Array)
+    return nullptr;
+  if (auto Known = Exprs.find(Array); Known != Exprs.end())
+    return Known->second.get();
+  Operation *Op = Array.getDefiningOp();
+  TILE_CHECK(Op && isa<NestDialect>(Op->getDialect()),
+             "a tensor is not an expression");
+  auto Analyzed = std::make_unique<Expr>(Op, *this);
+  return (Exprs[Array] = std::move(Analyzed)).get();
+}
+
+const Buffer *ExprAnalysis::getBuffer(Value Array) {
+  std::unique_ptr<Buffer> &Known = Buffers[Array];
+  if (!Known)
+    Known = std::make_unique<Buffer>(Array);
+  return Known.get();
+}

@@ -1,0 +1,160 @@
+//===- LoopNest.cpp - What is known of a nest -----------------------------===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Dialect/Nest/Analysis/LoopNest.h"
+#include "tile/Cost/Tuning.h"
+#include <algorithm>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::nest;
+
+static bool areSame(const View *First, const View *Second) {
+  return First && Second && First->isSameAs(*Second);
+}
+
+void MemoryUses::add(Value Root, const Usage &Use) {
+  auto [Entry, IsNew] = ByRoot.try_emplace(Root, Use);
+  Entry->second.IsWritten |= Use.IsWritten;
+  if (!IsNew && !areSame(Entry->second.Pointwise, Use.Pointwise))
+    Entry->second.Pointwise = nullptr;
+}
+
+void MemoryUses::addReads(const Expr *Input, bool KeepsOrder) {
+  for (const BufferUse &Read : Input->getReads())
+    add(Read.Storage->getRoot(),
+        {KeepsOrder ? Read.Pointwise : nullptr, /*IsWritten=*/false});
+}
+
+void MemoryUses::add(const MemoryUses &Other, bool KeepsOrder) {
+  for (const auto &[Root, Use] : Other.ByRoot)
+    add(Root, {KeepsOrder ? Use.Pointwise : nullptr, Use.IsWritten});
+}
+
+void MemoryUses::add(const Statement &Added) {
+  const View &Target = Added.getView();
+  add(Target.Storage->getRoot(),
+      {Added.Update ? nullptr : &Target, /*IsWritten=*/true});
+  for (const Expr *Input : {Added.Source, Added.Mask})
+    if (Input)
+      addReads(Input, /*KeepsOrder=*/true);
+}
+
+Dependence MemoryUses::getDependence(const MemoryUses &Later) const {
+  Dependence Result = Dependence::None;
+  for (const auto &[Root, Use] : Later.ByRoot) {
+    auto Mine = ByRoot.find(Root);
+    if (Mine == ByRoot.end() || !(Use.IsWritten || Mine->second.IsWritten))
+      continue;
+    if (!areSame(Use.Pointwise, Mine->second.Pointwise))
+      return Dependence::Other;
+    Result = Dependence::Pointwise;
+  }
+  return Result;
+}
+
+void LoopNest::add(const Statement &Added) {
+  Statements.push_back(Added);
+  Uses.add(Added);
+  Packing =
+      std::max(Packing, Added.getView().Storage->getLayout().getPacking());
+  for (const Expr *Part : {Added.Target, Added.Source, Added.Mask})
+    Cost += Part ? Part->getCost() : 0;
+}
+
+LoopNest::LoopNest(LoopsOp Op, ExprAnalysis &Analysis)
+    : Op(Op), Layout(Op.getLayout()) {
+  for (Operation &Next : Op.getStatements().front()) {
+    auto Store = dyn_cast<StoreOp>(Next);
+    add({Next.getLoc(), Analysis.get(Next.getOperand(1)),
+         Analysis.get(Next.getOperand(0)),
+         Store ? Analysis.get(Store.getMask()) : nullptr,
+         dyn_cast<AccumulateOp>(Next)});
+  }
+  if (Op.getDriver()) {
+    Driver = Statements.front().Source;
+    for (const Expr *Operand : Driver->getOperands())
+      Uses.addReads(Operand, /*KeepsOrder=*/false);
+  }
+  if (LoopsOp Feeding = Op.getFeederNest()) {
+    Feeder = std::make_unique<LoopNest>(Feeding, Analysis);
+    Uses.add(Feeder->Uses, /*KeepsOrder=*/false);
+  }
+}
+
+LoopNest::LoopNest(AccumulateOp Update, ExprAnalysis &Analysis)
+    : Layout(Analysis.get(Update.getTotals())->getView().getLayout()) {
+  add({Update.getLoc(), Analysis.get(Update.getTotals()),
+       Analysis.get(Update.getIdentity())});
+}
+
+void LoopNest::absorb(LoopNest &&Later) {
+  for (const Statement &Next : Later.Statements)
+    add(Next);
+  Block &Mine = Op.getStatements().front();
+  Mine.getOperations().splice(Mine.end(),
+                              Later.Op.getStatements().front().getOperations());
+  Later.Op.erase();
+}
+
+void LoopNest::setFeeder(LoopNest &&Earlier) {
+  Op->moveBefore(Earlier.Op);
+  Block &Inside = Op.getFeeder().emplaceBlock();
+  Earlier.Op->moveBefore(&Inside, Inside.end());
+  Uses.add(Earlier.Uses, /*KeepsOrder=*/false);
+  Feeder = std::make_unique<LoopNest>(std::move(Earlier));
+}
+
+bool LoopNest::crossesLanes() const {
+  return llvm::any_of(Statements, [&](const Statement &Next) {
+    return Next.Source->crossesLanes() ||
+           (Layout.isReplicated() && !Next.Source->getLanes().CanReplicate);
+  });
+}
+
+/// How many of \p Count things to take at a time: near \p Limit, and without a
+/// remainder if that costs little.
+static int64_t chooseUnrollFactor(int64_t Count, int64_t Limit) {
+  for (int64_t Factor = std::min(Count, Limit); 2 * Factor >= Limit; --Factor)
+    if (Count % Factor == 0)
+      return Factor;
+  return std::clamp<int64_t>(Limit, 1, Count);
+}
+
+Shape LoopNest::chooseSteps(const Generation &Chip) const {
+  ArrayRef<int64_t> Sizes = Layout.getShape();
+  int64_t Affordable = std::max<int64_t>(Tuning::MaxBodyCost / Cost, 1);
+  if (Layout.getNumRegisters() <=
+      std::min(getMaxPromotedRegisters(Chip), Affordable))
+    return Shape(Sizes);
+
+  int64_t Registers =
+      std::clamp<int64_t>(Tuning::BodyCost / Cost, Tuning::MinBodyRegisters,
+                          Tuning::MaxBodyRegisters);
+  Shape Unit = Layout.getRegisterShape(RegisterHeight * Packing);
+  Shape Factors(Sizes.size(), 1);
+  int64_t Budget =
+      std::max<int64_t>(std::min(Registers, Affordable) / Packing, 1);
+  auto Grow = [&](unsigned Dim, int64_t Limit) {
+    Factors[Dim] = 1;
+    Factors[Dim] = chooseUnrollFactor(
+        llvm::divideCeilSigned(Sizes[Dim], Unit[Dim]),
+        std::max<int64_t>(Limit / llvm::product_of(Factors), 1));
+  };
+  Grow(*Layout.getSublaneDim(),
+       std::min(Budget, Tuning::PreferredStrips / Packing));
+  for (OptionalDim Dim : {Layout.getLaneDim(), Layout.getSublaneDim()})
+    if (Dim)
+      Grow(*Dim, Budget);
+  for (unsigned Dim : llvm::reverse(llvm::seq<unsigned>(Sizes.size())))
+    if (Dim != Layout.getLaneDim() && Dim != Layout.getSublaneDim())
+      Grow(Dim, Budget);
+
+  for (auto [Step, Factor] : llvm::zip_equal(Unit, Factors))
+    Step *= Factor;
+  return Unit;
+}

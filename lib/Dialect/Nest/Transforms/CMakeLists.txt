@@ -1,0 +1,7 @@
+add_tile_library(TileNestTransforms
+  FuseNests.cpp
+  PipelineNests.cpp
+
+  USES_MLIR
+  DEPENDS TileNestPassesIncGen
+  LINK_LIBS TileNestAnalysis)

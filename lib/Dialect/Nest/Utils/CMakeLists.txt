@@ -1,0 +1,5 @@
+add_tile_library(TileNestUtils
+  RegisterBuilder.cpp
+
+  USES_MLIR
+  LINK_LIBS TileNestAnalysis)

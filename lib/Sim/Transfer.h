@@ -1,0 +1,82 @@
+//===- Transfer.h - One DMA -------------------------------------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_SIM_TRANSFER_H
+#define TILE_LIB_SIM_TRANSFER_H
+
+#include "AddressMap.h"
+#include "Memory.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+
+namespace tile::sim {
+
+struct Op;
+
+struct Transfer {
+  /// One side of a copy, as an instruction gives it.
+  struct Endpoint {
+    AddressSpace Space;
+    int64_t Address;
+  };
+  struct Level {
+    int64_t Count;
+    /// In bytes, for the target and the source.
+    int64_t Strides[2];
+  };
+  enum Side : uint8_t { Target, Source };
+
+  const Op *Starter;
+  Endpoint Sides[2];
+  int64_t RunBytes;
+  llvm::SmallVector<Level, 3> Levels;
+  Range Extents[2] = {};
+  int64_t NumRuns = 1;
+  uint64_t EndCycle = 0;
+
+  int64_t getUnits() const { return NumRuns * RunBytes / DmaUnitBytes; }
+
+  /// Calls Visit with each run's two addresses, until it returns false.
+  bool forEachRun(auto Visit) const {
+    llvm::SmallVector<int64_t, 3> Index(Levels.size());
+    int64_t Addresses[] = {Sides[Target].Address, Sides[Source].Address};
+    for (int64_t Run = 0; Run != NumRuns; ++Run) {
+      if (!Visit(Addresses))
+        return false;
+      for (auto [I, L] : llvm::zip(Index, Levels)) {
+        bool Wraps = ++I == L.Count;
+        for (Side S : {Target, Source})
+          Addresses[S] += L.Strides[S] * (Wraps ? 1 - L.Count : 1);
+        if (!Wraps)
+          break;
+        I = 0;
+      }
+    }
+    return true;
+  }
+
+  bool touches(Side S, AddressSpace Space, Range Bytes) const {
+    return Sides[S].Space == Space && Extents[S].overlaps(Bytes) &&
+           !forEachRun([&](const int64_t *At) {
+             return !Bytes.overlaps({At[S], At[S] + RunBytes});
+           });
+  }
+
+  /// Tells the rows that it touches that it starts (1) or has ended (-1).
+  void countUses(MemorySet Memories, int Change) const {
+    forEachRun([&](const int64_t *At) {
+      for (Side S : {Target, Source})
+        Memories[Sides[S].Space].countDmaUse(At[S], At[S] + RunBytes,
+                                             S == Target, Change);
+      return true;
+    });
+  }
+};
+
+} // namespace tile::sim
+
+#endif // TILE_LIB_SIM_TRANSFER_H
