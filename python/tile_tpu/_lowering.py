@@ -17,4 +17,6 @@ def lower(
     mesh = jax.sharding.AbstractMesh((), (), abstract_device=device)
     with jax.sharding.use_abstract_mesh(mesh):
         jitted = jax.jit(function, keep_unused=True, donate_argnums=donated)
-        return jitted.trace(*arguments).lower(lowering_platforms=("tpu",))
+        traced: jax.stages.Traced = jitted.trace(*arguments)
+        lowered: jax.stages.Lowered = traced.lower(lowering_platforms=("tpu",))
+    return lowered

@@ -66,6 +66,8 @@ void TileTargetLowering::setScalarActions() {
   setOperationAction(ISD::SIGN_EXTEND_INREG, {MVT::i8, MVT::i16}, Expand);
   setOperationAction(ISD::GlobalAddress, {MVT::i32, MVT::i64}, Custom);
   setOperationAction(ISD::BlockAddress, MVT::i32, Custom);
+  // A switch becomes comparisons: no instruction gives the address of a table.
+  setMinimumJumpTableEntries(UINT_MAX);
   setOperationAction({ISD::BR_JT, ISD::STACKSAVE, ISD::STACKRESTORE},
                      MVT::Other, Expand);
   setOperationAction(

@@ -83,6 +83,23 @@ def test_indirect_control():
     check(text, [np.zeros(1, np.int32), np.int32(1)], np.array([-7], np.int32))
 
 
+def test_dense_switch():
+    cases = " ".join(f"i32 {n}, label %case{n}" for n in range(12))
+    blocks = "\n".join(
+        f"case{n}: store volatile i32 {n * n}, ptr %x\nbr label %end" for n in range(12)
+    )
+    text = f"""
+    define void @f(ptr %x, i32 %i) {{
+      switch i32 %i, label %end [{cases}]
+    {blocks}
+    end:
+      ret void
+    }}"""
+    for index, expected in [(0, 0), (7, 49), (11, 121), (12, -1)]:
+        inputs = [np.full(1, -1, np.int32), np.int32(index)]
+        check(text, inputs, np.array([expected], np.int32))
+
+
 def test_large_frames():
     """Each level of the recursion has a frame past the range of an immediate."""
     text = """

@@ -19,7 +19,7 @@ namespace tile::legalize {
 static constexpr int64_t MaxUnrolledSteps = 4;
 
 Value *Operand::materialize(Type *Ty) const {
-  if (const Expr *Given = getValue())
+  if (const IRValue *Given = getValue())
     return *Given;
   if (const auto *Number = std::get_if<APInt>(&Held))
     return ConstantInt::get(Ty, *Number);
@@ -32,47 +32,47 @@ Value *Operand::materialize(Type *Ty) const {
       Ty, APInt(64, Number).sextOrTrunc(Ty->getScalarSizeInBits()));
 }
 
-std::optional<int64_t> Expr::known() const {
+std::optional<int64_t> IRValue::known() const {
   const APInt *Number = nullptr;
   if (PatternMatch::match(V, PatternMatch::m_APInt(Number)))
     return Number->trySExtValue();
   return std::nullopt;
 }
 
-Expr Expr::like(const Operand &Other) const {
+IRValue IRValue::like(const Operand &Other) const {
   return {*E, Other.materialize(type())};
 }
 
-Expr Expr::bitcast(Type *Element) const {
+IRValue IRValue::bitcast(Type *Element) const {
   Type *Ty = type()->getWithNewType(Element);
   if (auto *Cast = dyn_cast<BitCastInst>(V); Cast && Cast->getSrcTy() == Ty)
     return E->operand(*Cast, 0);
   return {*E, E->CreateBitCast(V, Ty)};
 }
 
-Expr Expr::bits() const { return bitcast(E->getIntNTy(width())); }
+IRValue IRValue::bits() const { return bitcast(E->getIntNTy(width())); }
 
-Expr Expr::asFloat() const { return bitcast(E->getFloatTy()); }
+IRValue IRValue::asFloat() const { return bitcast(E->getFloatTy()); }
 
-Expr Expr::resize(unsigned Bits, bool Signed) const {
+IRValue IRValue::resize(unsigned Bits, bool Signed) const {
   return {*E, E->CreateIntCast(V, type()->getWithNewBitWidth(Bits), Signed)};
 }
 
-Expr Expr::toFloat() const {
+IRValue IRValue::toFloat() const {
   return {*E, E->CreateSIToFP(V, type()->getWithNewType(E->getFloatTy()))};
 }
 
-Expr Expr::toInt() const {
+IRValue IRValue::toInt() const {
   return {*E, E->CreateFPToSI(V, type()->getWithNewType(E->getInt32Ty()))};
 }
 
-static std::pair<Expr, Expr> unify(const Operand &A, const Operand &B) {
-  const Expr *Typed = A.getValue() ? A.getValue() : B.getValue();
+static std::pair<IRValue, IRValue> unify(const Operand &A, const Operand &B) {
+  const IRValue *Typed = A.getValue() ? A.getValue() : B.getValue();
   return {Typed->like(A), Typed->like(B)};
 }
 
 /// Returns the result of an integer operation that \p Y makes trivial.
-static Value *foldTrivial(Instruction::BinaryOps Opcode, Expr X, Expr Y) {
+static Value *foldTrivial(Instruction::BinaryOps Opcode, IRValue X, IRValue Y) {
   std::optional<int64_t> Number = Y.known();
   bool IsProduct = Opcode == Instruction::And || Opcode == Instruction::Mul;
   if (Number == 0)
@@ -84,8 +84,8 @@ static Value *foldTrivial(Instruction::BinaryOps Opcode, Expr X, Expr Y) {
   return nullptr;
 }
 
-Expr binary(Instruction::BinaryOps Int, const Operand &A, const Operand &B,
-            Instruction::BinaryOps Float) {
+IRValue binary(Instruction::BinaryOps Int, const Operand &A, const Operand &B,
+               Instruction::BinaryOps Float) {
   auto [X, Y] = unify(A, B);
   Emitter &E = X.emitter();
   if (X.isFloat())
@@ -96,28 +96,29 @@ Expr binary(Instruction::BinaryOps Int, const Operand &A, const Operand &B,
   return E(Folded ? Folded : E.CreateBinOp(Int, X, Y));
 }
 
-Expr compare(CmpInst::Predicate Int, const Operand &A, const Operand &B,
-             CmpInst::Predicate Float) {
+IRValue compare(CmpInst::Predicate Int, const Operand &A, const Operand &B,
+                CmpInst::Predicate Float) {
   auto [X, Y] = unify(A, B);
   Emitter &E = X.emitter();
   return E(E.CreateCmp(X.isFloat() ? Float : Int, X, Y));
 }
 
-Expr operator-(Expr X) {
+IRValue operator-(IRValue X) {
   return X.isFloat() ? X.emitter()(X.emitter().CreateFNeg(X)) : 0 - X;
 }
 
-Expr operator~(Expr X) { return X ^ -1; }
+IRValue operator~(IRValue X) { return X ^ -1; }
 
-Expr sar(Expr X, const Operand &Amount) {
+IRValue sar(IRValue X, const Operand &Amount) {
   return binary(Instruction::AShr, X, Amount);
 }
 
-Expr ult(const Operand &A, const Operand &B) {
+IRValue ult(const Operand &A, const Operand &B) {
   return compare(CmpInst::ICMP_ULT, A, B);
 }
 
-Expr choose(Expr Condition, const Operand &IfSet, const Operand &IfClear) {
+IRValue choose(IRValue Condition, const Operand &IfSet,
+               const Operand &IfClear) {
   auto [X, Y] = unify(IfSet, IfClear);
   if (std::optional<int64_t> Known = Condition.known())
     return *Known ? X : Y;
@@ -125,41 +126,41 @@ Expr choose(Expr Condition, const Operand &IfSet, const Operand &IfClear) {
   return X.value() == Y.value() ? X : E(E.CreateSelect(Condition, X, Y));
 }
 
-Expr apply(Intrinsic::ID ID, Expr X) {
+IRValue apply(Intrinsic::ID ID, IRValue X) {
   return X.emitter()(X.emitter().CreateUnaryIntrinsic(ID, X));
 }
 
-Expr apply(Intrinsic::ID ID, Expr X, const Operand &Y) {
+IRValue apply(Intrinsic::ID ID, IRValue X, const Operand &Y) {
   return X.emitter()(X.emitter().CreateBinaryIntrinsic(ID, X, X.like(Y)));
 }
 
-Expr lesser(Expr X, const Operand &Y) {
+IRValue lesser(IRValue X, const Operand &Y) {
   return apply(X.isFloat() ? Intrinsic::minimum : Intrinsic::smin, X, Y);
 }
 
-Expr greater(Expr X, const Operand &Y) {
+IRValue greater(IRValue X, const Operand &Y) {
   return apply(X.isFloat() ? Intrinsic::maximum : Intrinsic::smax, X, Y);
 }
 
-Expr clamp(Expr X, const Operand &Low, const Operand &High) {
+IRValue clamp(IRValue X, const Operand &Low, const Operand &High) {
   return lesser(greater(X, Low), High);
 }
 
-Expr magnitude(Expr X) {
+IRValue magnitude(IRValue X) {
   return X.isFloat() ? apply(Intrinsic::fabs, X) : greater(X, -X);
 }
 
-Expr leadingZeros(Expr X) {
+IRValue leadingZeros(IRValue X) {
   return apply(Intrinsic::ctlz, X, X.emitter()(X.emitter().getFalse()));
 }
 
 // NOLINTNEXTLINE(misc-redundant-expression)
-Expr isNaN(Expr X) { return X != X; }
+IRValue isNaN(IRValue X) { return X != X; }
 
-Expr isNegative(Expr X) { return X.bits() < 0; }
+IRValue isNegative(IRValue X) { return X.bits() < 0; }
 
-Expr flipSign(Expr X, Expr Sign) {
-  Expr Flipped = X.bits() ^ (Sign.bits() & APInt::getSignMask(X.width()));
+IRValue flipSign(IRValue X, IRValue Sign) {
+  IRValue Flipped = X.bits() ^ (Sign.bits() & APInt::getSignMask(X.width()));
   return Flipped.bitcast(X.type()->getScalarType());
 }
 
@@ -191,11 +192,11 @@ Emitter::Emitter(Module &M, const Machine &Target)
                     [this](Instruction *I) { Emitted.push_back(I); })),
       M(M), Target(Target) {}
 
-Expr Emitter::call(const Twine &Name, ArrayRef<Value *> Arguments) {
+IRValue Emitter::call(const Twine &Name, ArrayRef<Value *> Arguments) {
   return {*this, createOperation(*this, Name, Arguments)};
 }
 
-Expr Emitter::splat(Expr Scalar) {
+IRValue Emitter::splat(IRValue Scalar) {
   if (isa<UndefValue>(Scalar.value()))
     Scalar = Scalar.like(0);
   if (auto *Number = dyn_cast<ConstantData>(Scalar.value()))
@@ -206,8 +207,8 @@ Expr Emitter::splat(Expr Scalar) {
   return call(Scalar.isFloat() ? "splat.f32" : "splat", {Scalar});
 }
 
-Expr Emitter::rectangle(const Operand &Top, const Operand &Bottom,
-                        const Operand &Left, const Operand &Right) {
+IRValue Emitter::rectangle(const Operand &Top, const Operand &Bottom,
+                           const Operand &Left, const Operand &Right) {
   Type *Int = getInt32Ty();
   return call("mask.rect", {Top.materialize(Int), Bottom.materialize(Int),
                             Left.materialize(Int), Right.materialize(Int)});
@@ -222,10 +223,10 @@ static bool isSplat(Value *V) {
   return Operation && StringRef(Operation->Name).starts_with("splat");
 }
 
-static Expr rotate(StringRef Name, unsigned Extent, Expr X,
-                   const Operand &Distance) {
+static IRValue rotate(StringRef Name, unsigned Extent, IRValue X,
+                      const Operand &Distance) {
   Emitter &E = X.emitter();
-  Expr Steps = E(Distance.materialize(E.getInt32Ty()));
+  IRValue Steps = E(Distance.materialize(E.getInt32Ty()));
   if (Steps.known())
     Steps = Steps & (Extent - 1);
   if (Steps.known() == 0 || isSplat(X))
@@ -233,24 +234,25 @@ static Expr rotate(StringRef Name, unsigned Extent, Expr X,
   return E.call(Name, {X.bits(), Steps}).bitcast(X.type()->getScalarType());
 }
 
-Expr Emitter::rotateLanes(Expr X, const Operand &Distance) {
+IRValue Emitter::rotateLanes(IRValue X, const Operand &Distance) {
   return rotate("xlu.rotate", NumLanes, X, Distance);
 }
 
-Expr Emitter::rotateSublanes(Expr X, const Operand &Distance) {
+IRValue Emitter::rotateSublanes(IRValue X, const Operand &Distance) {
   return rotate("rotate.sublanes", NumSublanes, X, Distance);
 }
 
-Expr Emitter::transcendental(StringRef Name, Expr X) {
+IRValue Emitter::transcendental(StringRef Name, IRValue X) {
   if (X.isVector())
     return call("eup." + Name + ".f32", {X});
   return call("extract", {transcendental(Name, splat(X)).bits()}).asFloat();
 }
 
-Exprs Emitter::repeat(const Operand &Count, ArrayRef<Expr> Initial,
-                      function_ref<Exprs(Expr, ArrayRef<Expr>)> Step) {
-  Expr Steps = scalar(0).like(Count);
-  Exprs State(Initial);
+IRValues
+Emitter::repeat(const Operand &Count, ArrayRef<IRValue> Initial,
+                function_ref<IRValues(IRValue, ArrayRef<IRValue>)> Step) {
+  IRValue Steps = scalar(0).like(Count);
+  IRValues State(Initial);
   if (auto Known = Steps.known(); Known && *Known <= MaxUnrolledSteps) {
     for (int64_t Number = 0; Number < *Known; ++Number)
       State = Step(scalar(Number), State);
@@ -265,25 +267,25 @@ Exprs Emitter::repeat(const Operand &Count, ArrayRef<Expr> Initial,
   SetInsertPoint(Before);
   CreateCondBr(Steps == 0, After, Loop);
 
-  auto Carry = [&](Expr Start) {
+  auto Carry = [&](IRValue Start) {
     PHINode *Phi = CreatePHI(Start.type(), 2);
     Phi->addIncoming(Start, Before);
-    return Expr(*this, Phi);
+    return IRValue(*this, Phi);
   };
   SetInsertPoint(Loop);
-  Expr Number = Carry(scalar(0));
+  IRValue Number = Carry(scalar(0));
   State = to_vector<4>(map_range(Initial, Carry));
-  Expr Following = Number + 1;
+  IRValue Following = Number + 1;
   // A step may split the block again, which needs a terminator.
   Instruction *Latch = CreateCondBr(Following == Steps, After, Loop);
   SetInsertPoint(Loop, Latch->getIterator());
-  Exprs Next = Step(Number, State);
+  IRValues Next = Step(Number, State);
 
   SetInsertPoint(After, After->begin());
-  Exprs Last = to_vector<4>(map_range(Initial, Carry));
+  IRValues Last = to_vector<4>(map_range(Initial, Carry));
   cast<PHINode>(Number.value())->addIncoming(Following, Latch->getParent());
   for (auto [Carried, Final, Value] : zip_equal(State, Last, Next))
-    for (Expr Phi : {Carried, Final})
+    for (IRValue Phi : {Carried, Final})
       cast<PHINode>(Phi.value())->addIncoming(Value, Latch->getParent());
   return Last;
 }

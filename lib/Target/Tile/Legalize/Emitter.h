@@ -21,9 +21,9 @@ class Emitter;
 class Operand;
 
 /// A scalar or vector value whose operators emit instructions.
-class Expr {
+class IRValue {
 public:
-  Expr(Emitter &E, llvm::Value *V) : E(&E), V(V) {}
+  IRValue(Emitter &E, llvm::Value *V) : E(&E), V(V) {}
 
   operator llvm::Value *() const { return V; }
   explicit operator bool() const = delete;
@@ -41,56 +41,56 @@ public:
   std::optional<int64_t> known() const;
 
   /// Gives a number this value's type.
-  Expr like(const Operand &Other) const;
+  IRValue like(const Operand &Other) const;
 
   // These keep the shape and change the type of the elements.
-  Expr bitcast(llvm::Type *Element) const;
-  Expr bits() const;
-  Expr asFloat() const;
-  Expr resize(unsigned Bits, bool Signed = false) const;
+  IRValue bitcast(llvm::Type *Element) const;
+  IRValue bits() const;
+  IRValue asFloat() const;
+  IRValue resize(unsigned Bits, bool Signed = false) const;
   /// Converts between f32 and signed i32.
-  Expr toFloat() const;
-  Expr toInt() const;
+  IRValue toFloat() const;
+  IRValue toInt() const;
 
 private:
   Emitter *E;
   llvm::Value *V;
 };
 
-using Exprs = llvm::SmallVector<Expr, 4>;
+using IRValues = llvm::SmallVector<IRValue, 4>;
 
 /// A value, or a number that takes the type of the value it is used with.
 class Operand {
 public:
-  Operand(Expr Value) : Held(Value) {}
+  Operand(IRValue Value) : Held(Value) {}
   Operand(std::integral auto Number) : Held(static_cast<int64_t>(Number)) {}
   Operand(std::floating_point auto Number)
       : Held(static_cast<double>(Number)) {}
   Operand(const llvm::APInt &Number) : Held(Number) {}
 
-  const Expr *getValue() const { return std::get_if<Expr>(&Held); }
+  const IRValue *getValue() const { return std::get_if<IRValue>(&Held); }
   llvm::Value *materialize(llvm::Type *Ty) const;
 
 private:
-  std::variant<Expr, int64_t, double, llvm::APInt> Held;
+  std::variant<IRValue, int64_t, double, llvm::APInt> Held;
 };
 
 /// Uses \p Float in place of \p Int on floats.
-Expr binary(
-    llvm::Instruction::BinaryOps Int, const Operand &A, const Operand &B,
-    llvm::Instruction::BinaryOps Float = llvm::Instruction::BinaryOpsEnd);
-Expr compare(
-    llvm::CmpInst::Predicate Int, const Operand &A, const Operand &B,
-    llvm::CmpInst::Predicate Float = llvm::CmpInst::BAD_FCMP_PREDICATE);
+IRValue
+binary(llvm::Instruction::BinaryOps Int, const Operand &A, const Operand &B,
+       llvm::Instruction::BinaryOps Float = llvm::Instruction::BinaryOpsEnd);
+IRValue
+compare(llvm::CmpInst::Predicate Int, const Operand &A, const Operand &B,
+        llvm::CmpInst::Predicate Float = llvm::CmpInst::BAD_FCMP_PREDICATE);
 
 template <typename A, typename B>
-concept HasExpr = std::same_as<A, Expr> || std::same_as<B, Expr>;
+concept HasExpr = std::same_as<A, IRValue> || std::same_as<B, IRValue>;
 
 // Comparisons are signed or ordered, but for `!=`, and `>>` shifts zeros in.
 #define TILE_EXPR_OPERATOR(Symbol, Emit, Int, ...)                             \
   template <typename A, typename B>                                            \
     requires HasExpr<A, B>                                                     \
-  Expr operator Symbol(const A &X, const B &Y) {                               \
+  IRValue operator Symbol(const A &X, const B &Y) {                            \
     return Emit(llvm::Int, X, Y __VA_OPT__(, llvm::__VA_ARGS__));              \
   }
 TILE_EXPR_OPERATOR(+, binary, Instruction::Add, Instruction::FAdd)
@@ -109,25 +109,25 @@ TILE_EXPR_OPERATOR(>, compare, CmpInst::ICMP_SGT, CmpInst::FCMP_OGT)
 TILE_EXPR_OPERATOR(>=, compare, CmpInst::ICMP_SGE, CmpInst::FCMP_OGE)
 #undef TILE_EXPR_OPERATOR
 
-Expr operator-(Expr X);
-Expr operator~(Expr X);
-Expr sar(Expr X, const Operand &Amount);
-Expr ult(const Operand &A, const Operand &B);
-Expr choose(Expr Condition, const Operand &IfSet, const Operand &IfClear);
+IRValue operator-(IRValue X);
+IRValue operator~(IRValue X);
+IRValue sar(IRValue X, const Operand &Amount);
+IRValue ult(const Operand &A, const Operand &B);
+IRValue choose(IRValue Condition, const Operand &IfSet, const Operand &IfClear);
 /// Calls an intrinsic whose operands and result have one type.
-Expr apply(llvm::Intrinsic::ID ID, Expr X);
-Expr apply(llvm::Intrinsic::ID ID, Expr X, const Operand &Y);
+IRValue apply(llvm::Intrinsic::ID ID, IRValue X);
+IRValue apply(llvm::Intrinsic::ID ID, IRValue X, const Operand &Y);
 /// Signed for integers; a NaN wins among floats.
-Expr lesser(Expr X, const Operand &Y);
-Expr greater(Expr X, const Operand &Y);
-Expr clamp(Expr X, const Operand &Low, const Operand &High);
-Expr magnitude(Expr X);
-Expr leadingZeros(Expr X);
-Expr isNaN(Expr X);
+IRValue lesser(IRValue X, const Operand &Y);
+IRValue greater(IRValue X, const Operand &Y);
+IRValue clamp(IRValue X, const Operand &Low, const Operand &High);
+IRValue magnitude(IRValue X);
+IRValue leadingZeros(IRValue X);
+IRValue isNaN(IRValue X);
 /// Whether the sign bit of a float is set.
-Expr isNegative(Expr X);
+IRValue isNegative(IRValue X);
 /// Negates the float \p X where the float \p Sign has its sign bit set.
-Expr flipSign(Expr X, Expr Sign);
+IRValue flipSign(IRValue X, IRValue Sign);
 
 /// Whether \p Ty is one of the three vector types that a register holds.
 bool isRegisterType(const llvm::Type *Ty);
@@ -152,37 +152,39 @@ public:
     return std::exchange(Emitted, {});
   }
 
-  Expr operator()(llvm::Value *V) { return {*this, V}; }
-  Expr operand(const llvm::User &U, unsigned N) {
+  IRValue operator()(llvm::Value *V) { return {*this, V}; }
+  IRValue operand(const llvm::User &U, unsigned N) {
     return {*this, U.getOperand(N)};
   }
-  Expr scalar(int64_t Number) { return {*this, getInt32(Number)}; }
+  IRValue scalar(int64_t Number) { return {*this, getInt32(Number)}; }
   /// A register with \p Number in every word.
-  Expr words(int64_t Number) { return splat(scalar(Number)); }
+  IRValue words(int64_t Number) { return splat(scalar(Number)); }
   llvm::VectorType *getRegisterType(llvm::Type *Element) const {
     return llvm::FixedVectorType::get(Element, NumWords);
   }
 
   /// Calls llvm.tile.<Name>.
-  Expr call(const llvm::Twine &Name, llvm::ArrayRef<llvm::Value *> Arguments);
+  IRValue call(const llvm::Twine &Name,
+               llvm::ArrayRef<llvm::Value *> Arguments);
   /// Fills a register with an i32, a float or an i1.
-  Expr splat(Expr Scalar);
-  Expr iota() { return call("iota", {}); }
-  Expr sublaneNumbers() { return iota() >> llvm::Log2_32(NumLanes); }
-  Expr laneNumbers() { return iota() & (NumLanes - 1); }
+  IRValue splat(IRValue Scalar);
+  IRValue iota() { return call("iota", {}); }
+  IRValue sublaneNumbers() { return iota() >> llvm::Log2_32(NumLanes); }
+  IRValue laneNumbers() { return iota() & (NumLanes - 1); }
   /// The mask of sublanes [Top, Bottom) and lanes [Left, Right).
-  Expr rectangle(const Operand &Top, const Operand &Bottom, const Operand &Left,
-                 const Operand &Right);
+  IRValue rectangle(const Operand &Top, const Operand &Bottom,
+                    const Operand &Left, const Operand &Right);
   /// Moves each word up by a scalar distance, wrapping around.
-  Expr rotateLanes(Expr X, const Operand &Distance);
-  Expr rotateSublanes(Expr X, const Operand &Distance);
+  IRValue rotateLanes(IRValue X, const Operand &Distance);
+  IRValue rotateSublanes(IRValue X, const Operand &Distance);
   /// Applies a function of the transcendental unit to a float or a register.
-  Expr transcendental(llvm::StringRef Name, Expr X);
+  IRValue transcendental(llvm::StringRef Name, IRValue X);
 
   /// Emits a loop of \p Count steps, which may be 0, and returns its last
   /// state. A step gets its number and the state, and returns the next state.
-  Exprs repeat(const Operand &Count, llvm::ArrayRef<Expr> Initial,
-               llvm::function_ref<Exprs(Expr, llvm::ArrayRef<Expr>)> Step);
+  IRValues
+  repeat(const Operand &Count, llvm::ArrayRef<IRValue> Initial,
+         llvm::function_ref<IRValues(IRValue, llvm::ArrayRef<IRValue>)> Step);
 
 private:
   llvm::Module &M;

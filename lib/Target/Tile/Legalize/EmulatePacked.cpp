@@ -42,26 +42,27 @@ StringRef getPackedOperation(const Instruction &I) {
 }
 
 /// Builds words from the low \p Bits bits of each field's value.
-static Expr joinFields(unsigned Bits, function_ref<Expr(unsigned)> Field) {
-  Expr Words = extractField(Field(0), 0, Bits, false);
+static IRValue joinFields(unsigned Bits,
+                          function_ref<IRValue(unsigned)> Field) {
+  IRValue Words = extractField(Field(0), 0, Bits, false);
   for (unsigned Number = 1; Number < 32 / Bits; ++Number)
     Words = Words | extractField(Field(Number), 0, Bits, false)
                         << Number * Bits;
   return Words;
 }
 
-static Expr getField(Expr Words, unsigned Bits, unsigned Number,
-                     bool Signed = false) {
+static IRValue getField(IRValue Words, unsigned Bits, unsigned Number,
+                        bool Signed = false) {
   return extractField(Words, Number * Bits, Bits, Signed);
 }
 
-static Expr getFloat(Expr Words, unsigned Half) {
+static IRValue getFloat(IRValue Words, unsigned Half) {
   Emitter &E = Words.emitter();
   return E.call("unpack.i.bf16", {Words, E.scalar(Half)});
 }
 
-static Expr joinFloats(function_ref<Expr(unsigned)> Half) {
-  Expr Low = Half(0), High = Half(1);
+static IRValue joinFloats(function_ref<IRValue(unsigned)> Half) {
+  IRValue Low = Half(0), High = Half(1);
   return Low.emitter().call("pack.i.bf16", {Low, High});
 }
 
@@ -79,13 +80,13 @@ static uint32_t getBF16Bits(APFloat Number) {
 
 /// Makes bf16 of the small floats in the halves of \p Codes, whose signs are
 /// extended.
-static Expr widenHalves(Expr Codes, const fltSemantics &Format) {
+static IRValue widenHalves(IRValue Codes, const fltSemantics &Format) {
   constexpr unsigned Fraction = 7, Bias = 127, Halves = 0x10001;
   Emitter &E = Codes.emitter();
   unsigned Bits = APFloat::getSizeInBits(Format);
   // A packed register has a row for each of 16 codes.
   if (Bits == 4 && E.has(Feature::GatherPacked)) {
-    Expr Table = constantWords(E, [&](unsigned Word) {
+    IRValue Table = constantWords(E, [&](unsigned Word) {
       auto Entry = [&](unsigned Code) {
         return getBF16Bits(APFloat(Format, APInt(Bits, Code)));
       };
@@ -95,17 +96,17 @@ static Expr widenHalves(Expr Codes, const fltSemantics &Format) {
   }
 
   auto Both = [&](uint32_t Half) { return E.words(Half * Halves); };
-  auto Call = [&](StringRef Name, Expr A, Expr B) {
+  auto Call = [&](StringRef Name, IRValue A, IRValue B) {
     return E.call(Name + ".bf16", {A, B});
   };
   unsigned Shift = Fraction + 1 - APFloat::semanticsPrecision(Format);
-  Expr Size =
+  IRValue Size =
       Codes << Shift & Both(maskTrailingOnes<uint32_t>(Bits - 1) << Shift);
   uint32_t Least = (Bias + APFloat::semanticsMinExponent(Format)) << Fraction;
   // Read as if it were normal, a subnormal x gives (x + least) / 2. Undoing
   // that makes only normal numbers larger.
-  Expr Normal = Size + Both(Least - (1 << Fraction));
-  Expr Result =
+  IRValue Normal = Size + Both(Least - (1 << Fraction));
+  IRValue Result =
       Call("min", Normal, Call("sub", Size + Both(Least), Both(Least)));
   uint32_t Largest = getBF16Bits(APFloat::getLargest(Format));
   if (APFloat::semanticsHasInf(Format)) {
@@ -121,13 +122,13 @@ static Expr widenHalves(Expr Codes, const fltSemantics &Format) {
 }
 
 /// Makes bf16 of 16 neighbouring rows, by way of the integer unpacks.
-static Expr unpackToFloats(StringRef Type, unsigned Bits, Expr X,
-                           unsigned Part) {
+static IRValue unpackToFloats(StringRef Type, unsigned Bits, IRValue X,
+                              unsigned Part) {
   Emitter &E = X.emitter();
   auto Strip = [&](unsigned Half) {
     return E.call("unpack.c.s" + Twine(Bits), {X, E.scalar(2 * Part + Half)});
   };
-  Expr Top = Strip(0), Bottom = Strip(1);
+  IRValue Top = Strip(0), Bottom = Strip(1);
   if (Type.starts_with("s"))
     return E.call("pack.c.bf16", {Top.toFloat(), Bottom.toFloat()});
   const fltSemantics &Format = getSmallFormat(Type);
@@ -138,13 +139,14 @@ static Expr unpackToFloats(StringRef Type, unsigned Bits, Expr X,
 }
 
 /// \p Types is the end of the operation's name, such as "b8" or "e5m2.bf16".
-static Expr emulatePack(StringRef Types, bool Interleaved, Expr A, Expr B) {
+static IRValue emulatePack(StringRef Types, bool Interleaved, IRValue A,
+                           IRValue B) {
   auto [To, From] = Types.split('.');
   unsigned Bits = To == "b4" ? 4 : 8, PerSource = 16 / Bits;
-  auto Convert = [&](Expr Words, unsigned Number) {
+  auto Convert = [&](IRValue Words, unsigned Number) {
     if (From.empty())
       return Words >> 2 * Bits * Number;
-    Expr X = getFloat(Words, Number);
+    IRValue X = getFloat(Words, Number);
     if (To == "s8")
       return choose(isNaN(X), 0, clamp(X, INT8_MIN, INT8_MAX)).toInt();
     return narrowFloat(X, getSmallFormat(To));
@@ -159,15 +161,15 @@ static Expr emulatePack(StringRef Types, bool Interleaved, Expr A, Expr B) {
       return (Word / NumLanes * 2 + First) * NumLanes + Word % NumLanes;
     });
   };
-  Expr Even = EverySecondSublane(0), Odd = EverySecondSublane(1);
+  IRValue Even = EverySecondSublane(0), Odd = EverySecondSublane(1);
   return joinFields(Bits, [&](unsigned Field) {
     return Convert(Field < PerSource ? Even : Odd, Field % PerSource);
   });
 }
 
 /// \p Types is the end of the operation's name, such as "u4" or "bf16.s8".
-static Expr emulateUnpack(StringRef Types, bool Interleaved, Expr X,
-                          unsigned Part) {
+static IRValue emulateUnpack(StringRef Types, bool Interleaved, IRValue X,
+                             unsigned Part) {
   Emitter &E = X.emitter();
   bool ToFloats = Types.consume_front("bf16.");
   unsigned Bits = Types.ends_with("4") || Types == "e2m1" ? 4 : 8;
@@ -194,8 +196,9 @@ static Expr emulateUnpack(StringRef Types, bool Interleaved, Expr X,
   });
 }
 
-static Expr emulateSelect(unsigned Bits, Expr Condition, Expr A, Expr B) {
-  Expr Result = B;
+static IRValue emulateSelect(unsigned Bits, IRValue Condition, IRValue A,
+                             IRValue B) {
+  IRValue Result = B;
   for (unsigned Bit = 0; Bit < 32; Bit += Bits) {
     uint32_t Field = maskTrailingOnes<uint32_t>(Bits) << Bit;
     Result = Result ^ choose((Condition & Field) != 0, (A ^ B) & Field, 0);
@@ -203,17 +206,17 @@ static Expr emulateSelect(unsigned Bits, Expr Condition, Expr A, Expr B) {
   return Result;
 }
 
-static Expr emulateSublaneGather(unsigned Bits, Expr X, Expr Index) {
+static IRValue emulateSublaneGather(unsigned Bits, IRValue X, IRValue Index) {
   Emitter &E = X.emitter();
   unsigned PerWord = 32 / Bits;
   return joinFields(Bits, [&](unsigned Field) {
-    Expr Row = Index >> Field * Bits;
+    IRValue Row = Index >> Field * Bits;
     return E.call("gather.sublanes", {X, Row >> Log2_32(PerWord)}) >>
            ((Row & (PerWord - 1)) << Log2_32(Bits));
   });
 }
 
-static Expr emulateComparison(StringRef Name, Expr A, Expr B) {
+static IRValue emulateComparison(StringRef Name, IRValue A, IRValue B) {
   auto Predicate = *find_if(CmpInst::FCmpPredicates(), [&](auto Candidate) {
     return CmpInst::getPredicateName(Candidate) == Name;
   });
@@ -223,13 +226,13 @@ static Expr emulateComparison(StringRef Name, Expr A, Expr B) {
   });
 }
 
-static Expr emulateOnFloats(StringRef Name, ArrayRef<Expr> Args) {
+static IRValue emulateOnFloats(StringRef Name, ArrayRef<IRValue> Args) {
   Emitter &E = Args[0].emitter();
   return joinFloats([&](unsigned Half) {
-    Expr X = getFloat(Args[0], Half);
+    IRValue X = getFloat(Args[0], Half);
     if (Args.size() == 1)
       return E.call(Name + ".f32", {X});
-    Expr Y = getFloat(Args[1], Half);
+    IRValue Y = getFloat(Args[1], Half);
     if (Name == "min" || Name == "max")
       return Name == "min" ? lesser(X, Y) : greater(X, Y);
     return Name == "add" ? X + Y : Name == "sub" ? X - Y : X * Y;
@@ -238,7 +241,7 @@ static Expr emulateOnFloats(StringRef Name, ArrayRef<Expr> Args) {
 
 Replacement emulatePackedOperation(Emitter &E, CallInst &Call) {
   StringRef Name = getCalledOperation(Call)->Name;
-  Exprs Args = getOperands(E, Call);
+  IRValues Args = getOperands(E, Call);
   unsigned Bits = Name.ends_with("8") ? 8 : 16;
   if (Name.consume_front("pack."))
     return emulatePack(Name.drop_front(2), Name[0] == 'i', Args[0], Args[1]);
@@ -255,7 +258,7 @@ Replacement emulatePackedOperation(Emitter &E, CallInst &Call) {
     });
   if (Name.consume_back(".i16"))
     return joinFields(16, [&](unsigned Half) {
-      Expr X = Args[0] >> 16 * Half, Y = Args[1] >> 16 * Half;
+      IRValue X = Args[0] >> 16 * Half, Y = Args[1] >> 16 * Half;
       return Name == "add" ? X + Y : X - Y;
     });
   Name.consume_back(".bf16");

@@ -17,7 +17,7 @@ static bool isInVMEM(const Value *Pointer) {
 }
 
 /// Calls \p Visit with the number, address and alignment of each member.
-static void forEachMember(Expr Pointer, Align Alignment, Type *Aggregate,
+static void forEachMember(IRValue Pointer, Align Alignment, Type *Aggregate,
                           function_ref<void(unsigned, Value *, Align)> Visit) {
   Emitter &E = Pointer.emitter();
   for (unsigned Member = 0; Member < countMembers(Aggregate); ++Member) {
@@ -33,19 +33,19 @@ namespace {
 /// A vector whose elements are loaded or stored one at a time.
 struct ElementAccess {
   /// What is stored, or what the disabled elements of a load keep.
-  Expr Data;
+  IRValue Data;
   bool Stores;
   /// A pointer to the first element, or one to each.
-  Expr Pointer;
+  IRValue Pointer;
   Align Alignment;
-  std::optional<Expr> Mask = std::nullopt;
+  std::optional<IRValue> Mask = std::nullopt;
   /// Whether disabled elements take no room in memory.
   bool Compressed = false;
 };
 
 } // namespace
 
-static Expr addressOf(const ElementAccess &Access, Expr Index) {
+static IRValue addressOf(const ElementAccess &Access, IRValue Index) {
   Emitter &E = Index.emitter();
   if (Access.Pointer.isVector())
     return E(E.CreateExtractElement(Access.Pointer, Index));
@@ -62,18 +62,18 @@ static Value *accessElements(const ElementAccess &Access) {
     Alignment =
         commonAlignment(Alignment, E.getDataLayout().getTypeStoreSize(Element));
 
-  auto Step = [&](Expr Index, ArrayRef<Expr> State) -> Exprs {
-    Expr Enabled = E.scalar(1), Done = State[1];
+  auto Step = [&](IRValue Index, ArrayRef<IRValue> State) -> IRValues {
+    IRValue Enabled = E.scalar(1), Done = State[1];
     if (Access.Mask)
       Enabled = E(E.CreateExtractElement(*Access.Mask, Index)).resize(32);
-    auto Move = [&](Expr, ArrayRef<Expr> Data) -> Exprs {
-      Expr Address = addressOf(Access, Access.Compressed ? Done : Index);
+    auto Move = [&](IRValue, ArrayRef<IRValue> Data) -> IRValues {
+      IRValue Address = addressOf(Access, Access.Compressed ? Done : Index);
       if (!Access.Stores)
         return {E(E.CreateInsertElement(
             Data[0], E.CreateAlignedLoad(Element, Address, Alignment), Index))};
       E.CreateAlignedStore(E.CreateExtractElement(Access.Data, Index), Address,
                            Alignment);
-      return Exprs(Data);
+      return IRValues(Data);
     };
     return {E.repeat(Enabled, State[0], Move)[0], Done + Enabled};
   };
@@ -97,7 +97,7 @@ static ByteRange getRange(Emitter &E, Instruction &Access) {
 
 static Replacement expandLoad(Emitter &E, LoadInst &Load) {
   Type *Ty = Load.getType();
-  Expr Pointer = E(Load.getPointerOperand());
+  IRValue Pointer = E(Load.getPointerOperand());
   if (Ty->isAggregateType()) {
     Value *Result = PoisonValue::get(Ty);
     forEachMember(Pointer, Load.getAlign(), Ty,
@@ -125,8 +125,8 @@ static Replacement expandLoad(Emitter &E, LoadInst &Load) {
 }
 
 static Replacement expandStore(Emitter &E, StoreInst &Store) {
-  Expr Data = E(Store.getValueOperand()),
-       Pointer = E(Store.getPointerOperand());
+  IRValue Data = E(Store.getValueOperand()),
+          Pointer = E(Store.getPointerOperand());
   Type *Ty = Data.type();
   if (Ty->isAggregateType())
     forEachMember(Pointer, Store.getAlign(), Ty,
@@ -163,8 +163,8 @@ static Replacement expandMasked(Emitter &E, IntrinsicInst &Call, bool Stores) {
 
 /// Copies or fills \p Size bytes at \p Offset, all of which are read before any
 /// is written.
-static void movePiece(Emitter &E, MemIntrinsic &Call, Expr Offset, Expr Size,
-                      unsigned MaxSize, bool InRows) {
+static void movePiece(Emitter &E, MemIntrinsic &Call, IRValue Offset,
+                      IRValue Size, unsigned MaxSize, bool InRows) {
   auto Locate = [&](Value *Pointer, MaybeAlign Alignment) {
     ByteRange Range = ByteRange::get(
         E(Offset.known() == 0 ? Pointer : E.CreatePtrAdd(Pointer, Offset)),
@@ -174,7 +174,7 @@ static void movePiece(Emitter &E, MemIntrinsic &Call, Expr Offset, Expr Size,
   };
   Type *Unit = E.getIntNTy(InRows ? 32 : 8 * MaxSize);
   ByteRange To = Locate(Call.getRawDest(), Call.getDestAlign());
-  std::optional<Expr> Data;
+  std::optional<IRValue> Data;
   if (auto *Fill = dyn_cast<MemSetInst>(&Call)) {
     Data = (E(Fill->getValue()).resize(32) * 0x01010101)
                .resize(Unit->getIntegerBitWidth());
@@ -196,19 +196,20 @@ static void movePiece(Emitter &E, MemIntrinsic &Call, Expr Offset, Expr Size,
 static void expandBulk(Emitter &E, MemIntrinsic &Call) {
   auto *Copy = dyn_cast<MemTransferInst>(&Call);
   Value *To = Call.getRawDest(), *From = Copy ? Copy->getRawSource() : To;
-  Expr Length = E(Call.getLength()).resize(32);
+  IRValue Length = E(Call.getLength()).resize(32);
   bool InRows = isInVMEM(To) && isInVMEM(From);
   unsigned Piece = RegisterBytes;
   if (!InRows)
     Piece = Length.known().value_or(1) % 4 == 0 ? 4 : 1;
 
-  Expr Count = (Length + (Piece - 1)) >> Log2_32(Piece);
-  Expr Backwards = E(E.getFalse());
+  IRValue Count = (Length + (Piece - 1)) >> Log2_32(Piece);
+  IRValue Backwards = E(E.getFalse());
   if (isa<MemMoveInst>(Call) && To->getType() == From->getType() &&
       Count.known() != 1)
     Backwards = E(E.CreateICmpUGT(To, From));
-  E.repeat(Count, {}, [&](Expr Step, ArrayRef<Expr>) -> Exprs {
-    Expr Offset = choose(Backwards, Count - 1 - Step, Step) << Log2_32(Piece);
+  E.repeat(Count, {}, [&](IRValue Step, ArrayRef<IRValue>) -> IRValues {
+    IRValue Offset = choose(Backwards, Count - 1 - Step, Step)
+                     << Log2_32(Piece);
     bool Whole = Length.known().value_or(-1) % Piece == 0;
     movePiece(E, Call, Offset,
               Whole ? E.scalar(Piece) : lesser(Length - Offset, Piece), Piece,

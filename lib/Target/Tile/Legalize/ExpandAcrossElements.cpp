@@ -18,17 +18,18 @@ using namespace llvm;
 namespace tile::legalize {
 
 /// Element `i` of the result is element `Index(i)` of A followed by B.
-static Expr pick(Expr A, Expr B, unsigned Count, function_ref<int(int)> Index) {
+static IRValue pick(IRValue A, IRValue B, unsigned Count,
+                    function_ref<int(int)> Index) {
   Emitter &E = A.emitter();
   return E(E.CreateShuffleVector(A, B, map_to_vector(seq<int>(Count), Index)));
 }
 
-static Expr slice(Expr X, int First, unsigned Count) {
+static IRValue slice(IRValue X, int First, unsigned Count) {
   return pick(X, X, Count, [&](int I) { return First + I; });
 }
 
 /// Lengthens \p X to \p Count elements: \p Filler up to \p Filled, then poison.
-static Expr pad(Expr X, Value *Filler, int Filled, unsigned Count) {
+static IRValue pad(IRValue X, Value *Filler, int Filled, unsigned Count) {
   Emitter &E = X.emitter();
   int Size = countElements(X.type());
   return pick(X, E(E.CreateVectorSplat(Size, Filler)), Count, [&](int I) {
@@ -36,7 +37,7 @@ static Expr pad(Expr X, Value *Filler, int Filled, unsigned Count) {
   });
 }
 
-static Expr combine(const IntrinsicInst &Reduction, Expr A, Expr B) {
+static IRValue combine(const IntrinsicInst &Reduction, IRValue A, IRValue B) {
   Emitter &E = A.emitter();
   Intrinsic::ID ID = Reduction.getIntrinsicID();
   bool PropagatesNaN = ID == Intrinsic::vector_reduce_fmaximum ||
@@ -64,7 +65,7 @@ static StringRef getCrossLaneReduction(Intrinsic::ID ID, Type *Element) {
 }
 
 /// Reduces in any order.
-static Expr reduceAsTree(const IntrinsicInst &Call, Expr X) {
+static IRValue reduceAsTree(const IntrinsicInst &Call, IRValue X) {
   // A trip through the cross-lane unit is long, but many overlap.
   constexpr unsigned LaneRadix = 16;
   Emitter &E = X.emitter();
@@ -78,7 +79,7 @@ static Expr reduceAsTree(const IntrinsicInst &Call, Expr X) {
   while (Count > (CrossLane.empty() ? 1 : NumLanes)) {
     unsigned Radix = Count > NumLanes ? 2 : std::min(Count, LaneRadix);
     Count /= Radix;
-    Exprs Slices;
+    IRValues Slices;
     for (unsigned Number = 0; Number < Radix; ++Number)
       Slices.push_back(slice(X, Number * Count, Count));
     for (unsigned Next = 0; Next + 1 < Slices.size(); Next += 2)
@@ -90,18 +91,19 @@ static Expr reduceAsTree(const IntrinsicInst &Call, Expr X) {
   return E(E.CreateExtractElement(X, uint64_t(0)));
 }
 
-static Expr reduceInOrder(const IntrinsicInst &Call, Expr Start, Expr X) {
+static IRValue reduceInOrder(const IntrinsicInst &Call, IRValue Start,
+                             IRValue X) {
   Emitter &E = X.emitter();
-  auto Step = [&](Expr Index, ArrayRef<Expr> Total) -> Exprs {
+  auto Step = [&](IRValue Index, ArrayRef<IRValue> Total) -> IRValues {
     return {combine(Call, Total[0], E(E.CreateExtractElement(X, Index)))};
   };
   return E.repeat(countElements(X.type()), Start, Step)[0];
 }
 
 /// Counts the elements of a mask that are set.
-static Expr countSet(Expr Mask) {
+static IRValue countSet(IRValue Mask) {
   Emitter &E = Mask.emitter();
-  Expr Ones = choose(Mask, Mask.resize(32).toFloat().like(1), 0);
+  IRValue Ones = choose(Mask, Mask.resize(32).toFloat().like(1), 0);
   CallInst *Sum =
       E.CreateFAddReduce(ConstantFP::get(E.getFloatTy(), -0.0), Ones);
   Sum->setHasAllowReassoc(true);
@@ -112,13 +114,13 @@ static Replacement expandReduction(Emitter &E, IntrinsicInst &Call) {
   switch (Intrinsic::ID ID = Call.getIntrinsicID()) {
   case Intrinsic::vector_reduce_fadd:
   case Intrinsic::vector_reduce_fmul: {
-    Expr Start = E.operand(Call, 0), X = E.operand(Call, 1);
+    IRValue Start = E.operand(Call, 0), X = E.operand(Call, 1);
     return Call.hasAllowReassoc() ? combine(Call, Start, reduceAsTree(Call, X))
                                   : reduceInOrder(Call, Start, X);
   }
   case Intrinsic::vector_reduce_or:
   case Intrinsic::vector_reduce_and:
-    if (Expr X = E.operand(Call, 0); X.width() == 1)
+    if (IRValue X = E.operand(Call, 0); X.width() == 1)
       return ID == Intrinsic::vector_reduce_or ? countSet(X) != 0
                                                : countSet(~X) == 0;
     [[fallthrough]];
@@ -159,17 +161,17 @@ static Replacement expandMaskAsInteger(Emitter &E, Instruction &I) {
                  0);
 }
 
-static Expr splatLike(Expr X, Type *Vector) {
+static IRValue splatLike(IRValue X, Type *Vector) {
   Emitter &E = X.emitter();
   return X.isVector() ? X : E(E.CreateVectorSplat(countElements(Vector), X));
 }
 
-static Expr expandAddresses(Emitter &E, GetElementPtrInst &GEP) {
+static IRValue expandAddresses(Emitter &E, GetElementPtrInst &GEP) {
   const DataLayout &DL = E.getDataLayout();
   Type *Ty = GEP.getType();
-  Expr Address = splatLike(toInteger(E.operand(GEP, 0)), Ty);
+  IRValue Address = splatLike(toInteger(E.operand(GEP, 0)), Ty);
   for (auto It = gep_type_begin(GEP); It != gep_type_end(GEP); ++It) {
-    Expr Index =
+    IRValue Index =
         splatLike(E(It.getOperand()), Ty).resize(Address.width(), true);
     if (StructType *Struct = It.getStructTypeOrNull())
       Address = Address + DL.getStructLayout(Struct)
@@ -226,7 +228,7 @@ static Replacement expandRearrangement(Emitter &E, IntrinsicInst &Call) {
   case Intrinsic::stepvector:
     return E.CreateStepVector(Call.getType());
   case Intrinsic::get_active_lane_mask: {
-    Expr Left = apply(Intrinsic::usub_sat, Argument(1), Argument(0));
+    IRValue Left = apply(Intrinsic::usub_sat, Argument(1), Argument(0));
     Left = splatLike(Left.resize(std::max(32U, Left.width())), Call.getType());
     return ult(E(E.CreateStepVector(Left.type())), Left);
   }
@@ -237,18 +239,18 @@ static Replacement expandRearrangement(Emitter &E, IntrinsicInst &Call) {
 
 /// The number of each element of \p Mask that is set, and \p Otherwise
 /// elsewhere.
-static Expr numberSetElements(Expr Mask, int64_t Otherwise) {
+static IRValue numberSetElements(IRValue Mask, int64_t Otherwise) {
   Emitter &E = Mask.emitter();
   return choose(Mask,
                 E(E.CreateStepVector(Mask.type()->getWithNewBitWidth(32))),
                 Otherwise);
 }
 
-static Expr compress(Expr X, Expr Mask, Expr Rest) {
+static IRValue compress(IRValue X, IRValue Mask, IRValue Rest) {
   Emitter &E = X.emitter();
-  auto Step = [&](Expr Index, ArrayRef<Expr> State) -> Exprs {
-    Expr Result = State[0], Done = State[1];
-    Expr Enabled = E(E.CreateExtractElement(Mask, Index));
+  auto Step = [&](IRValue Index, ArrayRef<IRValue> State) -> IRValues {
+    IRValue Result = State[0], Done = State[1];
+    IRValue Enabled = E(E.CreateExtractElement(Mask, Index));
     Value *With =
         E.CreateInsertElement(Result, E.CreateExtractElement(X, Index), Done);
     return {choose(Enabled, E(With), Result), Done + Enabled.resize(32)};
@@ -268,7 +270,7 @@ static Replacement expandSearch(Emitter &E, IntrinsicInst &Call) {
                  numberSetElements(Argument(0) != 0, SizeOf(0)), true))
         .resize(E(&Call).width());
   case Intrinsic::experimental_vector_extract_last_active: {
-    Expr Last =
+    IRValue Last =
         E(E.CreateIntMaxReduce(numberSetElements(Argument(1), -1), true));
     return choose(Last < 0, Argument(2),
                   E(E.CreateExtractElement(Argument(0), greater(Last, 0))));
@@ -276,15 +278,15 @@ static Replacement expandSearch(Emitter &E, IntrinsicInst &Call) {
   case Intrinsic::experimental_vector_compress:
     return compress(Argument(0), Argument(1), Argument(2));
   case Intrinsic::experimental_vector_match: {
-    auto Step = [&](Expr Index, ArrayRef<Expr> Found) -> Exprs {
-      Expr Needle = E(E.CreateExtractElement(Argument(1), Index));
+    auto Step = [&](IRValue Index, ArrayRef<IRValue> Found) -> IRValues {
+      IRValue Needle = E(E.CreateExtractElement(Argument(1), Index));
       return {Found[0] | (Argument(0) == splatLike(Needle, Call.getType()))};
     };
     return E.repeat(SizeOf(1), Argument(2).like(0), Step)[0] & Argument(2);
   }
   case Intrinsic::vector_partial_reduce_add:
   case Intrinsic::vector_partial_reduce_fadd: {
-    Expr Sum = Argument(0);
+    IRValue Sum = Argument(0);
     for (unsigned First = 0; First < SizeOf(1); First += SizeOf(0))
       Sum = Sum + slice(Argument(1), First, SizeOf(0));
     return Sum;

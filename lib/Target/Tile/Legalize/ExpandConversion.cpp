@@ -43,7 +43,7 @@ struct Fields {
 } // namespace
 
 /// Drops the low \p Bits bits, rounding to nearest even.
-static Expr shiftRounding(Expr X, unsigned Bits) {
+static IRValue shiftRounding(IRValue X, unsigned Bits) {
   return (X + ((X >> Bits & 1) + maskTrailingOnes<uint64_t>(Bits - 1))) >> Bits;
 }
 
@@ -52,19 +52,19 @@ static bool hasUnsignedZero(const fltSemantics &Format) {
   return !APFloat::getZero(Format, /*Negative=*/true).isNegative();
 }
 
-Expr narrowFloat(Expr X, const fltSemantics &Format) {
+IRValue narrowFloat(IRValue X, const fltSemantics &Format) {
   Fields To(Format);
   // This format is nothing but the exponent of f32.
   if (!APFloat::semanticsHasSignedRepr(Format))
     return choose(X > 0, lesser((X.bits() + (1 << 22)) >> 23, 255), 255);
 
-  Expr Size = magnitude(X);
-  Expr Result =
+  IRValue Size = magnitude(X);
+  IRValue Result =
       shiftRounding(Size.bits() - ((127 - To.Bias) << 23), 23 - To.Fraction);
   if (To.Bias < 127) {
     // Adding a number whose last place is the least subnormal does the
     // rounding.
-    Expr Magic = X.like(std::ldexp(1.0, 24 - To.Bias - To.Fraction));
+    IRValue Magic = X.like(std::ldexp(1.0, 24 - To.Bias - To.Fraction));
     Result = choose(Size < std::ldexp(1.0, 1 - To.Bias),
                     (Size + Magic).bits() - Magic.bits(), Result);
   }
@@ -72,7 +72,7 @@ Expr narrowFloat(Expr X, const fltSemantics &Format) {
   bool HasNaN = APFloat::semanticsHasNaN(Format);
   Result = lesser(Result, To.Largest + HasNaN);
 
-  Expr Signed = Result | (X.bits() >> (32 - To.Bits) & To.SignBit);
+  IRValue Signed = Result | (X.bits() >> (32 - To.Bits) & To.SignBit);
   if (hasUnsignedZero(Format))
     Signed = choose(Result == 0, Result, Signed);
   return choose(isNaN(X),
@@ -80,21 +80,21 @@ Expr narrowFloat(Expr X, const fltSemantics &Format) {
                 Signed);
 }
 
-Expr widenFloat(Expr Bits, const fltSemantics &Format) {
+IRValue widenFloat(IRValue Bits, const fltSemantics &Format) {
   constexpr int64_t Infinity = 0x7f800000, NaN = 0x7fc00000;
   Fields From(Format);
   if (&Format == &APFloat::BFloat())
     return (Bits << 16).asFloat();
   if (!APFloat::semanticsHasSignedRepr(Format)) {
-    Expr Exponent = Bits & 255;
+    IRValue Exponent = Bits & 255;
     return choose(Exponent == 255, NaN, greater(Exponent << 23, 1 << 22))
         .asFloat();
   }
 
-  Expr Size = Bits & (From.SignBit - 1);
-  Expr Subnormal =
+  IRValue Size = Bits & (From.SignBit - 1);
+  IRValue Subnormal =
       Size.toFloat() * std::ldexp(1.0, 1 - From.Bias - From.Fraction);
-  Expr Result =
+  IRValue Result =
       choose(Size < 1 << From.Fraction, Subnormal.bits(),
              (Size << (23 - From.Fraction)) + ((127 - From.Bias) << 23));
   if (APFloat::semanticsHasInf(Format))
@@ -107,33 +107,33 @@ Expr widenFloat(Expr Bits, const fltSemantics &Format) {
   return flipSign(Result.asFloat(), Bits << (32 - From.Bits));
 }
 
-static Expr floatToDouble(Expr X) {
-  Expr Size = magnitude(X).bits();
-  Expr High = (Size >> 3) + ((1023 - 127) << 20);
+static IRValue floatToDouble(IRValue X) {
+  IRValue Size = magnitude(X).bits();
+  IRValue High = (Size >> 3) + ((1023 - 127) << 20);
   High = choose(Size >= 0x7f800000, High | 0x7ff00000, High);
-  Expr Flushed = Size < 0x00800000;
+  IRValue Flushed = Size < 0x00800000;
   High = choose(Flushed, 0, High) | (X.bits() & 0x80000000);
-  Expr Low = choose(Flushed, 0, Size << 29);
+  IRValue Low = choose(Flushed, 0, Size << 29);
   return (High.resize(64) << 32 | Low.resize(64))
       .bitcast(X.emitter().getDoubleTy());
 }
 
 /// Rounding to odd lets a second rounding, to fewer bits, still be correct.
-static Expr doubleToFloat(Expr X, bool ToOdd) {
-  Expr High = (X.bits() >> 32).resize(32), Low = X.bits().resize(32);
-  Expr Size = High & 0x7fffffff;
-  Expr Truncated = (Size - ((1023 - 127) << 20)) << 3 | Low >> 29;
-  Expr Lost = Low & maskTrailingOnes<uint32_t>(29);
-  Expr Result = ToOdd
-                    ? Truncated | (Lost != 0).resize(32)
-                    : Truncated + (Lost + (Truncated & 1) > 1 << 28).resize(32);
+static IRValue doubleToFloat(IRValue X, bool ToOdd) {
+  IRValue High = (X.bits() >> 32).resize(32), Low = X.bits().resize(32);
+  IRValue Size = High & 0x7fffffff;
+  IRValue Truncated = (Size - ((1023 - 127) << 20)) << 3 | Low >> 29;
+  IRValue Lost = Low & maskTrailingOnes<uint32_t>(29);
+  IRValue Result =
+      ToOdd ? Truncated | (Lost != 0).resize(32)
+            : Truncated + (Lost + (Truncated & 1) > 1 << 28).resize(32);
   Result = choose(Size < (1023 - 126) << 20, 0, Result);
   Result = choose(Size >= (1023 + 128) << 20, 0x7f800000, Result);
   Result = choose(isNaN(X), 0x7fc00000, Result);
   return flipSign(Result.asFloat(), High);
 }
 
-static Replacement convertFloat(Expr X, Type *To) {
+static Replacement convertFloat(IRValue X, Type *To) {
   Emitter &E = X.emitter();
   Type *From = X.type()->getScalarType();
   // Vectors have an instruction, which is used when they are split.
@@ -152,27 +152,28 @@ static Replacement convertFloat(Expr X, Type *To) {
 }
 
 /// Converts an integer of any width, rounding once.
-static Expr integerToAnyFloat(Expr X, bool Signed, Type *Ty) {
+static IRValue integerToAnyFloat(IRValue X, bool Signed, Type *Ty) {
   Fields To(Ty->getFltSemantics());
   unsigned Work = std::max(To.Bits, 32), Bits = std::max(Work, X.width());
   X = X.resize(Bits, Signed);
-  Expr Size = Signed ? magnitude(X) : X;
-  Expr Zeros = leadingZeros(Size | 1);
-  Expr Normal = Size << Zeros;
+  IRValue Size = Signed ? magnitude(X) : X;
+  IRValue Zeros = leadingZeros(Size | 1);
+  IRValue Normal = Size << Zeros;
   // Leave a bit for the carry, and let the last record whether any was lost.
   unsigned Dropped = Bits - Work + 1;
-  Expr Top = (Normal >> Dropped).resize(Work) |
-             ((Normal & APInt::getLowBitsSet(Bits, Dropped)) != 0).resize(Work);
-  Expr Exponent = lesser(Bits - 1 - Zeros.resize(Work), To.Bias + 1);
-  Expr Result = ((Exponent + (To.Bias - 1)) << To.Fraction) +
-                shiftRounding(Top, Work - 2 - To.Fraction);
+  IRValue Top =
+      (Normal >> Dropped).resize(Work) |
+      ((Normal & APInt::getLowBitsSet(Bits, Dropped)) != 0).resize(Work);
+  IRValue Exponent = lesser(Bits - 1 - Zeros.resize(Work), To.Bias + 1);
+  IRValue Result = ((Exponent + (To.Bias - 1)) << To.Fraction) +
+                   shiftRounding(Top, Work - 2 - To.Fraction);
   Result = choose(X == 0, 0, apply(Intrinsic::umin, Result, To.Largest + 1));
   if (Signed)
     Result = choose(X < 0, Result | To.SignBit, Result);
   return Result.resize(To.Bits).bitcast(Ty);
 }
 
-static Replacement integerToFloat(Expr X, bool Signed, Type *To) {
+static Replacement integerToFloat(IRValue X, bool Signed, Type *To) {
   Emitter &E = X.emitter();
   if (X.width() <= 24 && !To->isFloatTy())
     return E.CreateFPCast(X.resize(32, Signed).toFloat(),
@@ -186,19 +187,19 @@ static Replacement integerToFloat(Expr X, bool Signed, Type *To) {
   return (X >> 16).toFloat() * 0x1p16 + (X & 0xffff).toFloat();
 }
 
-static Expr anyFloatToInteger(Expr X, unsigned Bits) {
+static IRValue anyFloatToInteger(IRValue X, unsigned Bits) {
   Fields From(X.semantics());
   unsigned Work = std::max(Bits, X.width());
-  Expr Size = magnitude(X).bits().resize(Work);
+  IRValue Size = magnitude(X).bits().resize(Work);
   int64_t One = int64_t(1) << From.Fraction;
-  Expr Significand = (Size & (One - 1)) | One;
-  Expr Shift = (Size >> From.Fraction) - (From.Bias + From.Fraction);
-  Expr Result = choose(Shift < 0, Significand >> lesser(-Shift, Work - 1),
-                       Significand << Shift);
+  IRValue Significand = (Size & (One - 1)) | One;
+  IRValue Shift = (Size >> From.Fraction) - (From.Bias + From.Fraction);
+  IRValue Result = choose(Shift < 0, Significand >> lesser(-Shift, Work - 1),
+                          Significand << Shift);
   return choose(isNegative(X), -Result, Result).resize(Bits);
 }
 
-static Replacement floatToInteger(Expr X, bool Signed, Type *To) {
+static Replacement floatToInteger(IRValue X, bool Signed, Type *To) {
   Emitter &E = X.emitter();
   unsigned Bits = To->getScalarSizeInBits();
   if (X.width() < 32) {
@@ -214,7 +215,7 @@ static Replacement floatToInteger(Expr X, bool Signed, Type *To) {
   return choose(X < 0x1p31, X, X - 0x1p32).toInt();
 }
 
-static Expr floatToIntegerSaturating(Expr X, bool Signed, Type *To) {
+static IRValue floatToIntegerSaturating(IRValue X, bool Signed, Type *To) {
   Emitter &E = X.emitter();
   unsigned Bits = To->getScalarSizeInBits();
   auto Toward = [&](const APSInt &Limit) {
@@ -224,7 +225,7 @@ static Expr floatToIntegerSaturating(Expr X, bool Signed, Type *To) {
   };
   APSInt Least = APSInt::getMinValue(Bits, !Signed);
   APSInt Most = APSInt::getMaxValue(Bits, !Signed);
-  Expr Result = E(Signed ? E.CreateFPToSI(X, To) : E.CreateFPToUI(X, To));
+  IRValue Result = E(Signed ? E.CreateFPToSI(X, To) : E.CreateFPToUI(X, To));
   Result = choose(X < Toward(Least), Least, Result);
   Result = choose(X > Toward(Most), Most, Result);
   return choose(isNaN(X), 0, Result);

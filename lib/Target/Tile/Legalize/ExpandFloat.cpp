@@ -19,34 +19,36 @@ using namespace llvm;
 
 namespace tile::legalize {
 
-static Expr infinityBits(Expr X) { return X.like(math::Infinity).bits(); }
+static IRValue infinityBits(IRValue X) { return X.like(math::Infinity).bits(); }
 
-static Expr magnitudeBits(Expr X) {
+static IRValue magnitudeBits(IRValue X) {
   return X.bits() & APInt::getSignedMaxValue(X.width());
 }
 
-static Expr fromBits(Expr Bits, Expr Like) {
+static IRValue fromBits(IRValue Bits, IRValue Like) {
   return Bits.bitcast(Like.type()->getScalarType());
 }
 
-static Expr copySign(Expr X, Expr Sign) { return flipSign(magnitude(X), Sign); }
+static IRValue copySign(IRValue X, IRValue Sign) {
+  return flipSign(magnitude(X), Sign);
+}
 
-static Expr isInClass(Expr X, FPClassTest Classes) {
-  Expr Size = magnitudeBits(X), Infinity = infinityBits(X);
+static IRValue isInClass(IRValue X, FPClassTest Classes) {
+  IRValue Size = magnitudeBits(X), Infinity = infinityBits(X);
   uint64_t Normal = uint64_t(1)
                     << (APFloat::semanticsPrecision(X.semantics()) - 1);
-  Expr Quiet = Infinity + Normal / 2, Negative = isNegative(X);
+  IRValue Quiet = Infinity + Normal / 2, Negative = isNegative(X);
   // The classes are runs of magnitudes, which end at these.
-  const std::tuple<FPClassTest, FPClassTest, Expr> Runs[] = {
+  const std::tuple<FPClassTest, FPClassTest, IRValue> Runs[] = {
       {fcPosZero, fcNegZero, Size.like(0)},
       {fcPosSubnormal, fcNegSubnormal, Size.like(Normal - 1)},
       {fcPosNormal, fcNegNormal, Infinity - 1},
       {fcPosInf, fcNegInf, Infinity},
       {fcSNan, fcSNan, Quiet - 1},
       {fcQNan, fcQNan, Size.like(APInt::getSignedMaxValue(X.width()))}};
-  Expr Result = Negative.like(0), First = Size.like(0);
+  IRValue Result = Negative.like(0), First = Size.like(0);
   for (const auto &[Positives, Negatives, Last] : Runs) {
-    Expr Sign = (Classes & Negatives) ? Negative : ~Negative;
+    IRValue Sign = (Classes & Negatives) ? Negative : ~Negative;
     if ((Classes & Positives) && (Classes & Negatives))
       Sign = Sign.like(1);
     if (Classes & (Positives | Negatives))
@@ -56,26 +58,26 @@ static Expr isInClass(Expr X, FPClassTest Classes) {
   return Result;
 }
 
-static Expr scaleByPowerOfTwo(Expr X, Expr Exponent) {
+static IRValue scaleByPowerOfTwo(IRValue X, IRValue Exponent) {
   const fltSemantics &Format = X.semantics();
   int Least = APFloat::semanticsMinExponent(Format);
   int Most = APFloat::semanticsMaxExponent(Format);
   if (Exponent.width() > 32)
     Exponent = clamp(Exponent, INT32_MIN, INT32_MAX);
-  Expr Left = Exponent.resize(32, true);
+  IRValue Left = Exponent.resize(32, true);
   // Three factors span the range. The largest goes last, so only it rounds.
-  Exprs Steps;
+  IRValues Steps;
   for (int Count = 0; Count < 3; ++Count) {
     Steps.push_back(clamp(Left, Least, Most));
     Left = Left - Steps.back();
   }
   unsigned Fraction = APFloat::semanticsPrecision(Format) - 1;
-  for (Expr Step : reverse(Steps))
+  for (IRValue Step : reverse(Steps))
     X = X * fromBits((Step + Most).resize(X.width()) << Fraction, X);
   return X;
 }
 
-static Value *splitExponent(const Instruction &I, Expr X) {
+static Value *splitExponent(const Instruction &I, IRValue X) {
   Emitter &E = X.emitter();
   Type *Original = X.type();
   if (X.width() < 32)
@@ -83,40 +85,40 @@ static Value *splitExponent(const Instruction &I, Expr X) {
   unsigned Fraction = APFloat::semanticsPrecision(X.semantics()) - 1;
   int Bias = APFloat::semanticsMaxExponent(X.semantics());
 
-  Expr Subnormal = (magnitudeBits(X) >> Fraction) == 0;
-  Expr Normal = choose(Subnormal, X * 0x1p64, X);
-  Expr Exponent = (magnitudeBits(Normal) >> Fraction) - (Bias - 1);
-  Expr Significand = fromBits(Normal.bits() - (Exponent << Fraction), X);
+  IRValue Subnormal = (magnitudeBits(X) >> Fraction) == 0;
+  IRValue Normal = choose(Subnormal, X * 0x1p64, X);
+  IRValue Exponent = (magnitudeBits(Normal) >> Fraction) - (Bias - 1);
+  IRValue Significand = fromBits(Normal.bits() - (Exponent << Fraction), X);
   Exponent = choose(Subnormal, Exponent - 64, Exponent);
 
-  Expr Ordinary = (magnitude(X) > 0) & (magnitude(X) < math::Infinity);
+  IRValue Ordinary = (magnitude(X) > 0) & (magnitude(X) < math::Infinity);
   unsigned Bits = I.getType()->getStructElementType(1)->getScalarSizeInBits();
   return makePair(I,
                   E(E.CreateFPCast(choose(Ordinary, Significand, X), Original)),
                   choose(Ordinary, Exponent, 0).resize(Bits, true));
 }
 
-static Expr integerPower(Expr X, Expr Exponent) {
+static IRValue integerPower(IRValue X, IRValue Exponent) {
   Emitter &E = X.emitter();
-  Expr Count = magnitude(Exponent.resize(32, true));
-  auto Step = [&](Expr Bit, ArrayRef<Expr> State) -> Exprs {
-    Expr Power = State[0], Product = State[1];
+  IRValue Count = magnitude(Exponent.resize(32, true));
+  auto Step = [&](IRValue Bit, ArrayRef<IRValue> State) -> IRValues {
+    IRValue Power = State[0], Product = State[1];
     return {Power * Power,
             choose((Count >> Bit & 1) != 0, Product * Power, Product)};
   };
-  Expr Result = E.repeat(32 - leadingZeros(Count), {X, X.like(1)}, Step)[1];
+  IRValue Result = E.repeat(32 - leadingZeros(Count), {X, X.like(1)}, Step)[1];
   return choose(Exponent < 0, E(E.CreateFDiv(X.like(1), Result)), Result);
 }
 
-static Expr roundHalfAway(Expr X) {
+static IRValue roundHalfAway(IRValue X) {
   APFloat Half(X.semantics(), "0.5");
   Half.next(/*nextDown=*/true);
-  Expr AlmostHalf = X.emitter()(ConstantFP::get(X.type(), Half));
+  IRValue AlmostHalf = X.emitter()(ConstantFP::get(X.type(), Half));
   return apply(Intrinsic::trunc, X + flipSign(AlmostHalf, X));
 }
 
-static Expr extremeNumber(const Instruction &I, Intrinsic::ID Extreme, Expr A,
-                          Expr B) {
+static IRValue extremeNumber(const Instruction &I, Intrinsic::ID Extreme,
+                             IRValue A, IRValue B) {
   if (I.hasNoNaNs())
     return apply(Extreme, A, B);
   return apply(Extreme, choose(isNaN(A), B, A), choose(isNaN(B), A, B));
@@ -124,8 +126,8 @@ static Expr extremeNumber(const Instruction &I, Intrinsic::ID Extreme, Expr A,
 
 /// The expansions that hold in every format.
 static Replacement expandInAnyFormat(const Instruction &I,
-                                     ArrayRef<Expr> Args) {
-  Expr X = Args[0];
+                                     ArrayRef<IRValue> Args) {
+  IRValue X = Args[0];
   bool IsSingle = X.type()->getScalarType()->isFloatTy();
   if (I.getOpcode() == Instruction::FNeg && !IsSingle)
     return flipSign(X, X.like(-1));
@@ -158,7 +160,7 @@ static Replacement expandInAnyFormat(const Instruction &I,
   case Intrinsic::sincos:
     return makePair(I, apply(Intrinsic::sin, X), apply(Intrinsic::cos, X));
   case Intrinsic::modf: {
-    Expr Whole = apply(Intrinsic::trunc, X);
+    IRValue Whole = apply(Intrinsic::trunc, X);
     return makePair(I, copySign(choose(Whole == X, 0, X - Whole), X), Whole);
   }
   case Intrinsic::ldexp:
@@ -171,50 +173,53 @@ static Replacement expandInAnyFormat(const Instruction &I,
   }
 }
 
-static Replacement expandThroughSingle(const Instruction &I, Exprs Args) {
+static Replacement expandThroughSingle(const Instruction &I, IRValues Args) {
   Emitter &E = Args[0].emitter();
   if (!getPackedOperation(I).empty() && E.has(Feature::ValuBF16))
     return std::nullopt;
   Type *Single = Args[0].type()->getWithNewType(E.getFloatTy());
-  for (Expr &Argument : Args)
+  for (IRValue &Argument : Args)
     if (Argument.isFloat())
       Argument = E(E.CreateFPExt(Argument, Single));
   if (isa<FCmpInst>(I))
     return reapply(I, I.getType(), Args);
   // The product is exact, but rounding the sum twice would not be.
-  Expr Result = getIntrinsic(I) == Intrinsic::fma
-                    ? math::addToOdd(Args[0] * Args[1], Args[2])
-                    : reapply(I, Single, Args);
+  IRValue Result = getIntrinsic(I) == Intrinsic::fma
+                       ? math::addToOdd(Args[0] * Args[1], Args[2])
+                       : reapply(I, Single, Args);
   return E.CreateFPTrunc(Result, I.getType());
 }
 
 /// An integer that orders doubles as they compare, but for -0 < 0 and NaN.
-static Expr orderingKey(Expr X) { return X.bits() ^ sar(X.bits(), 63) >> 1; }
+static IRValue orderingKey(IRValue X) {
+  return X.bits() ^ sar(X.bits(), 63) >> 1;
+}
 
-static Expr compareDoubles(CmpInst::Predicate Predicate, Expr A, Expr B) {
-  Expr Unordered = (magnitudeBits(A) > infinityBits(A)) |
-                   (magnitudeBits(B) > infinityBits(B));
-  Expr Apart = ~Unordered & ((magnitudeBits(A) | magnitudeBits(B)) != 0);
-  Expr Less = Apart & (orderingKey(A) < orderingKey(B));
-  Expr Greater = Apart & (orderingKey(A) > orderingKey(B));
+static IRValue compareDoubles(CmpInst::Predicate Predicate, IRValue A,
+                              IRValue B) {
+  IRValue Unordered = (magnitudeBits(A) > infinityBits(A)) |
+                      (magnitudeBits(B) > infinityBits(B));
+  IRValue Apart = ~Unordered & ((magnitudeBits(A) | magnitudeBits(B)) != 0);
+  IRValue Less = Apart & (orderingKey(A) < orderingKey(B));
+  IRValue Greater = Apart & (orderingKey(A) > orderingKey(B));
   // A predicate has a bit for each outcome that satisfies it.
-  const Expr Outcomes[] = {~(Unordered | Less | Greater), Greater, Less,
-                           Unordered};
-  Expr Result = Less.like(0);
+  const IRValue Outcomes[] = {~(Unordered | Less | Greater), Greater, Less,
+                              Unordered};
+  IRValue Result = Less.like(0);
   for (auto [Bit, Outcome] : enumerate(Outcomes))
     if (Predicate >> Bit & 1)
       Result = Result | Outcome;
   return Result;
 }
 
-static Replacement expandDouble(const Instruction &I, ArrayRef<Expr> Args) {
-  Expr X = Args[0];
+static Replacement expandDouble(const Instruction &I, ArrayRef<IRValue> Args) {
+  IRValue X = Args[0];
   if (const auto *Compare = dyn_cast<FCmpInst>(&I))
     return compareDoubles(Compare->getPredicate(), X, Args[1]);
   Intrinsic::ID ID = getIntrinsic(I);
   if (ID == Intrinsic::minimum || ID == Intrinsic::maximum) {
-    Expr Y = Args[1], Less = orderingKey(X) < orderingKey(Y);
-    Expr Wins = ID == Intrinsic::minimum ? Less : ~Less;
+    IRValue Y = Args[1], Less = orderingKey(X) < orderingKey(Y);
+    IRValue Wins = ID == Intrinsic::minimum ? Less : ~Less;
     return choose(isNaN(X) | (Wins & ~isNaN(Y)), X, Y);
   }
   if (X.isVector())
@@ -224,8 +229,8 @@ static Replacement expandDouble(const Instruction &I, ArrayRef<Expr> Args) {
                      Args);
 }
 
-static Replacement expandSingle(const Instruction &I, ArrayRef<Expr> Args) {
-  Expr X = Args[0];
+static Replacement expandSingle(const Instruction &I, ArrayRef<IRValue> Args) {
+  IRValue X = Args[0];
   Emitter &E = X.emitter();
   bool Approximate = I.hasApproxFunc();
   if (I.getOpcode() == Instruction::FDiv)
@@ -289,7 +294,7 @@ Replacement expandFloat(Emitter &E, Instruction &I) {
   if (!IsElementwise || !E.operand(I, 0).isFloat())
     return std::nullopt;
 
-  Exprs Args = getOperands(E, I);
+  IRValues Args = getOperands(E, I);
   if (Replacement Result = expandInAnyFormat(I, Args))
     return Result;
   if (I.getType()->isStructTy())

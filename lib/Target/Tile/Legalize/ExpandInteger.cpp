@@ -17,7 +17,7 @@ using namespace llvm;
 
 namespace tile::legalize {
 
-Expr multiplyHigh(Expr A, Expr B) {
+IRValue multiplyHigh(IRValue A, IRValue B) {
   if (A.isVector())
     return A.emitter().call("mulhu", {A, B});
   return (A.resize(64) * B.resize(64) >> 32).resize(32);
@@ -25,21 +25,21 @@ Expr multiplyHigh(Expr A, Expr B) {
 
 /// Multiplies without an integer multiplier. Sums of three products of 11-bit
 /// digits are exact in f32.
-static Expr multiplyThroughFloats(Expr A, Expr B) {
+static IRValue multiplyThroughFloats(IRValue A, IRValue B) {
   constexpr unsigned DigitBits = 11, NumDigits = 3;
   Emitter &E = A.emitter();
-  auto Split = [&](Expr X) {
+  auto Split = [&](IRValue X) {
     unsigned Bits = computeKnownBits(X, E.getDataLayout()).countMaxActiveBits();
-    Exprs Digits;
+    IRValues Digits;
     for (unsigned Bit = 0; Bit < Bits; Bit += DigitBits)
       Digits.push_back(
           extractField(X, Bit, std::min(DigitBits, 32 - Bit), false).toFloat());
     return Digits;
   };
-  Exprs X = Split(A), Y = Split(B);
-  Expr Product = A.like(0);
+  IRValues X = Split(A), Y = Split(B);
+  IRValue Product = A.like(0);
   for (unsigned Place = 0; Place < NumDigits; ++Place) {
-    std::optional<Expr> Sum;
+    std::optional<IRValue> Sum;
     for (unsigned I = 0; I <= Place; ++I)
       if (I < X.size() && Place - I < Y.size())
         Sum = Sum ? *Sum + X[I] * Y[Place - I] : X[I] * Y[Place - I];
@@ -49,30 +49,30 @@ static Expr multiplyThroughFloats(Expr A, Expr B) {
   return Product;
 }
 
-static Expr emulateMultiply(Expr A, Expr B) {
+static IRValue emulateMultiply(IRValue A, IRValue B) {
   constexpr int MostShifts = 8;
   if (A.known())
     std::swap(A, B);
   std::optional<int64_t> Factor = B.known();
   if (!Factor || popcount(uint64_t(std::abs(*Factor))) > MostShifts)
     return multiplyThroughFloats(A, B);
-  Expr Sum = A.like(0);
+  IRValue Sum = A.like(0);
   for (uint64_t Left = std::abs(*Factor); Left; Left &= Left - 1)
     Sum = Sum + (A << countr_zero(Left));
   return *Factor < 0 ? -Sum : Sum;
 }
 
-static Expr divideByConstant(Expr A, uint32_t Divisor) {
+static IRValue divideByConstant(IRValue A, uint32_t Divisor) {
   if (isPowerOf2_32(Divisor))
     return A >> Log2_32(Divisor);
   auto Info = UnsignedDivisionByConstantInfo::get(APInt(32, Divisor));
-  Expr Quotient = multiplyHigh(A >> Info.PreShift, A.like(Info.Magic));
+  IRValue Quotient = multiplyHigh(A >> Info.PreShift, A.like(Info.Magic));
   if (Info.IsAdd)
     Quotient = ((A - Quotient) >> 1) + Quotient;
   return Quotient >> Info.PostShift;
 }
 
-static Expr divideRegisters(Expr A, Expr B) {
+static IRValue divideRegisters(IRValue A, IRValue B) {
   Emitter &E = A.emitter();
   if (uint32_t Divisor = B.known().value_or(0);
       isPowerOf2_32(Divisor) || (Divisor && E.has(Feature::ValuMulI32)))
@@ -80,33 +80,33 @@ static Expr divideRegisters(Expr A, Expr B) {
 
   // The reciprocal errs on the low side, so no remainder is negative. Each
   // estimate gains 19 bits, and the second leaves the quotient at most 1 short.
-  auto ToFloat = [&](Expr X) {
+  auto ToFloat = [&](IRValue X) {
     return E(E.CreateUIToFP(X, E.getRegisterType(E.getFloatTy())));
   };
-  Expr Reciprocal = E.transcendental("rcp", ToFloat(B)) * (1 - 0x1p-20);
-  Expr Coarse = E(E.CreateFPToUI(ToFloat(A) * Reciprocal, A.type()));
-  Expr Rest = A - Coarse * B;
-  Expr Fine = (ToFloat(Rest) * Reciprocal).toInt();
-  Expr Quotient = Coarse + Fine;
+  IRValue Reciprocal = E.transcendental("rcp", ToFloat(B)) * (1 - 0x1p-20);
+  IRValue Coarse = E(E.CreateFPToUI(ToFloat(A) * Reciprocal, A.type()));
+  IRValue Rest = A - Coarse * B;
+  IRValue Fine = (ToFloat(Rest) * Reciprocal).toInt();
+  IRValue Quotient = Coarse + Fine;
   return choose(ult(Rest - Fine * B, B), Quotient, Quotient + 1);
 }
 
 /// Long division, a bit at a time.
-static Expr divideWide(Expr A, Expr B) {
+static IRValue divideWide(IRValue A, IRValue B) {
   const APInt *Known = nullptr;
   if (PatternMatch::match(B.value(), PatternMatch::m_Power2(Known)))
     return A >> Known->logBase2();
   Emitter &E = A.emitter();
-  Expr Steps = E.scalar(A.width());
+  IRValue Steps = E.scalar(A.width());
   if (!A.isVector()) {
-    Expr Skipped = leadingZeros(A | 1);
+    IRValue Skipped = leadingZeros(A | 1);
     A = A << Skipped;
     Steps = Steps - Skipped.resize(32);
   }
   // The quotient's bits come in as the dividend's go out.
-  auto Step = [&](Expr, ArrayRef<Expr> State) -> Exprs {
-    Expr Bits = State[0], Rest = State[1] << 1 | Bits >> (A.width() - 1);
-    Expr Fits = (State[1] < 0) | ~ult(Rest, B);
+  auto Step = [&](IRValue, ArrayRef<IRValue> State) -> IRValues {
+    IRValue Bits = State[0], Rest = State[1] << 1 | Bits >> (A.width() - 1);
+    IRValue Fits = (State[1] < 0) | ~ult(Rest, B);
     return {Bits << 1 | Fits.resize(A.width()), choose(Fits, Rest - B, Rest)};
   };
   return E.repeat(Steps, {A, A.like(0)}, Step)[0];
@@ -116,31 +116,31 @@ static Expr divideWide(Expr A, Expr B) {
 /// in code that grows with the square of the width.
 static Replacement expandHuge(Emitter &E, BinaryOperator &I) {
   constexpr unsigned MostBitsWrittenOut = 256;
-  Expr A = E.operand(I, 0), B = E.operand(I, 1);
+  IRValue A = E.operand(I, 0), B = E.operand(I, 1);
   if (A.width() <= MostBitsWrittenOut || A.isFloat())
     return std::nullopt;
   if (I.getOpcode() == Instruction::Mul) {
-    auto Step = [](Expr, ArrayRef<Expr> State) -> Exprs {
-      Expr Product = State[0], X = State[1], Y = State[2];
+    auto Step = [](IRValue, ArrayRef<IRValue> State) -> IRValues {
+      IRValue Product = State[0], X = State[1], Y = State[2];
       return {Product + choose(Y.resize(1), X, 0), X << 1, Y >> 1};
     };
     return E.repeat(A.width(), {A.like(0), A, B}, Step)[0];
   }
   if (!I.isShift() || A.isVector() || B.known())
     return std::nullopt;
-  Expr Amount = B.resize(32);
+  IRValue Amount = B.resize(32);
   auto ShiftBy = [&](unsigned Bits) {
-    return [&, Bits](Expr, ArrayRef<Expr> X) -> Exprs {
+    return [&, Bits](IRValue, ArrayRef<IRValue> X) -> IRValues {
       return {binary(I.getOpcode(), X[0], Bits)};
     };
   };
   // Masking the amount bounds the time that a poisonous one takes.
-  Expr Words = (Amount & (PowerOf2Ceil(A.width()) - 1)) >> 5;
+  IRValue Words = (Amount & (PowerOf2Ceil(A.width()) - 1)) >> 5;
   return E.repeat(Amount & 31, E.repeat(Words, A, ShiftBy(32)), ShiftBy(1))[0];
 }
 
 static Replacement expandDivide(Emitter &E, Instruction &I) {
-  Expr A = E.operand(I, 0), B = E.operand(I, 1);
+  IRValue A = E.operand(I, 0), B = E.operand(I, 1);
   bool Wide = A.width() > 32;
   if (!Wide && (A.width() != 32 || !isRegisterType(A.type())))
     return std::nullopt;
@@ -148,7 +148,7 @@ static Replacement expandDivide(Emitter &E, Instruction &I) {
   auto Divide = Wide ? divideWide : divideRegisters;
   unsigned Opcode = I.getOpcode();
   bool Signed = Opcode == Instruction::SDiv || Opcode == Instruction::SRem;
-  Expr Quotient = Signed ? Divide(magnitude(A), magnitude(B)) : Divide(A, B);
+  IRValue Quotient = Signed ? Divide(magnitude(A), magnitude(B)) : Divide(A, B);
   if (Signed)
     Quotient = choose((A ^ B) < 0, -Quotient, Quotient);
   if (Opcode == Instruction::SRem || Opcode == Instruction::URem)
@@ -157,9 +157,9 @@ static Replacement expandDivide(Emitter &E, Instruction &I) {
 }
 
 /// Reverses the order of the groups of \p Group bits.
-static Expr reverseGroups(Expr X, unsigned Group) {
+static IRValue reverseGroups(IRValue X, unsigned Group) {
   unsigned Bits = PowerOf2Ceil(X.width());
-  Expr Result = X.resize(Bits);
+  IRValue Result = X.resize(Bits);
   for (unsigned Half = Group; Half < Bits; Half *= 2) {
     APInt Low = APInt::getSplat(Bits, APInt::getLowBitsSet(2 * Half, Half));
     Result = (Result & Low) << Half | (Result >> Half & Low);
@@ -167,18 +167,19 @@ static Expr reverseGroups(Expr X, unsigned Group) {
   return (Result >> (Bits - X.width())).resize(X.width());
 }
 
-static Expr funnelShift(bool Left, Expr High, Expr Low, Expr Amount) {
+static IRValue funnelShift(bool Left, IRValue High, IRValue Low,
+                           IRValue Amount) {
   unsigned Bits = High.width();
   Amount = isPowerOf2_32(Bits) ? Amount & (Bits - 1)
                                : binary(Instruction::URem, Amount, Bits);
-  Expr Rest = Bits - Amount;
+  IRValue Rest = Bits - Amount;
   return choose(Amount == 0, Left ? High : Low,
                 Left ? High << Amount | Low >> Rest
                      : High << Rest | Low >> Amount);
 }
 
-static Expr overflows(const BinaryOpIntrinsic &Call, Expr A, Expr B,
-                      Expr Result) {
+static IRValue overflows(const BinaryOpIntrinsic &Call, IRValue A, IRValue B,
+                         IRValue Result) {
   bool Signed = Call.isSigned();
   unsigned Doubled = 2 * A.width();
   switch (Call.getBinaryOp()) {
@@ -193,14 +194,14 @@ static Expr overflows(const BinaryOpIntrinsic &Call, Expr A, Expr B,
 }
 
 /// The end of the signed range that lies on the side of \p X.
-static Expr signedLimit(Expr X) {
+static IRValue signedLimit(IRValue X) {
   return sar(X, X.width() - 1) ^ APInt::getSignedMaxValue(X.width());
 }
 
 static Value *expandChecked(Emitter &E, const BinaryOpIntrinsic &Call) {
-  Expr A = E.operand(Call, 0), B = E.operand(Call, 1);
-  Expr Result = binary(Call.getBinaryOp(), A, B);
-  Expr Overflow = overflows(Call, A, B, Result);
+  IRValue A = E.operand(Call, 0), B = E.operand(Call, 1);
+  IRValue Result = binary(Call.getBinaryOp(), A, B);
+  IRValue Overflow = overflows(Call, A, B, Result);
   if (isa<WithOverflowInst>(Call))
     return makePair(Call, Result, Overflow);
   if (Call.isSigned())
@@ -210,15 +211,15 @@ static Value *expandChecked(Emitter &E, const BinaryOpIntrinsic &Call) {
 }
 
 /// Multiplies or divides numbers with \p Scale bits after the point.
-static Expr computeFixedPoint(Instruction::BinaryOps Opcode, bool Signed,
-                              bool Saturates, ArrayRef<Expr> Args) {
+static IRValue computeFixedPoint(Instruction::BinaryOps Opcode, bool Signed,
+                                 bool Saturates, ArrayRef<IRValue> Args) {
   unsigned Bits = Args[0].width();
   int64_t Scale = *Args[2].known();
-  Expr A = Args[0].resize(2 * Bits, Signed),
-       B = Args[1].resize(2 * Bits, Signed);
-  Expr Result = Opcode != Instruction::Mul ? binary(Opcode, A << Scale, B)
-                : Signed                   ? sar(A * B, Scale)
-                                           : A * B >> Scale;
+  IRValue A = Args[0].resize(2 * Bits, Signed),
+          B = Args[1].resize(2 * Bits, Signed);
+  IRValue Result = Opcode != Instruction::Mul ? binary(Opcode, A << Scale, B)
+                   : Signed                   ? sar(A * B, Scale)
+                                              : A * B >> Scale;
   if (Saturates && Signed)
     Result = clamp(Result, APInt::getSignedMinValue(Bits).sext(2 * Bits),
                    APInt::getSignedMaxValue(Bits).sext(2 * Bits));
@@ -253,9 +254,9 @@ static Replacement expandFixedPoint(Emitter &E, IntrinsicInst &Call) {
   }
 }
 
-static Expr multiplyWithoutCarries(Expr A, Expr B) {
-  auto Step = [](Expr, ArrayRef<Expr> State) -> Exprs {
-    Expr Product = State[0], X = State[1], Y = State[2];
+static IRValue multiplyWithoutCarries(IRValue A, IRValue B) {
+  auto Step = [](IRValue, ArrayRef<IRValue> State) -> IRValues {
+    IRValue Product = State[0], X = State[1], Y = State[2];
     return {Product ^ (X & -(Y & 1)), X + X, Y >> (Y.width() > 1 ? 1 : 0)};
   };
   return A.emitter().repeat(A.width(), {A.like(0), A, B}, Step)[0];
@@ -263,19 +264,19 @@ static Expr multiplyWithoutCarries(Expr A, Expr B) {
 
 /// The vector ALU has these operations for 32 bits only.
 static Replacement expandOtherWidth(Emitter &E, IntrinsicInst &Call) {
-  Expr X = E.operand(Call, 0);
+  IRValue X = E.operand(Call, 0);
   unsigned Bits = X.width();
   if (!X.isVector() || Bits == 32)
     return std::nullopt;
   if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&Call)) {
-    Expr Y = E.operand(Call, 1);
+    IRValue Y = E.operand(Call, 1);
     return choose(compare(Extreme->getPredicate(), X, Y), X, Y);
   }
 
   bool Counts = Call.getIntrinsicID() == Intrinsic::ctpop;
-  Expr Total = X.resize(32).like(Counts ? 0 : Bits);
+  IRValue Total = X.resize(32).like(Counts ? 0 : Bits);
   for (unsigned Bit = 0; Bit < Bits; Bit += 32) {
-    Expr Word = (X >> Bit).resize(32);
+    IRValue Word = (X >> Bit).resize(32);
     int Above = int(Bits - Bit) - 32;
     Total = Counts ? Total + apply(Intrinsic::ctpop, Word)
                    : choose(Word == 0, Total, leadingZeros(Word) + Above);
@@ -307,7 +308,7 @@ static Replacement expandIntrinsic(Emitter &E, IntrinsicInst &Call) {
                        Argument(2));
   case Intrinsic::ushl_sat:
   case Intrinsic::sshl_sat: {
-    Expr X = Argument(0), Amount = Argument(1), Shifted = X << Amount;
+    IRValue X = Argument(0), Amount = Argument(1), Shifted = X << Amount;
     if (ID == Intrinsic::ushl_sat)
       return choose((Shifted >> Amount) == X, Shifted, -1);
     return choose(sar(Shifted, Amount) == X, Shifted, signedLimit(X));

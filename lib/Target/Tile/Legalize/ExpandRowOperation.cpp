@@ -32,10 +32,10 @@ public:
 
 private:
   bool isShuffled() const { return Name.ends_with(".shuffled"); }
-  Expr getRow(unsigned Sublane) const;
+  IRValue getRow(unsigned Sublane) const;
   /// Whether two of the sublanes in \p Group may need one bank.
   bool mayConflict(unsigned Group) const;
-  void emit(StringRef As, Expr At, Expr Stride, unsigned Group);
+  void emit(StringRef As, IRValue At, IRValue Stride, unsigned Group);
   void splitIntoGroups();
   void splitIntoSublanes();
   void mergeAndStore();
@@ -43,14 +43,14 @@ private:
   Emitter &E;
   const OperationInfo &Info;
   StringRef Name;
-  Exprs Data;
-  Expr Sublanes, Rows, Pointer;
-  Expr Loaded = E.words(0);
+  IRValues Data;
+  IRValue Sublanes, Rows, Pointer;
+  IRValue Loaded = E.words(0);
 };
 
 } // namespace
 
-Expr RowOperation::getRow(unsigned Sublane) const {
+IRValue RowOperation::getRow(unsigned Sublane) const {
   return isShuffled() ? Rows >> 4 * Sublane & 15 : Rows * Sublane;
 }
 
@@ -71,14 +71,15 @@ bool RowOperation::mayConflict(unsigned Group) const {
   return false;
 }
 
-void RowOperation::emit(StringRef As, Expr At, Expr Stride, unsigned Group) {
-  Expr Enabled = Sublanes & Group;
+void RowOperation::emit(StringRef As, IRValue At, IRValue Stride,
+                        unsigned Group) {
+  IRValue Enabled = Sublanes & Group;
   if (Enabled.known() == 0)
     return;
   SmallVector<Value *> Arguments(Data.begin(), Data.end());
   Arguments.append({At, Stride, Enabled});
   // Disabled sublanes load as zero.
-  if (Expr Result = E.call(As, Arguments); Result.isVector())
+  if (IRValue Result = E.call(As, Arguments); Result.isVector())
     Loaded = Loaded | Result;
 }
 
@@ -96,17 +97,17 @@ void RowOperation::splitIntoSublanes() {
   StringRef Plain = Name;
   Plain.consume_back(".shuffled");
   for (unsigned Sublane = 0; Sublane < NumSublanes; ++Sublane) {
-    Expr Offset = (getRow(Sublane) - Sublane) << Log2_32(RowBytes);
+    IRValue Offset = (getRow(Sublane) - Sublane) << Log2_32(RowBytes);
     emit(Plain, E(E.CreatePtrAdd(Pointer, Offset)), E.scalar(1), 1 << Sublane);
   }
 }
 
 /// Stores parts of words with a mask that has only whole ones.
 void RowOperation::mergeAndStore() {
-  Expr Condition = Data[1];
-  Expr Old = E.call("load", {Pointer, Rows, Sublanes});
-  Expr Merged = E.call("select" + Name.substr(Name.rfind('.')),
-                       {Condition, Data[0], Old});
+  IRValue Condition = Data[1];
+  IRValue Old = E.call("load", {Pointer, Rows, Sublanes});
+  IRValue Merged = E.call("select" + Name.substr(Name.rfind('.')),
+                          {Condition, Data[0], Old});
   E.call("store.masked", {Merged, Condition != 0, Pointer, Rows, Sublanes});
 }
 

@@ -36,7 +36,7 @@ static const fltSemantics &getFormat(StringRef Name) {
               .Case("f4E2M1FN", &APFloat::Float4E2M1FN());
 }
 
-static Expr expandFunction(StringRef Name, const CallInst &Call, Expr X) {
+static IRValue expandFunction(StringRef Name, const CallInst &Call, IRValue X) {
   Emitter &E = X.emitter();
   if (Name == "narrow.bf16")
     return E.call("pack.i.bf16", {X, X.like(0)});
@@ -49,47 +49,49 @@ static Expr expandFunction(StringRef Name, const CallInst &Call, Expr X) {
     return E.transcendental(Name, X);
   if (Name == "logistic")
     return math::logistic(X, Call.hasApproxFunc());
-  Expr (*Function)(Expr) = StringSwitch<Expr (*)(Expr)>(Name)
-                               .Case("cbrt", math::cbrt)
-                               .Case("expm1", math::expm1)
-                               .Case("log1p", math::log1p)
-                               .Case("erf", math::erf)
-                               .Case("erfc", math::erfc)
-                               .Case("asinh", math::asinh)
-                               .Case("acosh", math::acosh)
-                               .Case("atanh", math::atanh);
+  IRValue (*Function)(IRValue) = StringSwitch<IRValue (*)(IRValue)>(Name)
+                                     .Case("cbrt", math::cbrt)
+                                     .Case("expm1", math::expm1)
+                                     .Case("log1p", math::log1p)
+                                     .Case("erf", math::erf)
+                                     .Case("erfc", math::erfc)
+                                     .Case("asinh", math::asinh)
+                                     .Case("acosh", math::acosh)
+                                     .Case("atanh", math::atanh);
   return Function(X);
 }
 
-static Expr emulateMultiplyHigh(Expr A, Expr B, bool Signed) {
-  Expr ALow = A & 0xffff, AHigh = A >> 16, BLow = B & 0xffff, BHigh = B >> 16;
-  Expr Inner = AHigh * BLow + (ALow * BLow >> 16);
-  Expr Outer = ALow * BHigh + (Inner & 0xffff);
-  Expr High = AHigh * BHigh + (Inner >> 16) + (Outer >> 16);
+static IRValue emulateMultiplyHigh(IRValue A, IRValue B, bool Signed) {
+  IRValue ALow = A & 0xffff, AHigh = A >> 16, BLow = B & 0xffff,
+          BHigh = B >> 16;
+  IRValue Inner = AHigh * BLow + (ALow * BLow >> 16);
+  IRValue Outer = ALow * BHigh + (Inner & 0xffff);
+  IRValue High = AHigh * BHigh + (Inner >> 16) + (Outer >> 16);
   return Signed ? High - (sar(A, 31) & B) - (sar(B, 31) & A) : High;
 }
 
-static Expr emulateStochasticRounding(Expr X, Expr Random, unsigned Bits) {
+static IRValue emulateStochasticRounding(IRValue X, IRValue Random,
+                                         unsigned Bits) {
   uint32_t Low = maskTrailingOnes<uint32_t>(Bits);
-  Expr Rounded = ((X.bits() + (Random & Low)) & ~Low).asFloat();
+  IRValue Rounded = ((X.bits() + (Random & Low)) & ~Low).asFloat();
   return choose(magnitude(X) < math::Infinity, Rounded, X);
 }
 
-static Expr rotateSublanesInSteps(Expr X, unsigned Steps) {
+static IRValue rotateSublanesInSteps(IRValue X, unsigned Steps) {
   for (unsigned Step = 0; Step < Steps; ++Step)
     X = X.emitter().call("rotate.sublanes.one", {X});
   return X;
 }
 
-static Expr emulateSublaneRotation(Expr X, Expr Distance) {
+static IRValue emulateSublaneRotation(IRValue X, IRValue Distance) {
   for (unsigned Steps = 1; Steps < NumSublanes; Steps *= 2)
     X = choose((Distance & Steps) != 0, rotateSublanesInSteps(X, Steps), X);
   return X;
 }
 
-static Expr emulateSublaneGather(Expr X, Expr Index) {
-  Expr Distance = (X.emitter().sublaneNumbers() - Index) & (NumSublanes - 1);
-  Expr Result = X;
+static IRValue emulateSublaneGather(IRValue X, IRValue Index) {
+  IRValue Distance = (X.emitter().sublaneNumbers() - Index) & (NumSublanes - 1);
+  IRValue Result = X;
   for (unsigned Step = 1; Step < NumSublanes; ++Step) {
     X = rotateSublanesInSteps(X, 1);
     Result = choose(Distance == Step, X, Result);
@@ -98,13 +100,13 @@ static Expr emulateSublaneGather(Expr X, Expr Index) {
 }
 
 /// Tries every rotation, as many at a time as the unit's queue holds.
-static Expr emulateLaneGather(Expr X, Expr Index) {
+static IRValue emulateLaneGather(IRValue X, IRValue Index) {
   constexpr unsigned Batch = 16;
   Emitter &E = X.emitter();
-  Expr Distance = (E.iota() - Index) & (NumLanes - 1);
-  auto Step = [&](Expr Number, ArrayRef<Expr> State) -> Exprs {
-    Expr Result = State[0], First = Number << Log2_32(Batch);
-    Expr Relative = Distance - E.splat(First);
+  IRValue Distance = (E.iota() - Index) & (NumLanes - 1);
+  auto Step = [&](IRValue Number, ArrayRef<IRValue> State) -> IRValues {
+    IRValue Result = State[0], First = Number << Log2_32(Batch);
+    IRValue Relative = Distance - E.splat(First);
     for (unsigned Next = 0; Next < Batch; ++Next)
       Result = choose(Relative == Next, E.rotateLanes(X, First + Next), Result);
     return {Result};
@@ -112,16 +114,17 @@ static Expr emulateLaneGather(Expr X, Expr Index) {
   return E.repeat(NumLanes / Batch, X, Step)[0];
 }
 
-static Expr emulateStridedRotation(Expr X, Expr Distance, Expr Step) {
+static IRValue emulateStridedRotation(IRValue X, IRValue Distance,
+                                      IRValue Step) {
   Emitter &E = X.emitter();
-  Expr Result = E.rotateLanes(X, Distance);
+  IRValue Result = E.rotateLanes(X, Distance);
   for (unsigned Sublane = 1; Sublane < NumSublanes; ++Sublane)
     Result = choose(E.rectangle(Sublane, Sublane + 1, 0, NumLanes),
                     E.rotateLanes(X, Distance + Step * Sublane), Result);
   return Result;
 }
 
-static Expr emulateCombine(Expr A, Expr B, bool UpperHalves) {
+static IRValue emulateCombine(IRValue A, IRValue B, bool UpperHalves) {
   constexpr unsigned Half = NumSublanes / 2;
   Emitter &E = A.emitter();
   return choose(E.rectangle(0, Half, 0, NumLanes),
@@ -130,7 +133,7 @@ static Expr emulateCombine(Expr A, Expr B, bool UpperHalves) {
 }
 
 static Replacement emulate(StringRef Name, CallInst &Call,
-                           ArrayRef<Expr> Args) {
+                           ArrayRef<IRValue> Args) {
   if (Name == "mulh" || Name == "mulhu")
     return emulateMultiplyHigh(Args[0], Args[1], Name == "mulh");
   if (Name == "round.stochastic")

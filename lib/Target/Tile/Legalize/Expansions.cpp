@@ -13,15 +13,16 @@ using namespace llvm;
 
 namespace tile::legalize {
 
-Exprs getOperands(Emitter &E, const Instruction &I) {
+IRValues getOperands(Emitter &E, const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  Exprs Operands;
+  IRValues Operands;
   for (Value *V : Call ? Call->args() : I.operands())
     Operands.push_back(E(V));
   return Operands;
 }
 
-Expr reapply(const Instruction &I, Type *Result, ArrayRef<Expr> Operands) {
+IRValue reapply(const Instruction &I, Type *Result,
+                ArrayRef<IRValue> Operands) {
   Emitter &E = Operands.front().emitter();
   SmallVector<Value *> Values(Operands.begin(), Operands.end());
   Emitter::FastMathFlagGuard Guard(E);
@@ -36,20 +37,20 @@ Expr reapply(const Instruction &I, Type *Result, ArrayRef<Expr> Operands) {
   return E(E.CreateNAryOp(I.getOpcode(), Values));
 }
 
-Expr scalarize(Emitter &E, const Instruction &I) {
-  auto Step = [&](Expr Index, ArrayRef<Expr> Result) -> Exprs {
-    Exprs Operands = getOperands(E, I);
-    for (Expr &Operand : Operands)
+IRValue scalarize(Emitter &E, const Instruction &I) {
+  auto Step = [&](IRValue Index, ArrayRef<IRValue> Result) -> IRValues {
+    IRValues Operands = getOperands(E, I);
+    for (IRValue &Operand : Operands)
       if (Operand.isVector())
         Operand = E(E.CreateExtractElement(Operand, Index));
-    Expr Element = reapply(I, I.getType()->getScalarType(), Operands);
+    IRValue Element = reapply(I, I.getType()->getScalarType(), Operands);
     return {E(E.CreateInsertElement(Result[0], Element, Index))};
   };
   return E.repeat(countElements(I.getType()), E(PoisonValue::get(I.getType())),
                   Step)[0];
 }
 
-Value *makePair(const Instruction &I, Expr First, Expr Second) {
+Value *makePair(const Instruction &I, IRValue First, IRValue Second) {
   Emitter &E = First.emitter();
   Value *Pair = E.CreateInsertValue(PoisonValue::get(I.getType()), First, 0);
   return E.CreateInsertValue(Pair, Second, 1);

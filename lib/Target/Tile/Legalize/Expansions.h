@@ -46,24 +46,25 @@ inline llvm::Intrinsic::ID getIntrinsic(const llvm::Instruction &I) {
 llvm::StringRef getPackedOperation(const llvm::Instruction &I);
 
 /// Emits the elementwise operation \p I again, on operands of other types.
-Expr reapply(const llvm::Instruction &I, llvm::Type *Result,
-             llvm::ArrayRef<Expr> Operands);
+IRValue reapply(const llvm::Instruction &I, llvm::Type *Result,
+                llvm::ArrayRef<IRValue> Operands);
 /// The operands of \p I, less the callee.
-Exprs getOperands(Emitter &E, const llvm::Instruction &I);
+IRValues getOperands(Emitter &E, const llvm::Instruction &I);
 /// Computes the elementwise operation \p I one element at a time.
-Expr scalarize(Emitter &E, const llvm::Instruction &I);
+IRValue scalarize(Emitter &E, const llvm::Instruction &I);
 /// Builds the two-field result of \p I.
-llvm::Value *makePair(const llvm::Instruction &I, Expr First, Expr Second);
+llvm::Value *makePair(const llvm::Instruction &I, IRValue First,
+                      IRValue Second);
 
 /// The high word of the unsigned product of two i32, or two registers.
-Expr multiplyHigh(Expr A, Expr B);
+IRValue multiplyHigh(IRValue A, IRValue B);
 
 /// Converts between f32 and the bits of a narrower format, in an i32.
-Expr narrowFloat(Expr X, const llvm::fltSemantics &Format);
-Expr widenFloat(Expr Bits, const llvm::fltSemantics &Format);
+IRValue narrowFloat(IRValue X, const llvm::fltSemantics &Format);
+IRValue widenFloat(IRValue Bits, const llvm::fltSemantics &Format);
 
 /// Calls the run-time routine of this name on doubles, if there is one.
-Replacement callRuntime(llvm::StringRef Name, llvm::ArrayRef<Expr> Operands);
+Replacement callRuntime(llvm::StringRef Name, llvm::ArrayRef<IRValue> Operands);
 
 } // namespace tile::legalize
 

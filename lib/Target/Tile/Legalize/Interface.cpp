@@ -42,14 +42,15 @@ Type *getInterfaceType(Type *Ty, const DataLayout &DL) {
   return StructType::get(Context, Members);
 }
 
-Expr toInterface(const SplitVector &Vector, Type *Ty) {
-  Expr First = Vector.Parts[0][0];
+IRValue toInterface(const SplitVector &Vector, Type *Ty) {
+  IRValue First = Vector.Parts[0][0];
   Emitter &E = First.emitter();
   bool IsRegister = isRegisterType(Ty);
   if (IsRegister && Vector.Layout.Packing == 1)
     return First.bitcast(Ty->getScalarType());
 
-  Exprs Image = Vector.resize(widenMask(Vector.Layout).Bits, true).getImage();
+  IRValues Image =
+      Vector.resize(widenMask(Vector.Layout).Bits, true).getImage();
   if (IsRegister)
     return Vector.Layout.Bits == 1 ? Image[0] != 0
                                    : Image[0].bitcast(Ty->getScalarType());
@@ -61,11 +62,11 @@ Expr toInterface(const SplitVector &Vector, Type *Ty) {
   return E(Array);
 }
 
-SplitVector fromInterface(Expr Value, Type *Ty, const Spread &Layout) {
+SplitVector fromInterface(IRValue Value, Type *Ty, const Spread &Layout) {
   Emitter &E = Value.emitter();
   if (isRegisterType(Ty) && Layout.Packing == 1)
     return {Layout, {{Value.bits()}}};
-  Exprs Image;
+  IRValues Image;
   if (Value.isVector())
     Image.push_back(Value.bits().resize(32, true));
   else

@@ -21,8 +21,8 @@ namespace tile::legalize {
 llvm::Type *getInterfaceType(llvm::Type *Ty, const llvm::DataLayout &DL);
 
 /// Converts a vector of type \p Ty to its interface type, and back.
-Expr toInterface(const SplitVector &Vector, llvm::Type *Ty);
-SplitVector fromInterface(Expr Value, llvm::Type *Ty, const Spread &Layout);
+IRValue toInterface(const SplitVector &Vector, llvm::Type *Ty);
+SplitVector fromInterface(IRValue Value, llvm::Type *Ty, const Spread &Layout);
 
 /// Drops the attributes of the parameters and the result whose types change.
 llvm::AttributeList adaptAttributes(llvm::AttributeList Attributes,

@@ -48,7 +48,7 @@ static Function *declareRoutine(Module &M, StringRef Symbol) {
   return nullptr;
 }
 
-Replacement callRuntime(StringRef Name, ArrayRef<Expr> Operands) {
+Replacement callRuntime(StringRef Name, ArrayRef<IRValue> Operands) {
   Emitter &E = Operands.front().emitter();
   Function *Routine =
       declareRoutine(E.getModule(), (RoutinePrefix + Name).str());

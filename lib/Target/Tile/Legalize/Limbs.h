@@ -15,20 +15,20 @@ namespace tile::legalize {
 /// 1024 integers of `Bits` bits, in a register for each 32, lowest first. The
 /// bits above `Bits` are arbitrary.
 struct Limbs {
-  Exprs Words;
+  IRValues Words;
   unsigned Bits;
 
   /// Truncates or extends the integers.
   Limbs resize(unsigned NewBits, bool Signed) const;
   /// Returns the words, with the arbitrary bits made zero or the sign.
-  Exprs extended(bool Signed) const;
+  IRValues extended(bool Signed) const;
 };
 
 /// Division is supported up to 32 bits.
 Limbs computeLimbs(llvm::Instruction::BinaryOps Opcode, const Limbs &A,
                    const Limbs &B);
-Expr compareLimbs(llvm::CmpInst::Predicate Predicate, const Limbs &A,
-                  const Limbs &B);
+IRValue compareLimbs(llvm::CmpInst::Predicate Predicate, const Limbs &A,
+                     const Limbs &B);
 
 } // namespace tile::legalize
 

@@ -21,46 +21,46 @@ constexpr double Infinity = std::numeric_limits<double>::infinity();
 constexpr double NaN = std::numeric_limits<double>::quiet_NaN();
 
 /// The first 12 significant bits. Products of two such halves are exact.
-Expr upperHalf(Expr X);
+IRValue upperHalf(IRValue X);
 /// Evaluates a polynomial whose constant term comes first.
-Expr polynomial(Expr X, llvm::ArrayRef<double> Coefficients);
+IRValue polynomial(IRValue X, llvm::ArrayRef<double> Coefficients);
 
 // Correctly rounded.
-Expr divide(Expr A, Expr B);
-Expr sqrt(Expr X);
-Expr fma(Expr A, Expr B, Expr C);
-Expr remainder(Expr A, Expr B);
+IRValue divide(IRValue A, IRValue B);
+IRValue sqrt(IRValue X);
+IRValue fma(IRValue A, IRValue B, IRValue C);
+IRValue remainder(IRValue A, IRValue B);
 /// A + B, with the last bit set if it is inexact. Rounding that to fewer bits
 /// gives what rounding the exact sum would.
-Expr addToOdd(Expr A, Expr B);
+IRValue addToOdd(IRValue A, IRValue B);
 
 // Within 2 ULP, and exact where the result is a small integer.
-Expr divideQuickly(Expr A, Expr B);
-Expr sqrtQuickly(Expr X);
+IRValue divideQuickly(IRValue A, IRValue B);
+IRValue sqrtQuickly(IRValue X);
 
 /// Base to the power X. An \p Approximate result is off by |X| ULP or so.
-Expr exponential(Expr X, double Log2OfBase, bool Approximate = false);
-Expr expm1(Expr X);
-Expr logistic(Expr X, bool Approximate);
-Expr sinh(Expr X);
-Expr cosh(Expr X);
-Expr log(Expr X);
-Expr log1p(Expr X);
-Expr asinh(Expr X);
-Expr acosh(Expr X);
-Expr atanh(Expr X);
-Expr pow(Expr X, Expr Y);
-Expr cbrt(Expr X);
-Expr erf(Expr X);
-Expr erfc(Expr X);
+IRValue exponential(IRValue X, double Log2OfBase, bool Approximate = false);
+IRValue expm1(IRValue X);
+IRValue logistic(IRValue X, bool Approximate);
+IRValue sinh(IRValue X);
+IRValue cosh(IRValue X);
+IRValue log(IRValue X);
+IRValue log1p(IRValue X);
+IRValue asinh(IRValue X);
+IRValue acosh(IRValue X);
+IRValue atanh(IRValue X);
+IRValue pow(IRValue X, IRValue Y);
+IRValue cbrt(IRValue X);
+IRValue erf(IRValue X);
+IRValue erfc(IRValue X);
 
-Expr sin(Expr X);
-Expr cos(Expr X);
-Expr tan(Expr X);
-Expr asin(Expr X);
-Expr acos(Expr X);
-Expr atan(Expr X);
-Expr atan2(Expr Y, Expr X);
+IRValue sin(IRValue X);
+IRValue cos(IRValue X);
+IRValue tan(IRValue X);
+IRValue asin(IRValue X);
+IRValue acos(IRValue X);
+IRValue atan(IRValue X);
+IRValue atan2(IRValue Y, IRValue X);
 
 } // namespace tile::legalize::math
 

@@ -71,12 +71,12 @@ static std::optional<Ramp> fitRamp(ArrayRef<KnownWord> Known) {
   return std::nullopt;
 }
 
-static Expr emitRamp(Emitter &E, const Ramp &R) {
-  Expr Sum = E.words(R.Base);
-  auto Add = [&](int64_t Slope, function_ref<Expr()> Numbers) {
+static IRValue emitRamp(Emitter &E, const Ramp &R) {
+  IRValue Sum = E.words(R.Base);
+  auto Add = [&](int64_t Slope, function_ref<IRValue()> Numbers) {
     if (Slope == 0)
       return;
-    Expr Term = Numbers() << Log2_64(std::abs(Slope));
+    IRValue Term = Numbers() << Log2_64(std::abs(Slope));
     Sum = Slope > 0 ? Sum + Term : Sum - Term;
   };
   if (R.PerSublane == int64_t(R.PerLane) * NumLanes) {
@@ -88,7 +88,7 @@ static Expr emitRamp(Emitter &E, const Ramp &R) {
   return Sum;
 }
 
-static Expr loadConstant(Emitter &E, ArrayRef<KnownWord> Known) {
+static IRValue loadConstant(Emitter &E, ArrayRef<KnownWord> Known) {
   std::vector<uint32_t> Words(NumWords);
   for (const KnownWord &Word : Known)
     Words[Word.Sublane * NumLanes + Word.Lane] = Word.Value;
@@ -122,7 +122,7 @@ static Expr loadConstant(Emitter &E, ArrayRef<KnownWord> Known) {
   return E(Load);
 }
 
-Expr constantWords(Emitter &E, WordTable Table) {
+IRValue constantWords(Emitter &E, WordTable Table) {
   std::vector<KnownWord> Known = listKnown(Table);
   if (std::optional<Ramp> Fit = fitRamp(Known))
     return emitRamp(E, *Fit);
@@ -131,8 +131,8 @@ Expr constantWords(Emitter &E, WordTable Table) {
 
 /// Emits the mask of the words that are \p Set, if they form a rectangle or a
 /// run that starts at word 0.
-static std::optional<Expr> emitRegion(Emitter &E, ArrayRef<KnownWord> Known,
-                                      bool Set) {
+static std::optional<IRValue> emitRegion(Emitter &E, ArrayRef<KnownWord> Known,
+                                         bool Set) {
   int Top = NumSublanes, Bottom = 0, Left = NumLanes, Right = 0, End = 0;
   auto Inside = [&](KnownWord Word) { return (Word.Value != 0) == Set; };
   auto Number = [](KnownWord Word) -> int {
@@ -157,14 +157,14 @@ static std::optional<Expr> emitRegion(Emitter &E, ArrayRef<KnownWord> Known,
   return std::nullopt;
 }
 
-Expr constantMask(Emitter &E, WordTable Table) {
+IRValue constantMask(Emitter &E, WordTable Table) {
   std::vector<KnownWord> Known = listKnown(Table);
   size_t NumSet = count_if(Known, [](KnownWord Word) { return Word.Value; });
   if (NumSet == 0 || NumSet == Known.size())
     return E.splat(E(E.getInt1(NumSet)));
-  if (std::optional<Expr> Region = emitRegion(E, Known, true))
+  if (std::optional<IRValue> Region = emitRegion(E, Known, true))
     return *Region;
-  if (std::optional<Expr> Region = emitRegion(E, Known, false))
+  if (std::optional<IRValue> Region = emitRegion(E, Known, false))
     return ~*Region;
   return loadConstant(E, Known) != 0;
 }
@@ -184,8 +184,8 @@ static shuffle::RegisterShape describeRegister(const Emitter &E) {
       .SelectCost = cost::Selection};
 }
 
-static Expr emitStep(const shuffle::Step &S, ArrayRef<Expr> Sources,
-                     ArrayRef<Expr> Earlier) {
+static IRValue emitStep(const shuffle::Step &S, ArrayRef<IRValue> Sources,
+                        ArrayRef<IRValue> Earlier) {
   Emitter &E = Sources.front().emitter();
   auto Table = [&](unsigned Word) -> std::optional<uint32_t> {
     if (S.Table[Word] == shuffle::DontCare)
@@ -212,11 +212,11 @@ static Expr emitStep(const shuffle::Step &S, ArrayRef<Expr> Sources,
   llvm_unreachable("unknown kind of step");
 }
 
-Expr shuffleWords(ArrayRef<Expr> Sources, WordTable Table) {
+IRValue shuffleWords(ArrayRef<IRValue> Sources, WordTable Table) {
   Emitter &E = Sources.front().emitter();
   std::vector<int> Indices(NumWords, shuffle::DontCare);
   SmallVector<bool> IsSplat = to_vector(map_range(
-      Sources, [](Expr Source) { return Source.known().has_value(); }));
+      Sources, [](IRValue Source) { return Source.known().has_value(); }));
   for (unsigned Word = 0; Word < NumWords; ++Word)
     if (std::optional<uint32_t> Index = Table(Word))
       // A splat has every value in place already.
@@ -224,15 +224,15 @@ Expr shuffleWords(ArrayRef<Expr> Sources, WordTable Table) {
                           ? alignDown(*Index, NumWords) + Word
                           : *Index;
 
-  Exprs Values;
+  IRValues Values;
   for (const shuffle::Step &S : plan(Indices, describeRegister(E)).Steps)
     Values.push_back(emitStep(S, Sources, Values));
   return Values.empty() ? E.words(0) : Values.back();
 }
 
-Expr extractWord(ArrayRef<Expr> Sources, Expr Position) {
+IRValue extractWord(ArrayRef<IRValue> Sources, IRValue Position) {
   Emitter &E = Position.emitter();
-  Expr Register = Sources.front();
+  IRValue Register = Sources.front();
   for (size_t Number = 1; Number < Sources.size(); ++Number)
     Register = choose((Position >> Log2_32(NumWords)) == Number,
                       Sources[Number], Register);
@@ -240,7 +240,8 @@ Expr extractWord(ArrayRef<Expr> Sources, Expr Position) {
   return E.call("extract", {E.rotateLanes(Register, -Position)});
 }
 
-Expr extractField(Expr Words, unsigned Offset, unsigned Width, bool Signed) {
+IRValue extractField(IRValue Words, unsigned Offset, unsigned Width,
+                     bool Signed) {
   using namespace PatternMatch;
   Value *Unshifted = nullptr;
   const APInt *Shift = nullptr;
@@ -252,7 +253,7 @@ Expr extractField(Expr Words, unsigned Offset, unsigned Width, bool Signed) {
   }
   if (Signed)
     return sar(Words << (32 - Offset - Width), 32 - Width);
-  Expr Shifted = Words >> Offset;
+  IRValue Shifted = Words >> Offset;
   return Offset + Width == 32 ? Shifted
                               : Shifted & maskTrailingOnes<uint32_t>(Width);
 }

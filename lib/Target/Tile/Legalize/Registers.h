@@ -17,18 +17,19 @@ namespace tile::legalize {
 using WordTable = llvm::function_ref<std::optional<uint32_t>(unsigned)>;
 
 /// Computes a constant from the word numbers if it can, and loads it otherwise.
-Expr constantWords(Emitter &E, WordTable Table);
+IRValue constantWords(Emitter &E, WordTable Table);
 /// The mask that is set where the table is not zero.
-Expr constantMask(Emitter &E, WordTable Table);
+IRValue constantMask(Emitter &E, WordTable Table);
 
 /// The register whose word `i` is word `Table(i)` of the concatenated sources.
-Expr shuffleWords(llvm::ArrayRef<Expr> Sources, WordTable Table);
+IRValue shuffleWords(llvm::ArrayRef<IRValue> Sources, WordTable Table);
 
 /// Reads the word at a scalar position of the concatenated sources.
-Expr extractWord(llvm::ArrayRef<Expr> Sources, Expr Position);
+IRValue extractWord(llvm::ArrayRef<IRValue> Sources, IRValue Position);
 
 /// The bits [Offset, Offset + Width) of each word, extended to fill it.
-Expr extractField(Expr Words, unsigned Offset, unsigned Width, bool Signed);
+IRValue extractField(IRValue Words, unsigned Offset, unsigned Width,
+                     bool Signed);
 
 } // namespace tile::legalize
 

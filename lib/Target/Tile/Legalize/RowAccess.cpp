@@ -27,8 +27,9 @@ class RowSpan {
 public:
   explicit RowSpan(const ByteRange &Range);
 
-  Expr load(unsigned Register) const;
-  void store(unsigned Register, Expr Data, std::optional<Expr> Mask) const;
+  IRValue load(unsigned Register) const;
+  void store(unsigned Register, IRValue Data,
+             std::optional<IRValue> Mask) const;
 
 private:
   /// Whether the range may pass a multiple of \p Unit bytes of memory at a
@@ -36,32 +37,32 @@ private:
   bool mayStraddle(unsigned Unit) const;
   /// Whether the eight rows from \p Row on are certain to be all in the range.
   bool coversRows(unsigned Row) const { return sublanes(Row).known() == 0xff; }
-  Expr address(unsigned Row) const;
-  Expr sublanes(unsigned Row) const;
-  Expr loadRows(unsigned Row) const;
-  Expr bytesInRange(unsigned Register, Expr FirstLane) const;
-  void storeRows(unsigned Row, Expr Data, Expr Mask,
-                 std::optional<Expr> Lanes) const;
+  IRValue address(unsigned Row) const;
+  IRValue sublanes(unsigned Row) const;
+  IRValue loadRows(unsigned Row) const;
+  IRValue bytesInRange(unsigned Register, IRValue FirstLane) const;
+  void storeRows(unsigned Row, IRValue Data, IRValue Mask,
+                 std::optional<IRValue> Lanes) const;
   void annotate(Instruction *Access) const;
 
   const ByteRange &Range;
   Emitter &E;
   /// The pointer's distance from the start of its row, and that in lanes.
-  Expr Offset, Lane;
+  IRValue Offset, Lane;
   /// Its distance from the start of its word, in bits.
-  Expr Shift;
-  Expr FirstRow, EndRow;
+  IRValue Shift;
+  IRValue FirstRow, EndRow;
 };
 
 } // namespace
 
-ByteRange ByteRange::get(Expr Pointer, Align Alignment, Expr Size) {
+ByteRange ByteRange::get(IRValue Pointer, Align Alignment, IRValue Size) {
   return {Pointer, Alignment, Size.like(0), Size,
           Size.known().value_or(1) % 4 == 0};
 }
 
 /// The pointer's remainder by \p Unit, as a constant if that is known.
-static Expr findRemainder(const ByteRange &Range, unsigned Unit) {
+static IRValue findRemainder(const ByteRange &Range, unsigned Unit) {
   Emitter &E = Range.Pointer.emitter();
   if (Range.Alignment >= Unit)
     return E.scalar(0);
@@ -95,20 +96,20 @@ bool RowSpan::mayStraddle(unsigned Unit) const {
   return !Size || *Size > Room;
 }
 
-Expr RowSpan::address(unsigned Row) const {
-  Expr Pointer = Range.Pointer;
-  for (Expr Step : {-Offset, E.scalar(Row * RowBytes)})
+IRValue RowSpan::address(unsigned Row) const {
+  IRValue Pointer = Range.Pointer;
+  for (IRValue Step : {-Offset, E.scalar(Row * RowBytes)})
     if (Step.known() != 0)
       Pointer = E(E.CreatePtrAdd(Pointer, Step));
   return Pointer;
 }
 
-Expr RowSpan::sublanes(unsigned Row) const {
+IRValue RowSpan::sublanes(unsigned Row) const {
   // Any alignment leaves at least this many whole rows in a constant range.
   if (Range.Begin.known() == 0 &&
       Range.End.known() > (Row + NumSublanes - 1) * RowBytes)
     return E.scalar(0xff);
-  auto Below = [&](Expr Bound) {
+  auto Below = [&](IRValue Bound) {
     return 1 << clamp(Bound - Row, 0, NumSublanes);
   };
   return Below(EndRow) - Below(FirstRow);
@@ -124,7 +125,7 @@ void RowSpan::annotate(Instruction *Access) const {
     cast<StoreInst>(Access)->setVolatile(Range.Origin->isVolatile());
 }
 
-Expr RowSpan::loadRows(unsigned Row) const {
+IRValue RowSpan::loadRows(unsigned Row) const {
   if (Offset.known() != 0 || !coversRows(Row) ||
       Range.End.known() < (Row + NumSublanes) * RowBytes)
     return E.call("load", {address(Row), E.scalar(1), sublanes(Row)});
@@ -134,15 +135,15 @@ Expr RowSpan::loadRows(unsigned Row) const {
   return E(Load);
 }
 
-Expr RowSpan::load(unsigned Register) const {
+IRValue RowSpan::load(unsigned Register) const {
   unsigned Row = Register * NumSublanes;
-  Expr Near = loadRows(Row);
-  Expr Far = mayStraddle(RowBytes) ? loadRows(Row + 1) : Near;
-  auto WordsFrom = [&](Expr First) {
-    Expr Lanes = E.rectangle(0, NumSublanes, First, NumLanes);
+  IRValue Near = loadRows(Row);
+  IRValue Far = mayStraddle(RowBytes) ? loadRows(Row + 1) : Near;
+  auto WordsFrom = [&](IRValue First) {
+    IRValue Lanes = E.rectangle(0, NumSublanes, First, NumLanes);
     return E.rotateLanes(choose(Lanes, Near, Far), -First);
   };
-  Expr Words = WordsFrom(Lane) >> E.splat(Shift);
+  IRValue Words = WordsFrom(Lane) >> E.splat(Shift);
   if (!mayStraddle(4))
     return Words;
   return Words | E.call("shl", {WordsFrom(Lane + 1), E.splat(32 - Shift)});
@@ -150,43 +151,43 @@ Expr RowSpan::load(unsigned Register) const {
 
 /// All ones in the bytes of a register that lie before the end of the range,
 /// once its lanes have been rotated to start at \p FirstLane.
-Expr RowSpan::bytesInRange(unsigned Register, Expr FirstLane) const {
-  Expr Left = Range.End - Register * RegisterBytes;
+IRValue RowSpan::bytesInRange(unsigned Register, IRValue FirstLane) const {
+  IRValue Left = Range.End - Register * RegisterBytes;
   if (Left.known() >= RegisterBytes)
     return E.words(-1);
-  Expr Word = E.iota();
+  IRValue Word = E.iota();
   if (FirstLane.known() != 0)
     Word = (Word & -int(NumLanes)) |
            ((Word - E.splat(FirstLane)) & (NumLanes - 1));
   if (Range.WholeWords)
     return (Word < E.splat(sar(Left, 2))).resize(32, true);
-  Expr Bits = greater(E.splat(Left << 3) - (Word << 5), 0);
+  IRValue Bits = greater(E.splat(Left << 3) - (Word << 5), 0);
   return ~E.call("shl", {E.words(-1), Bits});
 }
 
-static Expr wordsToMask(Expr Words) {
+static IRValue wordsToMask(IRValue Words) {
   if (auto *Extend = dyn_cast<SExtInst>(Words.value()))
     return Words.emitter().operand(*Extend, 0);
   return Words != 0;
 }
 
-void RowSpan::storeRows(unsigned Row, Expr Data, Expr Mask,
-                        std::optional<Expr> Lanes) const {
-  Expr Pointer = address(Row), Stride = E.scalar(1);
+void RowSpan::storeRows(unsigned Row, IRValue Data, IRValue Mask,
+                        std::optional<IRValue> Lanes) const {
+  IRValue Pointer = address(Row), Stride = E.scalar(1);
   if (!Range.WholeWords || Shift.known() != 0) {
     E.call("store.masked.b8", {Data, Lanes ? choose(*Lanes, Mask, 0) : Mask,
                                Pointer, Stride, sublanes(Row)});
     return;
   }
-  Expr Enabled = Lanes ? wordsToMask(Mask) & *Lanes : wordsToMask(Mask);
+  IRValue Enabled = Lanes ? wordsToMask(Mask) & *Lanes : wordsToMask(Mask);
   if (Enabled.known() == -1)
     annotate(E.CreateAlignedStore(Data, Pointer, Align(RowBytes)));
   else
     E.call("store.masked", {Data, Enabled, Pointer, Stride, E.scalar(0xff)});
 }
 
-void RowSpan::store(unsigned Register, Expr Data,
-                    std::optional<Expr> Mask) const {
+void RowSpan::store(unsigned Register, IRValue Data,
+                    std::optional<IRValue> Mask) const {
   unsigned Row = Register * NumSublanes;
   if (!Mask && Offset.known() == 0 && !coversRows(Row) &&
       Range.End.known().value_or(1) % RowBytes == 0) {
@@ -194,9 +195,10 @@ void RowSpan::store(unsigned Register, Expr Data,
     return;
   }
 
-  auto StoreFrom = [&](Expr First, function_ref<Expr(Expr)> ShiftBytes) {
-    Expr Words = ShiftBytes(E.rotateLanes(Data, First));
-    Expr Bytes = bytesInRange(Register, First);
+  auto StoreFrom = [&](IRValue First,
+                       function_ref<IRValue(IRValue)> ShiftBytes) {
+    IRValue Words = ShiftBytes(E.rotateLanes(Data, First));
+    IRValue Bytes = bytesInRange(Register, First);
     if (Mask)
       Bytes = Bytes & E.rotateLanes(*Mask, First);
     Bytes = ShiftBytes(Bytes);
@@ -205,36 +207,37 @@ void RowSpan::store(unsigned Register, Expr Data,
     storeRows(Row, Words, Bytes, E.rectangle(0, NumSublanes, First, NumLanes));
     storeRows(Row + 1, Words, Bytes, E.rectangle(0, NumSublanes, 0, First));
   };
-  StoreFrom(Lane, [&](Expr X) { return X << E.splat(Shift); });
+  StoreFrom(Lane, [&](IRValue X) { return X << E.splat(Shift); });
   if (mayStraddle(4))
-    StoreFrom(Lane + 1,
-              [&](Expr X) { return E.call("shr", {X, E.splat(32 - Shift)}); });
+    StoreFrom(Lane + 1, [&](IRValue X) {
+      return E.call("shr", {X, E.splat(32 - Shift)});
+    });
 }
 
-Exprs loadBytes(const ByteRange &Range, unsigned Count) {
+IRValues loadBytes(const ByteRange &Range, unsigned Count) {
   RowSpan Place(Range);
-  Exprs Registers;
+  IRValues Registers;
   for (unsigned Register = 0; Register < Count; ++Register)
     Registers.push_back(Place.load(Register));
   return Registers;
 }
 
-void storeBytes(const ByteRange &Range, ArrayRef<Expr> Registers,
-                ArrayRef<Expr> Masks) {
+void storeBytes(const ByteRange &Range, ArrayRef<IRValue> Registers,
+                ArrayRef<IRValue> Masks) {
   RowSpan Place(Range);
   for (auto [Number, Data] : enumerate(Registers))
     Place.store(Number, Data,
                 Masks.empty() ? std::nullopt : std::optional(Masks[Number]));
 }
 
-Expr toInteger(Expr X) {
+IRValue toInteger(IRValue X) {
   Emitter &E = X.emitter();
   if (!X.type()->isPtrOrPtrVectorTy())
     return X.bits();
   return E(E.CreatePtrToInt(X, E.getDataLayout().getIntPtrType(X.type())));
 }
 
-Expr fromInteger(Expr Integer, Type *Element) {
+IRValue fromInteger(IRValue Integer, Type *Element) {
   Emitter &E = Integer.emitter();
   if (Element->isPointerTy())
     return E(
@@ -243,7 +246,7 @@ Expr fromInteger(Expr Integer, Type *Element) {
 }
 
 // Going by halves keeps the code for a huge integer near linear in its width.
-static void splitIntoWords(Expr Integer, Exprs &Words) {
+static void splitIntoWords(IRValue Integer, IRValues &Words) {
   if (Integer.width() <= 32)
     return Words.push_back(Integer.resize(32));
   unsigned Low = PowerOf2Ceil(Integer.width()) / 2;
@@ -251,22 +254,23 @@ static void splitIntoWords(Expr Integer, Exprs &Words) {
   splitIntoWords((Integer >> Low).resize(Integer.width() - Low), Words);
 }
 
-static Expr joinWords(ArrayRef<Expr> Registers, unsigned First, unsigned Bits) {
+static IRValue joinWords(ArrayRef<IRValue> Registers, unsigned First,
+                         unsigned Bits) {
   if (Bits <= 32)
     return extractWord(Registers, Registers[0].emitter().scalar(First))
         .resize(Bits);
   unsigned Half = PowerOf2Ceil(Bits) / 2;
-  Expr Low = joinWords(Registers, First, Half).resize(Bits);
+  IRValue Low = joinWords(Registers, First, Half).resize(Bits);
   return Low | joinWords(Registers, First + Half / 32, Bits - Half).resize(Bits)
                    << Half;
 }
 
-Exprs scalarToRegisters(Expr Scalar) {
+IRValues scalarToRegisters(IRValue Scalar) {
   Emitter &E = Scalar.emitter();
-  Exprs Words, Registers;
+  IRValues Words, Registers;
   splitIntoWords(toInteger(Scalar), Words);
   for (auto [Number, Word] : enumerate(Words)) {
-    Expr Splat = E.splat(Word);
+    IRValue Splat = E.splat(Word);
     if (Number % NumWords == 0)
       Registers.push_back(Splat);
     else
@@ -276,7 +280,7 @@ Exprs scalarToRegisters(Expr Scalar) {
   return Registers;
 }
 
-Expr registersToScalar(ArrayRef<Expr> Registers, Type *Ty) {
+IRValue registersToScalar(ArrayRef<IRValue> Registers, Type *Ty) {
   const DataLayout &DL = Registers.front().emitter().getDataLayout();
   return fromInteger(joinWords(Registers, 0, DL.getTypeSizeInBits(Ty)), Ty);
 }

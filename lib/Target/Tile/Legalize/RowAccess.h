@@ -19,35 +19,35 @@
 namespace tile::legalize {
 
 struct ByteRange {
-  Expr Pointer;
+  IRValue Pointer;
   llvm::Align Alignment;
   /// The bytes [Begin, End) from the pointer are accessed. Begin is 0, unless
   /// a mask disables what lies before it.
-  Expr Begin;
-  Expr End;
+  IRValue Begin;
+  IRValue End;
   /// Whether the range, and any mask, covers only whole words.
   bool WholeWords;
   /// The access whose aliasing metadata and volatility apply, if any.
   const llvm::Instruction *Origin = nullptr;
 
-  static ByteRange get(Expr Pointer, llvm::Align Alignment, Expr Size);
+  static ByteRange get(IRValue Pointer, llvm::Align Alignment, IRValue Size);
 };
 
 /// Loads \p Count registers. Their bytes outside the range are arbitrary.
-Exprs loadBytes(const ByteRange &Range, unsigned Count);
+IRValues loadBytes(const ByteRange &Range, unsigned Count);
 
 /// Stores the bytes of the range. If there are \p Masks, one for each register,
 /// it stores only those whose byte in the mask is all ones.
-void storeBytes(const ByteRange &Range, llvm::ArrayRef<Expr> Registers,
-                llvm::ArrayRef<Expr> Masks = {});
+void storeBytes(const ByteRange &Range, llvm::ArrayRef<IRValue> Registers,
+                llvm::ArrayRef<IRValue> Masks = {});
 
 /// Converts between a scalar and the registers that hold its bytes.
-Exprs scalarToRegisters(Expr Scalar);
-Expr registersToScalar(llvm::ArrayRef<Expr> Registers, llvm::Type *Ty);
+IRValues scalarToRegisters(IRValue Scalar);
+IRValue registersToScalar(llvm::ArrayRef<IRValue> Registers, llvm::Type *Ty);
 
 /// Converts between a scalar, or each element of a vector, and an integer.
-Expr toInteger(Expr X);
-Expr fromInteger(Expr Integer, llvm::Type *Element);
+IRValue toInteger(IRValue X);
+IRValue fromInteger(IRValue Integer, llvm::Type *Element);
 
 } // namespace tile::legalize
 

@@ -32,7 +32,7 @@ unsigned Spread::getSlot(unsigned Element) const {
          Element % Group / Packing;
 }
 
-Expr Spread::getSlot(Expr Element) const {
+IRValue Spread::getSlot(IRValue Element) const {
   if (Packing == 1)
     return Element;
   int Group = NumWords * Packing;
@@ -53,7 +53,7 @@ Limbs SplitVector::getLimbs(unsigned Register) const {
   return {Parts[Register], Layout.Bits};
 }
 
-void SplitVector::append(ArrayRef<Expr> Words) {
+void SplitVector::append(ArrayRef<IRValue> Words) {
   if (Layout.Bits == 1 && Words.front().width() != 1)
     Parts.push_back({(Words.front() & 1) != 0});
   else
@@ -65,7 +65,7 @@ SplitVector SplitVector::resize(unsigned Bits, bool Signed) const {
     return *this;
   SplitVector Result{Layout};
   Result.Layout.Bits = Bits;
-  for (const Exprs &Part : Parts) {
+  for (const IRValues &Part : Parts) {
     Limbs Source = Layout.Bits == 1 ? Limbs{{Part[0].resize(32, Signed)}, 32}
                                     : Limbs{Part, Layout.Bits};
     Result.append(Source.resize(Bits, Signed).Words);
@@ -73,15 +73,15 @@ SplitVector SplitVector::resize(unsigned Bits, bool Signed) const {
   return Result;
 }
 
-std::pair<Expr, Expr> SplitVector::findSetRange() const {
+std::pair<IRValue, IRValue> SplitVector::findSetRange() const {
   Emitter &E = Parts[0][0].emitter();
-  auto FindGreatest = [&](function_ref<Expr(Expr)> Key) {
-    Expr Greatest = E.words(0);
+  auto FindGreatest = [&](function_ref<IRValue(IRValue)> Key) {
+    IRValue Greatest = E.words(0);
     for (unsigned Register = 0; Register < Parts.size(); ++Register) {
-      Expr Element = (E.iota() << Log2_32(Layout.Packing)) +
-                     (alignDown(Register, Layout.Packing) * NumWords +
-                      Register % Layout.Packing);
-      Expr Set = Parts[Register][0] & (Element < Layout.Elements);
+      IRValue Element = (E.iota() << Log2_32(Layout.Packing)) +
+                        (alignDown(Register, Layout.Packing) * NumWords +
+                         Register % Layout.Packing);
+      IRValue Set = Parts[Register][0] & (Element < Layout.Elements);
       Greatest = greater(Greatest, choose(Set, Key(Element), 0));
     }
     for (unsigned Distance = 1; Distance < NumSublanes; Distance *= 2)
@@ -89,16 +89,17 @@ std::pair<Expr, Expr> SplitVector::findSetRange() const {
     return E.call("extract",
                   {E.call("xlu.max.f32", {Greatest.toFloat()}).toInt()});
   };
-  Expr Remaining = FindGreatest([&](Expr I) { return Layout.Elements - I; });
+  IRValue Remaining =
+      FindGreatest([&](IRValue I) { return Layout.Elements - I; });
   return {Layout.Elements - Remaining,
-          FindGreatest([](Expr I) { return I + 1; })};
+          FindGreatest([](IRValue I) { return I + 1; })};
 }
 
-SplitVector SplitVector::getSplat(Expr Scalar, const Spread &Layout) {
+SplitVector SplitVector::getSplat(IRValue Scalar, const Spread &Layout) {
   Emitter &E = Scalar.emitter();
   if (isa<UndefValue>(Scalar.value()))
     Scalar = E(Constant::getNullValue(Scalar.type()));
-  Exprs Part;
+  IRValues Part;
   if (Layout.Bits == 1 || Scalar.type()->isFloatTy())
     Part = {E.splat(Scalar).bits()};
   else
@@ -128,7 +129,7 @@ SplitVector SplitVector::getConstant(Emitter &E, Constant *Vector,
 
   SplitVector Result{Layout};
   for (unsigned Register = 0; Register < Layout.countRegisters(); ++Register) {
-    Exprs &Part = Result.Parts.emplace_back();
+    IRValues &Part = Result.Parts.emplace_back();
     for (unsigned Bit = 0; Bit < Layout.Bits; Bit += 32) {
       auto Table = [&](unsigned Position) -> Word {
         std::optional<unsigned> Index = Layout.getElement(Register, Position);
@@ -148,9 +149,9 @@ SplitVector SplitVector::getConstant(Emitter &E, Constant *Vector,
 }
 
 /// Splits an image whose elements are already at their positions.
-static SplitVector unpack(ArrayRef<Expr> Image, const Spread &Layout) {
-  SplitVector Result{Layout, {}, Exprs(Image)};
-  for (Expr Words : Image)
+static SplitVector unpack(ArrayRef<IRValue> Image, const Spread &Layout) {
+  SplitVector Result{Layout, {}, IRValues(Image)};
+  for (IRValue Words : Image)
     for (unsigned Bit = 0; Bit < 32; Bit += Layout.Bits)
       Result.Parts.push_back({Words >> Bit});
   return Result;
@@ -158,8 +159,8 @@ static SplitVector unpack(ArrayRef<Expr> Image, const Spread &Layout) {
 
 /// Collects from an image the limbs of a register that start at bit \p Bit of
 /// their elements. A limb may begin in one word and end in the next.
-static Expr gatherLimbs(ArrayRef<Expr> Image, const Spread &Layout,
-                        unsigned Register, unsigned Bit) {
+static IRValue gatherLimbs(ArrayRef<IRValue> Image, const Spread &Layout,
+                           unsigned Register, unsigned Bit) {
   Emitter &E = Image.front().emitter();
   unsigned Width = std::min(32U, Layout.Bits - Bit);
   auto ForEach = [&](auto Describe) {
@@ -174,18 +175,19 @@ static Expr gatherLimbs(ArrayRef<Expr> Image, const Spread &Layout,
   auto Second = ForEach([=](unsigned Start) -> Word {
     return Start % 32 + Width > 32 ? Word(Start / 32 + 1) : std::nullopt;
   });
-  Expr Amount = constantWords(E, Shift);
-  Expr Low = shuffleWords(Image, First) >> Amount;
-  Expr High = shuffleWords(Image, Second);
+  IRValue Amount = constantWords(E, Shift);
+  IRValue Low = shuffleWords(Image, First) >> Amount;
+  IRValue High = shuffleWords(Image, Second);
   return High.known() == 0 ? Low : Low | E.call("shl", {High, 32 - Amount});
 }
 
-SplitVector SplitVector::fromImage(ArrayRef<Expr> Image, const Spread &Layout) {
+SplitVector SplitVector::fromImage(ArrayRef<IRValue> Image,
+                                   const Spread &Layout) {
   if (Layout.Bits * Layout.Packing == 32)
     return unpack(Image, Layout);
-  SplitVector Result{Layout, {}, Exprs(Image)};
+  SplitVector Result{Layout, {}, IRValues(Image)};
   for (unsigned Register = 0; Register < Layout.countRegisters(); ++Register) {
-    Exprs Part;
+    IRValues Part;
     for (unsigned Bit = 0; Bit < Layout.Bits; Bit += 32)
       Part.push_back(gatherLimbs(Image, Layout, Register, Bit));
     Result.append(Part);
@@ -194,7 +196,7 @@ SplitVector SplitVector::fromImage(ArrayRef<Expr> Image, const Spread &Layout) {
 }
 
 /// Joins elements that are already at their positions in the image.
-static Expr pack(ArrayRef<Exprs> Parts) {
+static IRValue pack(ArrayRef<IRValues> Parts) {
   Emitter &E = Parts[0][0].emitter();
   if (Parts.size() == 1)
     return Parts[0][0];
@@ -234,8 +236,8 @@ static SmallVector<Field> listFields(const Spread &Layout, unsigned Word) {
 
 /// Builds a register of the image from \p Limbs, the registers of each limb in
 /// turn, with a shuffle for each field that a word can have.
-static Expr scatterLimbs(ArrayRef<Expr> Limbs, const Spread &Layout,
-                         unsigned Register) {
+static IRValue scatterLimbs(ArrayRef<IRValue> Limbs, const Spread &Layout,
+                            unsigned Register) {
   Emitter &E = Limbs.front().emitter();
   std::vector<SmallVector<Field>> Fields;
   size_t MostFields = 0;
@@ -244,7 +246,7 @@ static Expr scatterLimbs(ArrayRef<Expr> Limbs, const Spread &Layout,
     MostFields = std::max(MostFields, Fields.back().size());
   }
 
-  Expr Result = E.words(0);
+  IRValue Result = E.words(0);
   for (size_t Number = 0; Number < MostFields; ++Number) {
     auto ForEach = [&](auto Describe, Word Absent = std::nullopt) {
       return [=, &Fields](unsigned Position) -> Word {
@@ -261,7 +263,7 @@ static Expr scatterLimbs(ArrayRef<Expr> Limbs, const Spread &Layout,
         ForEach([](Field F) { return maskTrailingOnes<uint32_t>(F.Width); }, 0);
     auto Down = ForEach([](Field F) { return std::max(-F.Start, 0); }, 0);
     auto Up = ForEach([](Field F) { return std::max(F.Start, 0); }, 0);
-    Expr Piece = shuffleWords(Limbs, Source) & constantWords(E, Keep);
+    IRValue Piece = shuffleWords(Limbs, Source) & constantWords(E, Keep);
     Piece = Piece >> constantWords(E, Down);
     Result = Result | Piece << constantWords(E, Up);
   }
@@ -269,8 +271,8 @@ static Expr scatterLimbs(ArrayRef<Expr> Limbs, const Spread &Layout,
 }
 
 /// Returns the registers of one limb.
-static Exprs listLimb(const SplitVector &Vector, unsigned Limb) {
-  Exprs Registers;
+static IRValues listLimb(const SplitVector &Vector, unsigned Limb) {
+  IRValues Registers;
   for (unsigned Register = 0; Register < Vector.Parts.size(); ++Register)
     Registers.push_back(Vector.getLimbs(Register).Words[Limb]);
   return Registers;
@@ -278,16 +280,16 @@ static Exprs listLimb(const SplitVector &Vector, unsigned Limb) {
 
 /// Builds the image of elements that divide a word. Those of one position are
 /// joined, then those of neighbouring lanes, and the full words move once.
-static Exprs foldIntoWords(const SplitVector &Vector) {
+static IRValues foldIntoWords(const SplitVector &Vector) {
   const Spread &Layout = Vector.Layout;
   Emitter &E = Vector.Parts[0][0].emitter();
   unsigned PerWord = 32 / Layout.Bits, Lanes = PerWord / Layout.Packing;
-  Exprs Folded;
+  IRValues Folded;
   for (unsigned First = 0; First < Vector.Parts.size();
        First += Layout.Packing) {
-    Expr Words = E.words(0);
+    IRValue Words = E.words(0);
     for (unsigned Number = 0; Number < Layout.Packing; ++Number) {
-      Expr Part = Vector.Parts[First + Number][0];
+      IRValue Part = Vector.Parts[First + Number][0];
       Part = Layout.Bits == 1 ? Part.resize(32)
                               : extractField(Part, 0, Layout.Bits, false);
       Words = Words | Part << Number * Layout.Bits;
@@ -300,7 +302,7 @@ static Exprs foldIntoWords(const SplitVector &Vector) {
     Folded.push_back(Words);
   }
 
-  Exprs Image;
+  IRValues Image;
   for (unsigned Register = 0; Register < Layout.countImageRegisters();
        ++Register)
     Image.push_back(shuffleWords(Folded, [&](unsigned Position) {
@@ -311,10 +313,10 @@ static Exprs foldIntoWords(const SplitVector &Vector) {
   return Image;
 }
 
-Exprs SplitVector::getImage() const {
+IRValues SplitVector::getImage() const {
   if (!Image.empty())
     return Image;
-  Exprs Result;
+  IRValues Result;
   if (Layout.Bits * Layout.Packing == 32) {
     for (unsigned First = 0; First < Parts.size(); First += Layout.Packing)
       Result.push_back(pack(ArrayRef(Parts).slice(First, Layout.Packing)));
@@ -322,7 +324,7 @@ Exprs SplitVector::getImage() const {
   }
   if (32 % (Layout.Bits * Layout.Packing) == 0)
     return foldIntoWords(*this);
-  Exprs All;
+  IRValues All;
   for (unsigned Limb = 0; Limb < Layout.countLimbs(); ++Limb)
     All.append(listLimb(*this, Limb));
   for (unsigned Number = 0; Number < Layout.countImageRegisters(); ++Number)
@@ -333,7 +335,7 @@ Exprs SplitVector::getImage() const {
 SplitVector SplitVector::shuffle(ArrayRef<SplitVector> Sources,
                                  ArrayRef<int> Mask, const Spread &Layout) {
   const Spread &From = Sources.front().Layout;
-  std::vector<Exprs> SourceLimbs(Layout.countLimbs());
+  std::vector<IRValues> SourceLimbs(Layout.countLimbs());
   for (const SplitVector &Source : Sources) {
     TILE_CHECK(Source.Layout.Packing == From.Packing, "packings must agree");
     for (auto [Limb, Registers] : enumerate(SourceLimbs))
@@ -350,18 +352,18 @@ SplitVector SplitVector::shuffle(ArrayRef<SplitVector> Sources,
       return Source * From.countRegisters() * NumWords +
              From.getSlot(Mask[*Index] % From.Elements);
     };
-    Exprs Part;
-    for (const Exprs &Registers : SourceLimbs)
+    IRValues Part;
+    for (const IRValues &Registers : SourceLimbs)
       Part.push_back(shuffleWords(Registers, Table));
     Result.append(Part);
   }
   return Result;
 }
 
-Expr SplitVector::extract(Expr Index, Type *Element) const {
+IRValue SplitVector::extract(IRValue Index, Type *Element) const {
   Emitter &E = Index.emitter();
-  Expr Slot = Layout.getSlot(Index.resize(32));
-  Expr Integer = E(E.getIntN(Layout.Bits, 0));
+  IRValue Slot = Layout.getSlot(Index.resize(32));
+  IRValue Integer = E(E.getIntN(Layout.Bits, 0));
   for (unsigned Limb = 0; Limb < Layout.countLimbs(); ++Limb)
     Integer =
         Integer | extractWord(listLimb(*this, Limb), Slot).resize(Layout.Bits)
@@ -369,29 +371,29 @@ Expr SplitVector::extract(Expr Index, Type *Element) const {
   return fromInteger(Integer, Element);
 }
 
-SplitVector SplitVector::insert(Expr Index, Expr Scalar) const {
+SplitVector SplitVector::insert(IRValue Index, IRValue Scalar) const {
   Emitter &E = Index.emitter();
-  Exprs Inserted = getSplat(Scalar, Layout).Parts.front();
-  Expr Slot = Layout.getSlot(Index.resize(32));
+  IRValues Inserted = getSplat(Scalar, Layout).Parts.front();
+  IRValue Slot = Layout.getSlot(Index.resize(32));
   SplitVector Result{Layout, Parts};
   for (auto [Register, Part] : enumerate(Result.Parts)) {
-    Expr Position = Slot - Register * NumWords;
+    IRValue Position = Slot - Register * NumWords;
     if (ult(Position, NumWords).known() != 0)
       Part = chooseParts(E.iota() == E.splat(Position), Inserted, Part);
   }
   return Result;
 }
 
-Exprs chooseParts(Expr Condition, ArrayRef<Expr> IfSet,
-                  ArrayRef<Expr> IfClear) {
+IRValues chooseParts(IRValue Condition, ArrayRef<IRValue> IfSet,
+                     ArrayRef<IRValue> IfClear) {
   if (IfSet.front().width() == 1) {
-    Expr Mask =
+    IRValue Mask =
         Condition.isVector() ? Condition : Condition.emitter().splat(Condition);
     if (IfSet.front().known() == -1)
       return {Mask | IfClear.front()};
     return {(Mask & IfSet.front()) | (~Mask & IfClear.front())};
   }
-  Exprs Result;
+  IRValues Result;
   for (auto [X, Y] : zip_equal(IfSet, IfClear))
     Result.push_back(choose(Condition, X, Y));
   return Result;

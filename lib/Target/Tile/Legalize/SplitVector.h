@@ -45,7 +45,7 @@ struct Spread {
   bool isPacked() const { return Packing > 1 && Bits * Packing == 32; }
 
   unsigned getSlot(unsigned Element) const;
-  Expr getSlot(Expr Element) const;
+  IRValue getSlot(IRValue Element) const;
   /// Returns nothing for padding.
   std::optional<unsigned> getElement(unsigned Register, unsigned Word) const;
 };
@@ -53,14 +53,14 @@ struct Spread {
 struct SplitVector {
   Spread Layout;
   /// For each register, its limbs: masks for i1, and words for all else.
-  std::vector<Exprs> Parts = {};
+  std::vector<IRValues> Parts = {};
   /// The memory image, where it is at hand: packed instructions work on it.
-  Exprs Image = {};
+  IRValues Image = {};
 
   static SplitVector getConstant(Emitter &E, llvm::Constant *Vector,
                                  const Spread &Layout);
-  static SplitVector getSplat(Expr Scalar, const Spread &Layout);
-  static SplitVector fromImage(llvm::ArrayRef<Expr> Image,
+  static SplitVector getSplat(IRValue Scalar, const Spread &Layout);
+  static SplitVector fromImage(llvm::ArrayRef<IRValue> Image,
                                const Spread &Layout);
   /// Element `i` of the result is element `Mask[i]` of the concatenated
   /// sources.
@@ -68,22 +68,22 @@ struct SplitVector {
                              llvm::ArrayRef<int> Mask, const Spread &Layout);
 
   /// Returns the registers that hold the vector as it lies in memory.
-  Exprs getImage() const;
+  IRValues getImage() const;
   /// A mask comes as words of all ones or zero.
   Limbs getLimbs(unsigned Register) const;
   /// Appends a register. A mask is taken from the lowest bits.
-  void append(llvm::ArrayRef<Expr> Words);
+  void append(llvm::ArrayRef<IRValue> Words);
   SplitVector resize(unsigned Bits, bool Signed) const;
   /// The first element of a mask that is set, and the one after the last.
-  std::pair<Expr, Expr> findSetRange() const;
+  std::pair<IRValue, IRValue> findSetRange() const;
 
-  Expr extract(Expr Index, llvm::Type *Element) const;
-  SplitVector insert(Expr Index, Expr Scalar) const;
+  IRValue extract(IRValue Index, llvm::Type *Element) const;
+  SplitVector insert(IRValue Index, IRValue Scalar) const;
 };
 
 /// Selects between limbs, which may be masks, by a mask or an i1.
-Exprs chooseParts(Expr Condition, llvm::ArrayRef<Expr> IfSet,
-                  llvm::ArrayRef<Expr> IfClear);
+IRValues chooseParts(IRValue Condition, llvm::ArrayRef<IRValue> IfSet,
+                     llvm::ArrayRef<IRValue> IfClear);
 
 } // namespace tile::legalize
 

@@ -60,14 +60,15 @@ private:
   Spread getLayout(const Value &V) const { return getLayout(V, V.getType()); }
   SplitVector get(Value *V, unsigned PackingOfConstant);
   SplitVector getOperand(Instruction &I, unsigned Number);
-  Exprs getImage(Value *V);
+  IRValues getImage(Value *V);
   Value *getInterface(Value *V);
   /// The values that carry \p V through a phi.
-  Exprs getCarried(Value *V, const PHINode &Phi);
+  IRValues getCarried(Value *V, const PHINode &Phi);
 
   void define(Value &V, SplitVector Vector);
   void defineFromInterface(Value &V, Value *Interface);
-  void defineByRegister(Instruction &I, function_ref<Exprs(unsigned)> Compute);
+  void defineByRegister(Instruction &I,
+                        function_ref<IRValues(unsigned)> Compute);
 
   bool isLegal(const Instruction &I) const;
   void updateOperands(Instruction &I);
@@ -82,7 +83,7 @@ private:
   /// A vector that this lacks is a constant, or a register that stays as it is.
   DenseMap<const Value *, SplitVector> Vectors;
   DenseMap<const Value *, Value *> Aggregates;
-  std::vector<std::pair<PHINode *, Exprs>> Phis;
+  std::vector<std::pair<PHINode *, IRValues>> Phis;
 };
 
 } // namespace
@@ -101,7 +102,7 @@ SplitVector Splitter::getOperand(Instruction &I, unsigned Number) {
   return get(I.getOperand(Number), Packings.lookup_or(&I, 1));
 }
 
-Exprs Splitter::getImage(Value *V) {
+IRValues Splitter::getImage(Value *V) {
   // Folding the cast keeps a constant from being packed at run time.
   uint64_t Bits = DL.getTypeSizeInBits(V->getType());
   if (isa<ConstantData>(V) && Bits % 32 == 0 &&
@@ -141,7 +142,7 @@ void Splitter::defineFromInterface(Value &V, Value *Interface) {
 }
 
 void Splitter::defineByRegister(Instruction &I,
-                                function_ref<Exprs(unsigned)> Compute) {
+                                function_ref<IRValues(unsigned)> Compute) {
   SplitVector Result{getLayout(I)};
   for (unsigned Number = 0; Number < Result.Layout.countRegisters(); ++Number)
     Result.append(Compute(Number));
@@ -150,13 +151,13 @@ void Splitter::defineByRegister(Instruction &I,
 
 /// For an operation on elements of 32 bits.
 void Splitter::repeatOnRegisters(Instruction &I) {
-  Exprs Operands = getOperands(E, I);
+  IRValues Operands = getOperands(E, I);
   SmallVector<std::optional<SplitVector>, 2> Split;
   for (auto [Number, Operand] : enumerate(Operands))
     Split.push_back(Operand.isVector() ? std::optional(getOperand(I, Number))
                                        : std::nullopt);
-  defineByRegister(I, [&](unsigned Register) -> Exprs {
-    Exprs Parts = Operands;
+  defineByRegister(I, [&](unsigned Register) -> IRValues {
+    IRValues Parts = Operands;
     for (auto [Part, Vector] : zip_equal(Parts, Split))
       if (Vector)
         Part = Vector->Parts[Register][0].bitcast(Part.type()->getScalarType());
@@ -173,7 +174,7 @@ bool Splitter::tryPacked(Instruction &I) {
   if (!IsBitwise && (Name.empty() || E.getMachine().findMissing(
                                          lookupOperation(Name)->Required)))
     return false;
-  auto Compute = [&](Expr X, Expr Y) {
+  auto Compute = [&](IRValue X, IRValue Y) {
     return IsBitwise ? binary(cast<BinaryOperator>(I).getOpcode(), X, Y)
                      : E.call(Name, {X, Y});
   };
@@ -182,7 +183,7 @@ bool Splitter::tryPacked(Instruction &I) {
     return isa<Constant>(V) || !Vectors.at(V).Image.empty();
   };
   if (Layout.isPacked() && all_of(getOperands(E, I), HasImage)) {
-    Exprs Image;
+    IRValues Image;
     for (auto [X, Y] :
          zip_equal(getImage(I.getOperand(0)), getImage(I.getOperand(1))))
       Image.push_back(Compute(X, Y));
@@ -193,7 +194,7 @@ bool Splitter::tryPacked(Instruction &I) {
     return false;
   // The upper halves compute something that is not used.
   SplitVector A = getOperand(I, 0), B = getOperand(I, 1);
-  defineByRegister(I, [&](unsigned Register) -> Exprs {
+  defineByRegister(I, [&](unsigned Register) -> IRValues {
     return {Compute(A.Parts[Register][0], B.Parts[Register][0])};
   });
   return true;
@@ -205,7 +206,7 @@ void Splitter::visitBinaryOperator(BinaryOperator &I) {
   if (E(&I).isFloat())
     return repeatOnRegisters(I);
   SplitVector A = getOperand(I, 0), B = getOperand(I, 1);
-  defineByRegister(I, [&](unsigned Register) -> Exprs {
+  defineByRegister(I, [&](unsigned Register) -> IRValues {
     if (A.Layout.Bits == 1 && I.isBitwiseLogicOp())
       return {
           binary(I.getOpcode(), A.Parts[Register][0], B.Parts[Register][0])};
@@ -217,7 +218,7 @@ void Splitter::visitBinaryOperator(BinaryOperator &I) {
 
 void Splitter::visitICmpInst(ICmpInst &I) {
   SplitVector A = getOperand(I, 0), B = getOperand(I, 1);
-  defineByRegister(I, [&](unsigned Register) -> Exprs {
+  defineByRegister(I, [&](unsigned Register) -> IRValues {
     return {compareLimbs(I.getPredicate(), A.getLimbs(Register),
                          B.getLimbs(Register))};
   });
@@ -241,7 +242,7 @@ void Splitter::visitFreezeInst(FreezeInst &I) {
     return visitInstruction(I);
   SplitVector Source = getOperand(I, 0);
   defineByRegister(I, [&](unsigned Register) {
-    return map_to_vector<4>(Source.Parts[Register], [&](Expr Part) {
+    return map_to_vector<4>(Source.Parts[Register], [&](IRValue Part) {
       return isa<Constant>(Part.value()) && !isa<UndefValue>(Part.value())
                  ? Part
                  : E(E.CreateFreeze(Part));
@@ -249,14 +250,14 @@ void Splitter::visitFreezeInst(FreezeInst &I) {
   });
 }
 
-Exprs Splitter::getCarried(Value *V, const PHINode &Phi) {
+IRValues Splitter::getCarried(Value *V, const PHINode &Phi) {
   if (Phi.getType()->isAggregateType())
     return {E(getInterface(V))};
   Spread Layout = getLayout(Phi);
   if (Layout.isPacked())
     return getImage(V);
-  Exprs Carried;
-  for (const Exprs &Part : get(V, Layout.Packing).Parts)
+  IRValues Carried;
+  for (const IRValues &Part : get(V, Layout.Packing).Parts)
     Carried.append(Part);
   return Carried;
 }
@@ -270,7 +271,7 @@ void Splitter::visitPHINode(PHINode &I) {
     Count = Layout.isPacked() ? Layout.countImageRegisters()
                               : Layout.countRegisters() * Layout.countLimbs();
   }
-  Exprs Carried;
+  IRValues Carried;
   while (Carried.size() < Count)
     Carried.push_back(
         E(E.CreatePHI(Ty, I.getNumIncomingValues(), I.getName())));
@@ -284,7 +285,7 @@ void Splitter::visitPHINode(PHINode &I) {
     return define(I, SplitVector::fromImage(Carried, Layout));
   unsigned Limbs = Layout.countLimbs();
   defineByRegister(I, [&](unsigned Register) {
-    return Exprs(ArrayRef(Carried).slice(Register * Limbs, Limbs));
+    return IRValues(ArrayRef(Carried).slice(Register * Limbs, Limbs));
   });
 }
 
@@ -297,8 +298,8 @@ void Splitter::visitCastInst(CastInst &I) {
 void Splitter::visitBitCastInst(BitCastInst &I) {
   if (!usesMemoryImages(I))
     return define(I, getOperand(I, 0));
-  Expr Source = E.operand(I, 0);
-  Exprs Image =
+  IRValue Source = E.operand(I, 0);
+  IRValues Image =
       Source.isVector() ? getImage(Source) : scalarToRegisters(Source);
   if (I.getType()->isVectorTy())
     define(I, SplitVector::fromImage(Image, getLayout(I)));
@@ -315,9 +316,10 @@ void Splitter::visitFPTruncInst(FPTruncInst &I) {
   };
   Spread Layout = getLayout(I);
   if (!Layout.isPacked())
-    return defineByRegister(
-        I, [&](unsigned Register) { return Exprs{Pack(Register, Register)}; });
-  Exprs Image;
+    return defineByRegister(I, [&](unsigned Register) {
+      return IRValues{Pack(Register, Register)};
+    });
+  IRValues Image;
   for (unsigned Register = 0; Register < Source.Parts.size(); Register += 2)
     Image.push_back(Pack(Register, Register + 1));
   define(I, SplitVector::fromImage(Image, Layout));
@@ -478,11 +480,11 @@ void Splitter::run(Function &From, Function &To) {
 
   for (const auto &[Phi, Parts] : Phis) {
     // Several edges from one block must bring the very same values.
-    SmallDenseMap<BasicBlock *, Exprs> ByBlock;
+    SmallDenseMap<BasicBlock *, IRValues> ByBlock;
     for (auto [Block, Incoming] :
          zip_equal(Phi->blocks(), Phi->incoming_values())) {
       E.SetInsertPoint(Block->getTerminator());
-      Exprs &Carried = ByBlock[Block];
+      IRValues &Carried = ByBlock[Block];
       if (Carried.empty())
         Carried = getCarried(Incoming, *Phi);
       for (auto [Part, Value] : zip_equal(Parts, Carried))
