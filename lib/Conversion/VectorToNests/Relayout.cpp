@@ -38,6 +38,14 @@ static unsigned findLastLongDim(const Expr *Vector) {
   return *RegisterLayout(Vector->getShape(), std::nullopt).getSublaneDim();
 }
 
+/// Whether scratch in \p Layout is mostly padding, and so large that it may not
+/// fit.
+static bool wastesVMEM(const RegisterLayout &Layout, const Generation &Chip) {
+  int64_t Registers = Layout.getNumRegisters();
+  return Registers * NumWords > 2 * llvm::product_of(Layout.getShape()) &&
+         uint64_t(Registers) * RegisterBytes > Chip.getMemoryBytes(VMEM) / 2;
+}
+
 RegisterLayout Planner::chooseLayout(const Expr *Vector) const {
   const LaneSupport &Lanes = Vector->getLanes();
   OptionalDim Dim = findFreeLanes(Vector);
@@ -144,6 +152,9 @@ const Expr *Planner::unblockMove(const Expr *Moved, unsigned Dim) {
   // Rows can be scattered freely, so turn the lanes into rows and back.
   for (unsigned Other : llvm::reverse(llvm::seq(Moved->getRank())))
     if (LaneImage Run = Map.getLaneImage(Other); Run.Kind == LaneImage::Run) {
+      if (Source->getLanes().Blocked[Run.Dim] &&
+          wastesVMEM({Source->getShape(), Run.Dim}, B.getGeneration()))
+        continue;
       const Expr *Turned = alongLanes(Source, Run.Dim);
       if (Turned->getLanes().NeedsAlignment[Run.Dim])
         Turned = materialize(Turned, {Source->getShape(), Run.Dim});

@@ -8,6 +8,7 @@ import random
 import harness
 import jax.numpy as jnp
 import numpy as np
+from jax import lax
 from jax.experimental.pallas import tpu as pltpu
 from vector_harness import as_kernel, check, sample
 
@@ -184,6 +185,8 @@ def test_short_rows_fit_in_vmem():
     x, y = sample(np.float32, 40000, 2), sample(jnp.bfloat16, 3, 56, 270)
     check(lambda x: x[1:] + x[:-1], x, mcpu="tpu-v2")
     check(lambda y: jnp.repeat(y[..., None], 2, -1).reshape(-1), y, mcpu="tpu-v2")
+    z = sample(np.int8, 4, 40000)
+    harness.check_jax(lambda z: lax.slice(z, (0, 1), z.shape, (1, 2)), z, mcpu="tpu-v2")
 
 
 harness.run_tests(globals())
