@@ -67,7 +67,8 @@ def test_unused_rows_of_a_ragged_product_may_hold_anything():
 
     x, w, dy = (random(shape) % 5 for shape in [(40, 16), (3, 16, 24), (40, 24)])
     sizes = np.int32([9, 0, 20])
-    expected = derive(x, w, sizes, dy)
+    # JAX may still be reading the arrays unless it is waited for.
+    expected = jax.block_until_ready(derive(x, w, sizes, dy))
     x[29:], dy[29:], w[1] = np.nan, np.inf, np.nan
     check(derive, [x, w, sizes, dy], expected, tolerance=1e-9)
 
