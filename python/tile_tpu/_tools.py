@@ -12,6 +12,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from typing import BinaryIO
 
@@ -51,7 +52,7 @@ class Files(contextlib.ExitStack):
         usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         if len(self.descriptors) > usual // 2:
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        file = self.enter_context(os.fdopen(os.memfd_create("tile"), "w+b"))
+        file = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         file.write(contents)
         self.descriptors.append(file.fileno())
         return file

@@ -5,7 +5,6 @@
 import os
 import pathlib
 import resource
-import select
 import subprocess
 import sys
 import time
@@ -125,7 +124,11 @@ program(1.0)
         while not children.read_text():
             assert python.poll() is None
             time.sleep(0.05)
-        simulator = os.pidfd_open(int(children.read_text()))
+        simulator = int(children.read_text())
         python.kill()
-    assert select.select([simulator], [], [], 30)[0]
+    deadline = time.monotonic() + 30
+    # A process that has ended has no executable, even before it is reaped.
+    while os.path.exists(f"/proc/{simulator}/exe"):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
     assert not list(tmp_path.iterdir())

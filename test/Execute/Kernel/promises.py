@@ -93,9 +93,9 @@ def test_a_promise_costs_no_cycles():
         def body(at_ref, x_ref, o_ref):
             @pl.loop(0, 4)
             def _(i):
-                o_ref[i, 0] = x_ref[promise(at_ref[i]), 0]
+                o_ref[i] = x_ref[promise(at_ref[i])]
 
-        x, at = random((32, 1)), ints(0, 8, 16, 24)
+        x, at = random((32,)), ints(0, 8, 16, 24)
         options = {"in_specs": [SMEM, SMEM], "out_specs": SMEM}
         return check_kernel(body, [at, x], x[at], **options).stats["cycles"]
 

@@ -168,13 +168,27 @@ def test_explicit_units():
         pltpu.matmul_acc_lhs(4, x_ref[...], 0)
         o_ref[...] = pltpu.matmul_pop(4, o_ref.shape, jnp.float32, 0)
 
+    def with_reference(x_ref, y_ref, o_ref):
+        def multiply(sum_ref):
+            pltpu.matmul_push_rhs(y_ref[...], 1, 0, transpose=True)
+            pltpu.matmul_acc_lhs(sum_ref, x_ref[...], load_staged_rhs=1)
+            pltpu.matmul_acc_lhs(sum_ref, x_ref[...])
+            o_ref[...] = pltpu.matmul_pop(sum_ref)
+
+        pl.run_scoped(multiply, pltpu.ACC(0)(o_ref.shape, o_ref.dtype))
+
+    # JAX 0.12 names accumulators by a reference, and only on 7x.
+    has_references = hasattr(pltpu, "ACC")
+    like = np.zeros((32, 256), np.float32)
+    call = pl.pallas_call(with_reference if has_references else body, like)
     x, y = small(jnp.bfloat16, 32, 256), small(jnp.bfloat16, 256, 256)
     harness.check_jax(
-        pl.pallas_call(body, np.zeros((32, 256), np.float32)),
+        call,
         x,
         y,
         reference=lambda x, y: 2 * widened_dot(x, y.T),
         tolerance=1e-7,
+        mcpu="tpu-7x" if has_references else harness.MCPU,
     )
 
 
