@@ -39,7 +39,7 @@ public:
   virtual uint64_t getExtraHbmBytes(llvm::ArrayRef<HostArray>) const {
     return 0;
   }
-  /// There are getNumArguments() arguments.
+  /// There are getNumArguments() arguments. Some may be absent.
   virtual llvm::Error bind(llvm::ArrayRef<HostArray> Arguments,
                            EntryState &Entry) = 0;
   virtual llvm::Error checkResultCount(size_t Count) const = 0;
@@ -48,9 +48,11 @@ public:
                           llvm::MutableArrayRef<uint8_t> Data) = 0;
 };
 
-/// For a program whose buffers are marked as arguments and results.
-llvm::Expected<std::unique_ptr<Binding>> bindBuffers(const Executable &Code,
-                                                     MemorySet Memories);
+/// For a program whose buffers are marked as arguments and results. Only the
+/// \p Relevant ones are filled.
+llvm::Expected<std::unique_ptr<Binding>>
+bindBuffers(const Executable &Code, MemorySet Memories,
+            const llvm::BitVector &Relevant);
 
 /// For a function that takes scalars and pointers.
 std::unique_ptr<Binding> bindParameters(const Executable &Code,

@@ -28,18 +28,27 @@ struct BufferBinding : Binding {
   StringRef FileName;
   MemorySet Memories;
   std::vector<DeviceArray> Arguments, Results;
+  /// By argument.
+  BitVector Matters;
 };
 } // namespace
 
 Error BufferBinding::bind(ArrayRef<HostArray> Arrays, EntryState &) {
-  for (auto [Index, Argument, Array] : enumerate(Arguments, Arrays))
-    if (!Argument.accepts(Array.Type))
+  for (auto [Index, Argument, Array] : enumerate(Arguments, Arrays)) {
+    if (Array.isAbsent() && Matters[Index])
+      return makeLocatedError(
+          FileName,
+          formatv("argument {0} ({1}) can decide a branch, an address "
+                  "or a check, so it needs an input",
+                  Index, Argument.describeType()));
+    if (!Array.isAbsent() && !Argument.accepts(Array.Type))
       return makeLocatedError(
           Array.Name,
           formatv("argument {0} must be {1}, but the array is {2}", Index,
                   Argument.describeType(), Array.Type.str()));
-  for (auto [Argument, Array] : zip(Arguments, Arrays))
-    Argument.write(Array, Memories);
+  }
+  for (unsigned Index : Matters.set_bits())
+    Arguments[Index].write(Arrays[Index], Memories);
   return Error::success();
 }
 
@@ -88,7 +97,8 @@ static Error collectArrays(const Executable &Code, StringRef Noun,
 }
 
 Expected<std::unique_ptr<Binding>> sim::bindBuffers(const Executable &Code,
-                                                    MemorySet Memories) {
+                                                    MemorySet Memories,
+                                                    const BitVector &Relevant) {
   auto Self = std::make_unique<BufferBinding>();
   Self->FileName = Code.getFileName();
   Self->Memories = Memories;
@@ -99,5 +109,12 @@ Expected<std::unique_ptr<Binding>> sim::bindBuffers(const Executable &Code,
   if (Error Failure = collectArrays(Code, "result", &BufferInfo::Result,
                                     &BufferInfo::ResultShape, Self->Results))
     return makeLocatedError(Self->FileName, std::move(Failure));
+  Self->Matters.resize(Self->Arguments.size());
+  for (auto [Index, Buffer] : enumerate(Code.getInfo().Buffers))
+    for (std::optional<uint64_t> Number :
+         {Buffer.Argument, Buffer.ArgumentShape})
+      if (Relevant[Index] && Buffer.Space != Semaphores && Number &&
+          *Number < Self->Arguments.size())
+        Self->Matters.set(*Number);
   return Self;
 }

@@ -2,10 +2,12 @@ add_tile_library(TileSim
   AddressMap.cpp
   Box.cpp
   BufferBinding.cpp
+  Channels.cpp
   Core.cpp
   DeviceArray.cpp
   DmaEngine.cpp
   Executable.cpp
+  FlowGraph.cpp
   HostArray.cpp
   MatrixKernel.cpp
   MatrixSemantics.cpp
@@ -14,6 +16,7 @@ add_tile_library(TileSim
   ParameterBinding.cpp
   Profiler.cpp
   QueueSemantics.cpp
+  Relevance.cpp
   Rule.cpp
   ScalarSemantics.cpp
   Scoreboard.cpp
@@ -21,6 +24,7 @@ add_tile_library(TileSim
   Simulator.cpp
   Statistics.cpp
   System.cpp
+  Transfer.cpp
   VectorSemantics.cpp
   Watcher.cpp
 

@@ -72,6 +72,11 @@ public:
   void setVector(const Op &O, Vector *Value) {
     Writes[NumWrites++] = {&O, Value, 0};
   }
+  /// The register keeps its old value, but is ready when a new one would be.
+  void skipResult(const Op &O) {
+    if (O.Result != NoRegister)
+      setScalar(O, 0);
+  }
   Vector &defineVector(const Op &O) {
     Vector *Value = Pool.take();
     setVector(O, Value);

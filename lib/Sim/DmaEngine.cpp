@@ -145,6 +145,8 @@ void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
     return;
 
   T.forEachRun([&](const int64_t *At) {
+    if (O.IsIrrelevant)
+      return false;
     std::memmove(Memories[To.Space].getBytes(At[Target], T.RunBytes),
                  Memories[From.Space].getBytes(At[Source], T.RunBytes),
                  T.RunBytes);

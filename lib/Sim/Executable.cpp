@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Executable.h"
+#include "Core.h"
 #include "MCTargetDesc/TileBundleChecker.h"
 #include "MCTargetDesc/TileInstPrinter.h"
 #include "MCTargetDesc/TileOperands.h"
@@ -108,6 +109,7 @@ Error Executable::decode(HostISA ISA) {
         continue;
       Op O = {};
       O.Execute = getSemantics(Record).Execute[unsigned(ISA)];
+      O.Opcode = Record.Opcode;
       O.Buffers = Operation.Buffers;
       O.Index = Bundle.FirstOperation + Index;
       decodeOperands(Operation.Inst, *Program, O);
@@ -148,6 +150,19 @@ Expected<std::unique_ptr<Executable>> Executable::load(MemoryBufferRef File,
   if (Error Failure = Self->decode(ISA))
     return Failure;
   return Self;
+}
+
+void Executable::skipAllBut(const BitVector &Relevant) {
+  for (Op &O : Ops) {
+    O.IsIrrelevant = !Relevant[O.Index];
+    const Tile::InstrRecord &Record = *Tile::lookupInstr(O.Opcode);
+    // Scalars cost no more to compute than to skip. The other families have
+    // checks to make and counts to keep.
+    if (O.IsIrrelevant &&
+        (getFamily(Record) == VectorFamily || Record.IsPop ||
+         (getFamily(Record) == QueueFamily && Record.Results != 0)))
+      O.Execute = [](Core &C, const Op &Skipped) { C.skipResult(Skipped); };
+  }
 }
 
 std::string Executable::getPlaceInProgram(uint32_t Operation) const {

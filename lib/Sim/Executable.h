@@ -14,6 +14,7 @@
 #include "Semantics.h"
 #include "tile/Sim/Simulator.h"
 #include "tile/Target/Assembler.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Error.h"
 #include <memory>
@@ -34,6 +35,7 @@ struct Op {
   /// one is NoRegister or 0.
   uint32_t Numbers[llvm::Tile::MaxOperands];
   uint8_t Sources[llvm::Tile::MaxOperands];
+  uint16_t Opcode;
   uint8_t Result;
   uint8_t UnitKind, Unit;
   uint8_t Guard;
@@ -42,6 +44,8 @@ struct Op {
   uint8_t Port;
   uint8_t Interval;
   bool IsFreeWatch;
+  /// Whether nothing depends on the values that it computes or moves.
+  bool IsIrrelevant;
   StallCause PortStall;
   uint16_t Latency;
   std::array<uint32_t, 2> Buffers;
@@ -70,6 +74,10 @@ public:
     return {Ops.data() + BundleStarts[Index],
             Ops.data() + BundleStarts[Index + 1]};
   }
+
+  llvm::ArrayRef<Op> getOperations() const { return Ops; }
+  /// Lets the operations that are not in \p Relevant only take their time.
+  void skipAllBut(const llvm::BitVector &Relevant);
 
   /// The rule of a watch or a watch.get.
   const Rule &getRule(const Op &O) const { return Rules[O.Numbers[0]]; }

@@ -94,7 +94,8 @@ static void prepare(Core &C, const Op &O) {
   Vector *&Right = C.MatrixUnits[O.Unit].RightHalf;
   if (!Right)
     Right = C.Pool.take();
-  *Right = C.getVector(O, 0);
+  if (!O.IsIrrelevant)
+    *Right = C.getVector(O, 0);
 }
 
 static void latch(Core &C, const Op &O) {
@@ -139,8 +140,13 @@ static TILE_INLINE void stage(Core &C, const Op &O) {
                               IsTransposed ? "columns" : "rows"));
       return;
     }
+    if (O.IsIrrelevant) {
+      (IsTransposed ? W.NumColumns : W.NumRows) += NumSublanes;
+      continue;
+    }
     RowGroup Group;
     A.read(I, W.Edge, Group);
+    W.HasValues = true;
     IsTransposed ? appendColumns(Group, W) : appendRows(Group, W);
   }
   W.Depth = std::max(W.Depth, IsTransposed ? A.getWidth() : W.NumRows);
@@ -189,7 +195,7 @@ static TILE_INLINE void push(Core &C, const Op &O) {
   unsigned Depth = std::max(A.getWidth(), W.Depth);
   if (C.Observer)
     C.Observer->countProduct(O, A.NumGroups * NumSublanes, W.Depth * W.Width);
-  for (unsigned I = 0; I != A.NumGroups; ++I) {
+  for (unsigned I = 0; I != A.NumGroups && !O.IsIrrelevant; ++I) {
     RowGroup Group, Product;
     A.read(I, Depth, Group);
     multiply(C.Options.ISA, Group, W, Depth, Product);

@@ -41,14 +41,16 @@ void SparseBytes::Unmap::operator()(uint8_t *Bytes) const {
   munmap(Bytes, Size);
 }
 
-Expected<Memory> Memory::create(uint64_t Size) {
+Expected<Memory> Memory::create(uint64_t Size, bool IsFineGrained) {
   Memory Result;
+  Result.IsFineGrained = IsFineGrained;
   if (Error Failure = SparseBytes::create(Size).moveInto(Result.Contents))
     return Failure;
   if (Error Failure = SparseBytes::create(Size / RowBytes * sizeof(RowState))
                           .moveInto(Result.Rows))
     return Failure;
   Result.IsPageUsed.resize(divideCeil(Size, PageBytes));
+  Result.PageUses.resize(divideCeil(Size, PageBytes) + 1);
   return Result;
 }
 
@@ -67,11 +69,18 @@ void Memory::initialize(uint64_t Address, uint64_t Size, StringRef Start) {
 
 void Memory::countDmaUse(uint64_t Begin, uint64_t End, bool IsWrite,
                          int Change) {
+  auto Count = [&](DmaUses &Uses) {
+    (IsWrite ? Uses.Writers : Uses.Readers) += Change;
+  };
+  for (uint64_t Page = Begin / PageBytes; Page * PageBytes < End; ++Page)
+    Count(PageUses[Page]);
+  if (!IsFineGrained)
+    return;
   for (uint64_t Row = Begin / RowBytes; Row * RowBytes < End; ++Row)
-    (IsWrite ? getRow(Row).Writers : getRow(Row).Readers) += Change;
+    Count(getRow(Row));
 }
 
-bool Memory::mayRace(uint64_t Begin, uint64_t End, bool IsWrite) {
+bool Memory::mayRowsRace(uint64_t Begin, uint64_t End, bool IsWrite) {
   for (uint64_t Row = Begin / RowBytes; Row * RowBytes < End; ++Row)
     if (getRow(Row).mayRace(IsWrite))
       return true;

@@ -40,7 +40,8 @@ private:
 /// program seldom touches more than a small part.
 class Memory {
 public:
-  static llvm::Expected<Memory> create(uint64_t Size);
+  /// If \p IsFineGrained, each row has a state, at 3% of its size.
+  static llvm::Expected<Memory> create(uint64_t Size, bool IsFineGrained);
 
   uint64_t size() const { return Contents.size(); }
 
@@ -63,34 +64,44 @@ public:
   /// Makes whole words as good as fresh.
   void poison(uint64_t Address, uint64_t Size);
 
-  /// What is known of each 512 bytes.
-  struct RowState {
-    /// The runs of DMAs in flight that touch the row.
+  /// The runs of DMAs in flight that touch some memory.
+  struct DmaUses {
     uint32_t Readers;
     uint32_t Writers;
-    /// When a vector load can see the last vector store.
-    uint64_t StoredCycle;
 
     bool mayRace(bool IsWrite) const {
       return Writers != 0 || (IsWrite && Readers != 0);
     }
+  };
+  /// What is known of each 512 bytes, in a fine-grained memory.
+  struct RowState : DmaUses {
+    /// When a vector load can see the last vector store.
+    uint64_t StoredCycle;
   };
   RowState &getRow(uint64_t Row) {
     return reinterpret_cast<RowState *>(Rows.data())[Row];
   }
 
   void countDmaUse(uint64_t Begin, uint64_t End, bool IsWrite, int Change);
-  /// Whether a conflicting DMA in flight touches the rows of the range.
-  bool mayRace(uint64_t Begin, uint64_t End, bool IsWrite);
+  /// Whether a conflicting DMA in flight touches the range or comes near it.
+  bool mayRace(uint64_t Begin, uint64_t End, bool IsWrite) {
+    for (uint64_t Page = Begin / PageBytes; Page * PageBytes < End; ++Page)
+      if (PageUses[Page].mayRace(IsWrite))
+        return !IsFineGrained || mayRowsRace(Begin, End, IsWrite);
+    return false;
+  }
 
 private:
   static constexpr uint64_t PageBytes = 64 << 10;
 
   void fillPage(uint64_t Page);
+  bool mayRowsRace(uint64_t Begin, uint64_t End, bool IsWrite);
 
   SparseBytes Contents;
   SparseBytes Rows;
   std::vector<bool> IsPageUsed;
+  std::vector<DmaUses> PageUses;
+  bool IsFineGrained = false;
 };
 
 /// The memories that one core can address.

@@ -116,6 +116,17 @@ static bool checkAccess(Core &C, const Op &O, const Access &A, bool IsWrite,
   return A.IsDense || checkBanks(C, O, A);
 }
 
+/// A quick test that most accesses pass. Source \p First is the base.
+static TILE_INLINE bool isPlainlyValid(Core &C, const Op &O, unsigned First,
+                                       bool IsWrite) {
+  int64_t Address = getAddress(C, O, First);
+  if (C.getScalar(O, First + 2) > 1 || Address % RowBytes != 0 ||
+      !C.Map.getBounds(VMEM, O.Buffers[0], Address)
+           .contains({Address, Address + RegisterBytes}))
+    return false;
+  return !C.Memories[VMEM].mayRace(Address, Address + RegisterBytes, IsWrite);
+}
+
 static TILE_INLINE uint32_t *getRowWords(Core &C, int64_t Address) {
   return reinterpret_cast<uint32_t *>(
       C.Memories[VMEM].getBytes(Address, RowBytes));
@@ -195,11 +206,13 @@ static void storeThroughShadow(Core &C, const Op &O, const Access &A,
 
 template <bool IsShuffled>
 static TILE_INLINE void loadVector(Core &C, const Op &O) {
+  if (O.IsIrrelevant && !IsShuffled && isPlainlyValid(C, O, 0, false))
+    return C.skipResult(O);
   Access A(C, O, 0, IsShuffled);
   if (const Shadow *Through = findShadow(C, A.getFirstAddress()))
     return loadThroughShadow(C, O, A, *Through);
-  if (!checkAccess(C, O, A, false))
-    return;
+  if (!checkAccess(C, O, A, false) || O.IsIrrelevant)
+    return C.skipResult(O);
   static constexpr uint32_t Zeros[NumLanes] = {};
   Vector &D = C.defineVector(O);
   for (unsigned S = 0; S != NumSublanes; ++S)
@@ -209,6 +222,10 @@ static TILE_INLINE void loadVector(Core &C, const Op &O) {
 
 template <bool IsShuffled, bool IsMasked>
 static TILE_INLINE void storeVector(Core &C, const Op &O) {
+  // Without its mask, nothing is known of what a store touches.
+  if (O.IsIrrelevant &&
+      (IsMasked || (!IsShuffled && isPlainlyValid(C, O, 1, true))))
+    return;
   const Vector &Value = C.getVector(O, 0);
   const Vector *Mask = IsMasked ? &C.getVector(O, 1) : nullptr;
   Access A(C, O, IsMasked ? 2 : 1, IsShuffled);
@@ -219,8 +236,9 @@ static TILE_INLINE void storeVector(Core &C, const Op &O) {
     A.Enabled &= ~((Any == 0) << S);
   }
   if (const Shadow *Through = findShadow(C, A.getFirstAddress()))
-    return storeThroughShadow(C, O, A, *Through, Value, Mask);
-  if (!checkAccess(C, O, A, true, Mask))
+    return O.IsIrrelevant ? void()
+                          : storeThroughShadow(C, O, A, *Through, Value, Mask);
+  if (!checkAccess(C, O, A, true, Mask) || O.IsIrrelevant)
     return;
 
   for (unsigned S = 0; S != NumSublanes; ++S) {

@@ -134,6 +134,10 @@ Error ParameterBinding::bind(ArrayRef<HostArray> Arguments, EntryState &Entry) {
       Spare / int64_t(2 * Arguments.size() + 2), 0, MaxGuardBytes);
 
   for (auto [Index, Parameter, Array] : enumerate(Parameters, Arguments)) {
+    if (Array.isAbsent())
+      return makeLocatedError(
+          Code.getFileName(),
+          formatv("argument {0} of a function needs an input", Index));
     std::optional<AddressSpace> Space = parseSpaceKeyword(Parameter);
     bool IsScalar = Array.Type.Shape.empty();
     std::optional<APInt> Value;

@@ -120,7 +120,7 @@ template <unsigned Bits> static void appendRows(Core &C, const Op &O) {
   const Vector &A = C.getVector(O, 0);
   unsigned First =
       std::exchange(Unit.NumRows, Unit.NumRows + Rows<Bits>::Count);
-  for (unsigned Lane = 0; Lane != NumLanes; ++Lane)
+  for (unsigned Lane = 0; Lane != NumLanes && !O.IsIrrelevant; ++Lane)
     for (unsigned Row = 0; Row != Rows<Bits>::Count; ++Row)
       Unit.Columns[Lane][First + Row] = Rows<Bits>::get(A, Row, Lane);
 }
@@ -129,7 +129,7 @@ template <unsigned Bits> static void endTranspose(Core &C, const Op &O) {
   appendRows<Bits>(C, O);
   CrossLaneUnit &Unit = C.CrossLaneUnits[O.Unit];
   unsigned NumRows = std::exchange(Unit.NumRows, 0);
-  for (unsigned I = 0; I != C.getScalar(O, 1); ++I) {
+  for (unsigned I = 0; I != C.getScalar(O, 1) && !O.IsIrrelevant; ++I) {
     const auto *Columns = &Unit.Columns[I * Rows<Bits>::Count];
     Rows<Bits>::set(C.push(Unit.Results), [=](unsigned Row, unsigned Lane) {
       return Columns[Row][Lane] & allOnesIf(Lane < NumRows);

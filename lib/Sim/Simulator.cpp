@@ -8,6 +8,7 @@
 #include "tile/Sim/Simulator.h"
 #include "Binding.h"
 #include "Executable.h"
+#include "Relevance.h"
 #include "System.h"
 #include "tile/Support/LocatedError.h"
 #include "llvm/ADT/StringExtras.h"
@@ -102,8 +103,15 @@ Error Simulator::State::createMemories() {
 
 Error Simulator::State::createBinding() {
   const FunctionInfo &Function = Code->getInfo().Functions[EntryIndex];
+  BitVector Buffers(Code->getInfo().Buffers.size(), true);
+  if (Options.TimingOnly) {
+    Relevance Found =
+        findRelevance(*Code, Code->getProgram().FunctionStarts[EntryIndex]);
+    Code->skipAllBut(Found.Operations);
+    Buffers = std::move(Found.Buffers);
+  }
   if (Function.Parameters->empty())
-    return bindBuffers(*Code, Memories).moveInto(Arrays);
+    return bindBuffers(*Code, Memories, Buffers).moveInto(Arrays);
   Arrays = bindParameters(*Code, Function, Memories);
   return Error::success();
 }
@@ -150,6 +158,13 @@ Expected<Simulator> Simulator::load(MemoryBufferRef Program,
 
 Error Simulator::setArguments(ArrayRef<HostArray> Arguments) {
   size_t Count = Self->Arrays->getNumArguments();
+  std::vector<HostArray> Completed;
+  if (Self->Options.TimingOnly && Arguments.size() < Count) {
+    for (const HostArray &Given : Arguments)
+      Completed.push_back({Given.Name, Given.Type, Given.Data, nullptr});
+    Completed.resize(Count);
+    Arguments = Completed;
+  }
   if (Arguments.size() != Count)
     return makeLocatedError(Self->Code->getFileName(),
                             formatv("the program takes {0}, but got {1}",
@@ -163,6 +178,9 @@ Error Simulator::setArguments(ArrayRef<HostArray> Arguments) {
 }
 
 Error Simulator::checkResultCount(size_t Count) const {
+  if (Self->Options.TimingOnly && Count != 0)
+    return makeLocatedError(Self->Code->getFileName(),
+                            "a timing-only run has no results");
   return Self->Arrays->checkResultCount(Count);
 }
 

@@ -15,10 +15,11 @@ Error System::createMemories(uint64_t HbmBytes, unsigned NumCores) {
   Nodes.resize(NumCores);
   for (unsigned Number : seq(NumCores))
     for (AddressSpace Space : {VMEM, SMEM})
-      if (Error Failure = Memory::create(Gen.getMemoryBytes(Space))
-                              .moveInto(getMemories(Number)[Space]))
+      if (Error Failure =
+              Memory::create(Gen.getMemoryBytes(Space), /*IsFineGrained=*/true)
+                  .moveInto(getMemories(Number)[Space]))
         return Failure;
-  return Memory::create(HbmBytes).moveInto(Hbm);
+  return Memory::create(HbmBytes, /*IsFineGrained=*/false).moveInto(Hbm);
 }
 
 MemorySet System::getMemories(unsigned CoreNumber) {

@@ -59,12 +59,7 @@ struct Transfer {
     return true;
   }
 
-  bool touches(Side S, AddressSpace Space, Range Bytes) const {
-    return Sides[S].Space == Space && Extents[S].overlaps(Bytes) &&
-           !forEachRun([&](const int64_t *At) {
-             return !Bytes.overlaps({At[S], At[S] + RunBytes});
-           });
-  }
+  bool touches(Side S, AddressSpace Space, Range Bytes) const;
 
   /// Tells the rows that it touches that it starts (1) or has ended (-1).
   void countUses(MemorySet Memories, int Change) const {

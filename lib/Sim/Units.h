@@ -45,7 +45,8 @@ public:
     return Lines[Column / PanelWidth * Edge + Row].Values + Column % PanelWidth;
   }
   void clear() {
-    std::fill(Lines.begin(), Lines.end(), Line());
+    if (std::exchange(HasValues, false))
+      std::fill(Lines.begin(), Lines.end(), Line());
     NumRows = NumColumns = Depth = Width = 0;
     IsInteger.reset();
   }
@@ -58,6 +59,7 @@ public:
   unsigned Depth = 0;
   unsigned Width = 0;
   std::optional<bool> IsInteger;
+  bool HasValues = false;
 
 private:
   struct alignas(64) Line {

@@ -6,7 +6,7 @@ import linecache
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, BinaryIO
 
 import jax
 import numpy as np
@@ -41,6 +41,17 @@ def _as_npy_can_hold(array: HostArray) -> HostArray:
     return array if array.dtype.isbuiltin != 2 else array.view(f"V{array.itemsize}")
 
 
+def _save(file: BinaryIO, array: Any) -> None:
+    if not isinstance(array, jax.ShapeDtypeStruct):
+        np.save(file, _as_npy_can_hold(np.asarray(array)))
+        return
+    # The zeros are a hole in the file, which takes no room.
+    dtype = _as_npy_can_hold(np.zeros(0, array.dtype)).dtype
+    header = {"descr": dtype.str, "fortran_order": False, "shape": array.shape}
+    np.lib.format.write_array_header_1_0(file, header)
+    file.truncate(file.tell() + array.size * dtype.itemsize)
+
+
 def warn_of_findings(report: Report) -> None:
     for found in report.data["findings"]:
         if found["severity"] == "warning":
@@ -69,9 +80,19 @@ class Executable:
         return _compile(self._source, self._chip, "asm")[0].decode()
 
     def run(self, arguments: Sequence[Any]) -> tuple[list[HostArray], Report]:
+        return self._simulate(arguments, self._result_types)
+
+    def time(self, arguments: Sequence[Any]) -> Report:
+        """A timing-only run, in which a shape stands for an array of zeros."""
+        return self._simulate(arguments, [], "--timing-only")[1]
+
+    def _simulate(
+        self, arguments: Sequence[Any], result_types: Sequence[Any], *flags: str
+    ) -> tuple[list[HostArray], Report]:
         with _tools.Files() as files:
             report = files.create()
             options = [
+                *flags,
                 _tools.path_of(files.create(self._object)),
                 f"--report={_tools.path_of(report)}",
                 "--report-format=json",
@@ -81,9 +102,9 @@ class Executable:
             ]
             for array in arguments:
                 file = files.create()
-                np.save(file, _as_npy_can_hold(np.asarray(array)))
+                _save(file, array)
                 options += ["-i", _tools.path_of(file)]
-            outputs = [files.create() for _ in self._result_types]
+            outputs = [files.create() for _ in result_types]
             for file in outputs:
                 options += ["-o", _tools.path_of(file)]
             explain = SimulationError.from_messages
@@ -91,7 +112,7 @@ class Executable:
             sys.stdout.write(done.stdout.decode(errors="replace"))
             results = [
                 np.load(file).view(dtype)
-                for file, dtype in zip(outputs, self._result_types, strict=True)
+                for file, dtype in zip(outputs, result_types, strict=True)
             ]
             data = json.load(report)
         # A notebook's cells are not files, but Python remembers them.

@@ -70,8 +70,11 @@ class Program:
         )
 
     def report(self) -> Report:
-        """The report of the last call, or else of a run on the example arguments."""
-        return self._report or self._run(self._flatten_examples())[1]
+        """The report of the last call, or else of timing the example arguments."""
+        if not self._report:
+            self._report = self._executable.time(self._flatten_examples())
+            warn_of_findings(self._report)
+        return self._report
 
     def _run(self, arguments: Sequence[Any]) -> tuple[list[Any], Report]:
         arrays, self._report = self._executable.run(arguments)
@@ -79,11 +82,12 @@ class Program:
         return arrays, self._report
 
     def _flatten_examples(self) -> list[Any]:
-        def fill(leaf: Any) -> Any:
-            is_abstract = isinstance(leaf, jax.ShapeDtypeStruct)
-            return jnp.zeros(leaf.shape, leaf.dtype) if is_abstract else leaf
+        def convert(leaf: Any, like: jax.ShapeDtypeStruct) -> Any:
+            if not isinstance(leaf, jax.ShapeDtypeStruct):
+                return _to_host(leaf, like)
+            return jax.eval_shape(jax.random.key_data, like) if _is_key(like) else like
 
-        return self._flatten(jax.tree.map(fill, self._examples))
+        return list(map(convert, jax.tree.leaves(self._examples), self._arguments))
 
     def _flatten(self, arguments: Any) -> list[Any]:
         named, tree = jax.tree.flatten_with_path(arguments)

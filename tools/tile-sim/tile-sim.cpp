@@ -35,6 +35,10 @@ static cl::list<std::string> InputPaths("i", cl::desc("The next argument"),
 static cl::list<std::string> OutputPaths("o", cl::desc("The next result"),
                                          cl::value_desc("file.npy"),
                                          cl::cat(Category));
+static cl::opt<bool> TimingOnly(
+    "timing-only",
+    cl::desc("Count cycles without results; '-i _' leaves an input out"),
+    cl::cat(Category));
 static cl::list<std::string> ReportPaths(
     "report", cl::ValueOptional,
     cl::desc("Print a report, or write it to a .html, .json or text file"),
@@ -105,6 +109,10 @@ Error Outputs::open(StringRef StatsPath) {
 static Error readArguments(Simulator &Sim) {
   std::vector<HostArray> Arguments;
   for (StringRef Path : InputPaths) {
+    if (TimingOnly && Path == "_") {
+      Arguments.emplace_back();
+      continue;
+    }
     auto File = readDataFile(Path);
     if (!File)
       return File.takeError();
@@ -147,6 +155,7 @@ static Error run(StringRef StatsPath) {
   ProgressLine Progress(Terminal);
   SimulatorOptions Options{Entry, MaxCycles, ISA};
   Options.Profile = Out.needProfile();
+  Options.TimingOnly = TimingOnly;
   Options.Poll = [&](uint64_t Cycles, StringRef Place) {
     Progress.update(Cycles, Place);
     return !IsInterrupted;

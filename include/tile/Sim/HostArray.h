@@ -50,6 +50,9 @@ struct HostArray {
   llvm::ArrayRef<uint8_t> Data;
   /// Owns `Data`, unless the caller does.
   std::unique_ptr<llvm::MemoryBuffer> Storage;
+
+  /// An array that is only constructed stands for an input that is left out.
+  bool isAbsent() const { return Name.empty() && !Data.data(); }
 };
 
 /// Reads the contents of a .npy file of any format version, byte order and

@@ -45,6 +45,9 @@ struct SimulatorOptions {
   llvm::raw_ostream *Warnings = &llvm::errs();
   /// Whether to collect what Simulator::getProfile returns.
   bool Profile = false;
+  /// Computes only what decides timing, and gives no results. Arguments that
+  /// decide nothing may be absent, or left off the end.
+  bool TimingOnly = false;
   /// Called many times a second with the cycles so far and the source line, as
   /// "FILE:LINE:COLUMN". If it returns false, the run ends with an error.
   std::function<bool(uint64_t Cycles, llvm::StringRef Place)> Poll = nullptr;
