@@ -34,7 +34,10 @@ TYPES = {
 FIGURES = {
     "Megahertz": "Clock, MHz",
     "HbmGiB": "HBM, GiB",
-    "HbmGigabytesPerSecond": "HBM, GB/s",
+    "HbmGigabytesPerSecond": "HBM peak for a lone core, GB/s",
+    "HbmSustainedPercent": "Sustained share of that, %",
+    "CopiesShareHbm": "Copies share HBM (1) or take turns (0)",
+    "LaunchNanoseconds": "Launch of a program, ns",
     "VmemMiB": "VMEM, MiB",
     "VmemBanks": "VMEM banks",
     "KernelVmemMiB": "VMEM for a kernel that sets no limit, MiB",

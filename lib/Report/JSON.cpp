@@ -87,10 +87,11 @@ static json::Value describe(const Report &R) {
 
   json::Object Result{{"title", R.Title},
                       {"cpu", R.Gen->Name},
-                      {"seconds", R.toSeconds(R.Stats.Cycles)},
+                      {"seconds", R.getSeconds()},
+                      {"launch_seconds", R.LaunchSeconds},
                       {"floor_cycles", R.getFloor()},
                       {"matrix_floor_cycles", R.MatrixFloor},
-                      {"hbm_floor_cycles", R.getHbmFloor()},
+                      {"hbm_floor_cycles", R.HbmFloor},
                       {"bound_by", R.Limit},
                       {"bound", R.Verdict},
                       {"matrix_operations", R.MatrixOperations},
@@ -129,6 +130,9 @@ Expected<Report> tile::parseReport(MemoryBufferRef JSON) {
   Expected<Profile> Run = restoreProfile(*Fields->get("profile"));
   if (!Run)
     return makeLocatedError(Name, Run.takeError());
+  Run->HbmFloor = std::abs(Fields->getNumber("hbm_floor_cycles").value_or(0));
+  Run->LaunchSeconds =
+      std::abs(Fields->getNumber("launch_seconds").value_or(0));
   return createReport(
       std::move(*Run), Fields->getString("title").value_or(Name),
       [&](StringRef File) {

@@ -143,8 +143,7 @@ Table report::tabulateComparison(ArrayRef<Report> Reports) {
   for (const Report &R : Reports) {
     double Cycles = R.Stats.Cycles;
     std::vector<Cell> &Row = Runs.Rows.emplace_back(std::vector<Cell>{
-        R.Gen->Name, R.Title, formatCount(Cycles),
-        formatTime(R.toSeconds(Cycles)),
+        R.Gen->Name, R.Title, formatCount(Cycles), formatTime(R.getSeconds()),
         R.getFloor() == 0 ? ""
                           : formatv("{0:F2}x", Cycles / R.getFloor()).str(),
         R.Limit, formatShare(R.Busy[unsigned(Resource::Matrix)] / Cycles),

@@ -108,15 +108,15 @@ std::string report::formatLine(StringRef File, uint64_t Line) {
 std::string report::getHeadline(const Report &R) {
   std::string Text =
       formatv("{0} cycles, an estimated {1}", formatCount(R.Stats.Cycles),
-              formatTime(R.toSeconds(R.Stats.Cycles)));
+              formatTime(R.getSeconds()));
   if (R.getFloor() == 0)
     return Text + ". It uses neither HBM nor the matrix units, which set the "
                   "floor.";
   return formatv("{0}: {1:F2}x the floor of {2} cycles ({3}) that {4}.", Text,
                  R.Stats.Cycles / R.getFloor(), formatCount(R.getFloor()),
                  formatTime(R.toSeconds(R.getFloor())),
-                 R.MatrixFloor > R.getHbmFloor() ? "the matrix units set"
-                                                 : "HBM bandwidth sets");
+                 R.MatrixFloor > R.HbmFloor ? "the matrix units set"
+                                            : "HBM bandwidth sets");
 }
 
 std::string report::formatFinding(const Report &R, const Finding &Found) {

@@ -21,7 +21,7 @@ Core::Core(const Executable &Code, AddressMap TheMap, MemorySet Memories,
            Link &HbmLink, const SimulatorOptions &Options)
     : Code(Code), Gen(Code.getGeneration()), Options(Options),
       Map(std::move(TheMap)), Memories(Memories), Times(Gen),
-      Flags(*this, Map, Memories),
+      Flags(*this, Map, Memories, HbmLink),
       Dma(Gen, *this, Map, Memories, Flags, HbmLink),
       Watch(Code, *this, Flags, Memories, Options),
       CrossLaneUnits(Gen.CrossLaneUnits),

@@ -98,8 +98,10 @@ bool DmaEngine::checkRaces(const Transfer &T) {
   });
 }
 
-/// Start-ups overlap, and then copies take turns on their path.
-uint64_t DmaEngine::schedule(const Transfer &T) {
+/// Start-ups overlap, and then copies compete for their path.
+void DmaEngine::schedule(SemaphoreFile::Semaphore &S, Transfer Started) {
+  auto Place = Flags.expect(S, std::move(Started));
+  const Transfer &T = *Place;
   bool WritesHbm = T.Sides[Target].Space == HBM;
   bool ReadsHbm = T.Sides[Source].Space == HBM;
   ++Time.Stats.Dmas;
@@ -109,15 +111,19 @@ uint64_t DmaEngine::schedule(const Transfer &T) {
   double Start = Time.now() + (WritesHbm && !ReadsHbm ? Gen.DmaWriteStartUp
                                                       : Gen.DmaReadStartUp);
   double Bytes = T.NumRuns * alignTo(T.RunBytes, Gen.DmaGranule);
-  bool UsesHbm = WritesHbm || ReadsHbm;
-  auto [Begin, End] =
-      UsesHbm ? HbmLink.occupy(Start, (WritesHbm + ReadsHbm) * Bytes)
-              : LocalLink.occupy(Start, Bytes);
-  if (Time.Observer)
-    Time.Observer->countDma(
-        *T.Starter, {Time.now(), Begin, End, uint64_t(T.NumRuns * T.RunBytes),
-                     T.Sides[Source].Space, T.Sides[Target].Space});
-  return std::ceil(End);
+  auto Arrive = [this, &S, Place, Issued = Time.now()](double Begin,
+                                                       double End) {
+    if (Time.Observer)
+      Time.Observer->countDma(
+          *Place->Starter,
+          {Issued, Begin, End, uint64_t(Place->NumRuns * Place->RunBytes),
+           Place->Sides[Source].Space, Place->Sides[Target].Space});
+    SemaphoreFile::noteEnd(S, Place, std::ceil(End));
+  };
+  if (WritesHbm || ReadsHbm)
+    HbmLink.add(Start, (WritesHbm + ReadsHbm) * Bytes, Arrive);
+  else
+    LocalLink.add(Start, Bytes, Arrive);
 }
 
 void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
@@ -152,6 +158,5 @@ void DmaEngine::start(const Op &O, Endpoint To, Endpoint From, uint32_t Length,
                  T.RunBytes);
     return true;
   });
-  T.EndCycle = schedule(T);
-  Flags.expect(*S, std::move(T));
+  schedule(*S, std::move(T));
 }

@@ -8,25 +8,10 @@
 #ifndef TILE_LIB_SIM_DMAENGINE_H
 #define TILE_LIB_SIM_DMAENGINE_H
 
+#include "Link.h"
 #include "SemaphoreFile.h"
 
 namespace tile::sim {
-
-/// A path on which copies take turns.
-class Link {
-public:
-  explicit Link(double BytesPerCycle) : BytesPerCycle(BytesPerCycle) {}
-
-  /// Returns when a copy that is ready at \p Cycle begins and ends.
-  std::pair<double, double> occupy(double Cycle, double Bytes) {
-    Cycle = std::max(Cycle, FreeCycle);
-    FreeCycle = Cycle + Bytes / BytesPerCycle;
-    return {Cycle, FreeCycle};
-  }
-
-private:
-  double BytesPerCycle, FreeCycle = 0;
-};
 
 /// Checks and starts a core's copies. Each moves its data at once, and any
 /// conflicting access while it is in flight is a fault.
@@ -57,7 +42,7 @@ private:
   bool checkGranules(const Transfer &T);
   bool checkBounds(Transfer &T, Side S);
   bool checkRaces(const Transfer &T);
-  uint64_t schedule(const Transfer &T);
+  void schedule(SemaphoreFile::Semaphore &S, Transfer Started);
 
   const Generation &Gen;
   Clock &Time;
@@ -67,7 +52,7 @@ private:
   SemaphoreFile &Flags;
   Link &HbmLink;
   /// Between VMEM and SMEM.
-  Link LocalLink{RegisterBytes};
+  Link LocalLink{RegisterBytes, /*IsShared=*/false};
 };
 
 } // namespace tile::sim

@@ -128,10 +128,15 @@ void Profiler::countDma(const Op &O, Profile::Dma Copy) {
   spread(
       Copy.StartCycle, Copy.EndCycle,
       [](Profile::Interval &Part, double Cycles) { Part.DmaCycles += Cycles; });
+  const Generation &Gen = Code.getGeneration();
+  double Share = 1;
+  if (Gen.CopiesShareHbm)
+    Share = ((Copy.From == HBM) + (Copy.To == HBM)) * double(Copy.Bytes) /
+            Gen.getHbmBytesPerCycle() / (Copy.EndCycle - Copy.FirstByteCycle);
   if (Copy.From == HBM || Copy.To == HBM)
     spread(Copy.FirstByteCycle, Copy.EndCycle,
-           [](Profile::Interval &Part, double Cycles) {
-             Part.Busy[unsigned(Resource::Hbm)] += Cycles;
+           [&](Profile::Interval &Part, double Cycles) {
+             Part.Busy[unsigned(Resource::Hbm)] += Cycles * Share;
            });
   Copy.Location = getOperation(O).Location;
   if (Result.Dmas.size() < Profile::MaxDmas)
@@ -152,6 +157,13 @@ Profile Profiler::finish(const Statistics &Stats,
   Result.Info = Program.Info;
   Result.Info.Buffers = std::move(Buffers);
   Result.Stats = Stats;
+  Result.HbmFloor = double(Stats.HbmBytesRead + Stats.HbmBytesWritten) /
+                    Result.Gen->getHbmBytesPerCycle();
+  Result.LaunchSeconds = Result.Gen->LaunchNanoseconds * 1e-9;
+  sort(Result.Dmas, [](const Profile::Dma &A, const Profile::Dma &B) {
+    return std::tie(A.StartCycle, A.EndCycle) <
+           std::tie(B.StartCycle, B.EndCycle);
+  });
 
   Result.Timeline.resize(reach(Stats.Cycles - 1) + 1);
   Result.IntervalCycles = uint64_t(1) << IntervalBits;

@@ -8,6 +8,7 @@
 #include "SemaphoreFile.h"
 #include "Executable.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cfloat>
 
 using namespace llvm;
 using namespace tile;
@@ -26,15 +27,22 @@ SemaphoreFile::Semaphore *SemaphoreFile::find(const Op &O, uint32_t Address,
   return nullptr;
 }
 
-void SemaphoreFile::expect(Semaphore &S, Transfer Started) {
+SemaphoreFile::Place SemaphoreFile::expect(Semaphore &S, Transfer Started) {
   Started.countUses(Memories, 1);
-  auto Later = partition_point(S.InFlight, [&](const Transfer &Other) {
-    return Other.EndCycle <= Started.EndCycle;
-  });
-  S.InFlight.insert(Later, std::move(Started));
+  return S.InFlight.insert(S.InFlight.end(), std::move(Started));
+}
+
+void SemaphoreFile::noteEnd(Semaphore &S, Place Copy, uint64_t Cycle) {
+  Copy->EndCycle = Cycle;
+  auto Later = Copy;
+  while (Later != S.InFlight.begin() && std::prev(Later)->EndCycle > Cycle)
+    --Later;
+  S.InFlight.splice(Later, S.InFlight, Copy);
 }
 
 void SemaphoreFile::retireFirst(const Op &O, Semaphore &S) {
+  while (HbmLink.step(S.InFlight.front().EndCycle - 1))
+    ;
   const Transfer &T = S.InFlight.front();
   Time.waitUntil(O, T.EndCycle, StallCause::Dma);
   T.countUses(Memories, -1);
@@ -77,6 +85,8 @@ int32_t SemaphoreFile::read(const Op &O, uint32_t Address) {
   Semaphore *S = find(O, Address, O.Buffers[0]);
   if (!S)
     return 0;
+  while (HbmLink.step(Time.now()))
+    ;
   while (!S->InFlight.empty() && S->InFlight.front().EndCycle <= Time.now())
     retireFirst(O, *S);
   S->Seen = std::max(S->Seen, S->Taken + S->Value);
@@ -106,6 +116,9 @@ void SemaphoreFile::checkIdle(Range Words, StringRef Scope) {
 bool SemaphoreFile::abandon(Range Words) {
   bool WasBusy = false;
   for (auto &[Address, S] : getSemaphores(Words)) {
+    // The link must be done with the copies before they are dropped.
+    while (!S.InFlight.empty() && S.InFlight.back().EndCycle == UINT64_MAX)
+      HbmLink.step(DBL_MAX);
     WasBusy |= S.Value != 0 || !S.InFlight.empty();
     S.Seen = S.Taken = getTicket(Address).Total;
     S.Value = 0;

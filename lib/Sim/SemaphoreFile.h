@@ -14,8 +14,9 @@
 #define TILE_LIB_SIM_SEMAPHOREFILE_H
 
 #include "Clock.h"
+#include "Link.h"
 #include "Transfer.h"
-#include <deque>
+#include <list>
 #include <map>
 
 namespace tile::sim {
@@ -30,17 +31,21 @@ public:
     int64_t Seen = 0;
     const Op *LastChange = nullptr;
     /// In the order in which they end.
-    std::deque<Transfer> InFlight;
+    std::list<Transfer> InFlight;
   };
 
-  SemaphoreFile(Clock &Time, const AddressMap &Map, MemorySet Memories)
-      : Time(Time), Map(Map), Memories(Memories) {}
+  using Place = std::list<Transfer>::iterator;
+
+  SemaphoreFile(Clock &Time, const AddressMap &Map, MemorySet Memories,
+                Link &HbmLink)
+      : Time(Time), Map(Map), Memories(Memories), HbmLink(HbmLink) {}
 
   /// Returns null after a fault.
   Semaphore *find(const Op &O, uint32_t Address, uint32_t Buffer);
   auto getAll() const { return llvm::make_second_range(InUse); }
   /// Makes \p Started signal \p S as it ends.
-  void expect(Semaphore &S, Transfer Started);
+  Place expect(Semaphore &S, Transfer Started);
+  static void noteEnd(Semaphore &S, Place Copy, uint64_t Cycle);
 
   /// Takes \p Count, after the copies that this needs. Returns false and takes
   /// nothing if those in flight are too few.
@@ -75,6 +80,7 @@ private:
   Clock &Time;
   const AddressMap &Map;
   MemorySet Memories;
+  Link &HbmLink;
   std::map<int64_t, Semaphore> InUse;
 };
 

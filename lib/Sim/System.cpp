@@ -37,7 +37,7 @@ Core &System::createCore(unsigned CoreNumber, const Executable &Code,
 Error System::run() {
   // No copy reaches a link sooner than this after it starts.
   uint64_t Turn = std::min(Gen.DmaReadStartUp, Gen.DmaWriteStartUp);
-  HbmLink = Link(Gen.getHbmBytesPerCycle());
+  HbmLink = Link(Gen.getHbmBytesPerCycle(), Gen.CopiesShareHbm);
   for (uint64_t Cycle = Turn;; Cycle += Turn) {
     Core *Waiting = nullptr;
     bool GoesOn = false;

@@ -38,7 +38,7 @@ private:
 
   const Generation &Gen;
   Memory Hbm;
-  Link HbmLink{Gen.getHbmBytesPerCycle()};
+  Link HbmLink{Gen.getHbmBytesPerCycle(), Gen.CopiesShareHbm};
   std::deque<Node> Nodes;
 };
 

@@ -36,7 +36,8 @@ struct Transfer {
   llvm::SmallVector<Level, 3> Levels;
   Range Extents[2] = {};
   int64_t NumRuns = 1;
-  uint64_t EndCycle = 0;
+  /// The greatest number until it is known.
+  uint64_t EndCycle = UINT64_MAX;
 
   int64_t getUnits() const { return NumRuns * RunBytes / DmaUnitBytes; }
 

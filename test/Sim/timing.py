@@ -88,7 +88,8 @@ def test_matrix_unit():
 
 def test_dma_start_up_and_bandwidth():
     megahertz = [700, 940, 1050, 1500, 1750, 1750, 2200]
-    gigabytes = [700 / 2, 900 / 2, 1230 / 2, 820, 2460 / 2, 1640, 7400 / 2]
+    peaks = [700 / 2, 900 / 2, 1230, 820, 2765, 1640, 7400 / 2]
+    gigabytes = np.multiply(peaks, [0.9, 0.9, 0.81, 0.91, 0.88, 0.94, 0.87])
     mebibyte = 2**20 * np.divide(megahertz, gigabytes) / 1000
     start_up = [200, 200, 484, 400, 500, 500, 600]
 
@@ -99,8 +100,10 @@ def test_dma_start_up_and_bandwidth():
     write = "dma.hbm.vmem &h / 32 + 32768, &x + (1 << 20), 32768, &done;"
     check(read + "sem.wait &done, 32768", cycles(1))
     # The start-ups overlap, and the bandwidth is shared.
-    check(read + write + "sem.wait &done, 65536", cycles(2))
-    assert span(write + "sem.wait &done, 32768", "v4") == 418 + 1791
+    both = cycles(2)
+    both[2] = np.ceil(1 + 418 + 2 * mebibyte[2])  # On v4 the write starts up sooner.
+    check(read + write + "sem.wait &done, 65536", both)
+    assert span(write + "sem.wait &done, 32768", "v4") == 418 + 1106
 
 
 def test_stalls_are_counted_by_cause():
@@ -117,7 +120,7 @@ def test_stalls_are_counted_by_cause():
         "eup_result": 5,
         "xlu_busy": 7,
         "xlu_result": 105,
-        "dma": 400,
+        "dma": 401,
     }
     assert result["cycles"] == result["bundles"] + sum(result["stalls"].values())
     assert (result["operations"], result["dmas"]) == (12, 1)

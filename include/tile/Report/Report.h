@@ -58,11 +58,8 @@ struct Report : Profile {
   double toSeconds(double Cycles) const {
     return Cycles / Gen->Megahertz / 1e6;
   }
-  double getHbmFloor() const {
-    return (Stats.HbmBytesRead + Stats.HbmBytesWritten) /
-           Gen->getHbmBytesPerCycle();
-  }
-  double getFloor() const { return std::max(MatrixFloor, getHbmFloor()); }
+  double getSeconds() const { return LaunchSeconds + toSeconds(Stats.Cycles); }
+  double getFloor() const { return std::max(MatrixFloor, HbmFloor); }
   /// Empty if the source was not found.
   llvm::StringRef getSourceLine(const std::string &File, uint64_t Line) const;
   /// The lines that are shown with \p Line, itself included.

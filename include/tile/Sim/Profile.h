@@ -114,6 +114,8 @@ struct Profile {
   double MatrixOperations = 0;
   /// The cycles that these take on full matrix units.
   double MatrixFloor = 0;
+  /// These two are kept, since a later release may have other figures.
+  double HbmFloor = 0, LaunchSeconds = 0;
   /// The most that the VMEM stack held: spills, and the allocas of LLVM IR.
   uint64_t VmemStackBytes = 0;
   /// Those that issued, in the order of the code.

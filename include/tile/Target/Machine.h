@@ -54,7 +54,14 @@ struct Generation {
   const char *Aliases;
   unsigned Megahertz;
   unsigned HbmGiB;
+  /// The peak that a lone core can draw on, and the percentage that it
+  /// sustains.
   unsigned HbmGigabytesPerSecond;
+  unsigned HbmSustainedPercent;
+  /// Whether copies in flight share that evenly. Otherwise they take turns.
+  bool CopiesShareHbm;
+  /// What a program takes beyond its cycles.
+  unsigned LaunchNanoseconds;
   unsigned VmemMiB;
   unsigned VmemBanks;
   /// What Google's compiler allows a kernel that sets no vmem_limit_bytes.
@@ -97,7 +104,7 @@ struct Generation {
 
   uint64_t getMemoryBytes(AddressSpace Space) const;
   double getHbmBytesPerCycle() const {
-    return 1000.0 * HbmGigabytesPerSecond / Megahertz;
+    return 10.0 * HbmGigabytesPerSecond * HbmSustainedPercent / Megahertz;
   }
 };
 

@@ -99,7 +99,7 @@ class WideModel : LateModel {
   let MxuInterval = 4;
   let MxuWeightInterval = 4;
   let MxuTransposedWeightInterval = 8;
-  let MxuPopInterval = 2;
+  let MxuPopInterval = 1;
 }
 
 def V6Model : WideModel {
@@ -129,6 +129,9 @@ class Generation<int order, string name, TileModel model,
   bits<32> Megahertz;
   bits<32> HbmGiB;
   bits<32> HbmGigabytesPerSecond;
+  bits<32> HbmSustainedPercent = 90;
+  bit CopiesShareHbm = false;
+  bits<32> LaunchNanoseconds = 1200;
   bits<32> VmemMiB;
   bits<32> VmemBanks;
   bits<32> KernelVmemMiB = 16;
@@ -167,6 +170,9 @@ class Generation<int order, string name, TileModel model,
     ".Megahertz = " # !cast<int>(Megahertz),
     ".HbmGiB = " # !cast<int>(HbmGiB),
     ".HbmGigabytesPerSecond = " # !cast<int>(HbmGigabytesPerSecond),
+    ".HbmSustainedPercent = " # !cast<int>(HbmSustainedPercent),
+    ".CopiesShareHbm = " # !cast<int>(CopiesShareHbm),
+    ".LaunchNanoseconds = " # !cast<int>(LaunchNanoseconds),
     ".VmemMiB = " # !cast<int>(VmemMiB),
     ".VmemBanks = " # !cast<int>(VmemBanks),
     ".KernelVmemMiB = " # !cast<int>(KernelVmemMiB),
@@ -232,7 +238,9 @@ let VmemMiB = 16, VectorRegisters = 32, MaskRegisters = 8,
     let Aliases = "pufferfish,TPU v4";
     let Megahertz = 1050;
     let HbmGiB = 16;
-    let HbmGigabytesPerSecond = 615;
+    let HbmGigabytesPerSecond = 1230;
+    let HbmSustainedPercent = 81;
+    let CopiesShareHbm = true;
     let VmemBanks = 16;
     let CoresPerKernel = 2;
     let SmemKiB = 1024;
@@ -252,6 +260,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let Megahertz = 1500;
     let HbmGiB = 16;
     let HbmGigabytesPerSecond = 820;
+    let HbmSustainedPercent = 91;
     let VmemMiB = 128;
     let CrossLaneQueueDepth = 32;
     let DmaGranule = 512;
@@ -263,7 +272,8 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let Aliases = "viperfish,TPU v5,TPU v5p";
     let Megahertz = 1750;
     let HbmGiB = 48;
-    let HbmGigabytesPerSecond = 1230;
+    let HbmGigabytesPerSecond = 2765;
+    let HbmSustainedPercent = 88;
     let VmemMiB = 64;
     let CoresPerKernel = 2;
     let CrossLaneQueueDepth = 32;
@@ -275,9 +285,11 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let Megahertz = 1750;
     let HbmGiB = 32;
     let HbmGigabytesPerSecond = 1640;
+    let HbmSustainedPercent = 94;
     let VmemMiB = 128;
     let KernelVmemMiB = 32;
     let MatrixEdge = 256;
+    let MatrixQueueDepth = 256;
     let CrossLaneQueueDepth = 64;
     let DmaReadStartUp = 500;
   }
@@ -288,6 +300,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     let Megahertz = 2200;
     let HbmGiB = 96;
     let HbmGigabytesPerSecond = 3700;
+    let HbmSustainedPercent = 87;
     let VmemMiB = 64;
     let KernelVmemMiB = 32;
     let SemaphoreKiB = 16;
