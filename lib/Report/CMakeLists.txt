@@ -8,6 +8,7 @@ add_tile_library(TileReport
   Tables.cpp
   Text.cpp
   Trace.cpp
+  Verdict.cpp
   Wording.cpp
 
   LINK_LIBS

@@ -190,6 +190,8 @@ static void printReport(const Report &R, raw_ostream &OS) {
   OS << "<h1>" << escape(R.Title) << " <span>on " << R.Gen->Name
      << "</span></h1>\n<p>" << escape(getHeadline(R)) << "</p>\n<p><b>"
      << escape(R.Verdict) << "</b></p>\n";
+  for (const std::string &Sentence : R.Advice)
+    OS << "<p>" << escape(Sentence) << "</p>\n";
   for (const Finding &Found : R.Findings)
     OS << "<p>" << escape(formatFinding(R, Found)) << "</p>\n";
   OS << "<h2>Timeline</h2><div class=table>";

@@ -71,6 +71,9 @@ static json::Value describe(const Report &R) {
   json::Object Units;
   for (auto [Index, Cycles] : enumerate(R.Busy))
     Units[getTerm(Resource(Index)).Key] = Cycles / R.Stats.Cycles;
+  json::Object Floors;
+  for (Resource Unit : FloorUnits)
+    Floors[getTerm(Unit).Key] = R.Necessary[unsigned(Unit)];
   json::Array Lines, Scopes;
   for (const Report::LineCost &Line : R.Lines) {
     json::Object Entry = describe(Line);
@@ -92,6 +95,8 @@ static json::Value describe(const Report &R) {
                       {"floor_cycles", R.getFloor()},
                       {"matrix_floor_cycles", R.MatrixFloor},
                       {"hbm_floor_cycles", R.HbmFloor},
+                      {"unit_floor_cycles", std::move(Floors)},
+                      {"advice", R.Advice},
                       {"bound_by", R.Limit},
                       {"bound", R.Verdict},
                       {"matrix_operations", R.MatrixOperations},
@@ -133,6 +138,10 @@ Expected<Report> tile::parseReport(MemoryBufferRef JSON) {
   Run->HbmFloor = std::abs(Fields->getNumber("hbm_floor_cycles").value_or(0));
   Run->LaunchSeconds =
       std::abs(Fields->getNumber("launch_seconds").value_or(0));
+  if (const json::Object *Floors = Fields->getObject("unit_floor_cycles"))
+    for (Resource Unit : FloorUnits)
+      Run->Necessary[unsigned(Unit)] =
+          std::abs(Floors->getNumber(getTerm(Unit).Key).value_or(0));
   return createReport(
       std::move(*Run), Fields->getString("title").value_or(Name),
       [&](StringRef File) {

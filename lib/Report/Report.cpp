@@ -7,13 +7,13 @@
 
 #include "tile/Report/Report.h"
 #include "Formats.h"
+#include "Verdict.h"
 #include "Wording.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
@@ -29,7 +29,16 @@ Cost &Cost::operator+=(const Cost &Other) {
     Sum += Part;
   for (auto [Sum, Part] : zip(Operations, Other.Operations))
     Sum += Part;
+  for (auto [Sum, Part] : zip(MarkedCycles, Other.MarkedCycles))
+    Sum += Part;
   return *this;
+}
+
+BusyCycles Report::getFloors() const {
+  BusyCycles Floors = Necessary;
+  Floors[unsigned(Resource::Hbm)] = HbmFloor;
+  Floors[unsigned(Resource::Matrix)] = MatrixFloor;
+  return Floors;
 }
 
 static unsigned getMarkNumber(const SourceLocation &At) {
@@ -52,7 +61,10 @@ static std::map<uint32_t, Cost> getLocationCosts(const Profile &Run) {
       Cost Own{double(sum_of(Op.Stalls)), Op.Stalls};
       if (Executed != 0)
         Own.Cycles += double(Bundle.Count) * Op.Count / Executed;
-      Own.Operations[getMarkNumber(Run.getLocation(Op.Location))] = Op.Count;
+      unsigned Reason = getMarkNumber(Run.getLocation(Op.Location));
+      Own.Operations[Reason] = Op.Count;
+      Own.MarkedCycles[Reason] =
+          Own.Cycles - double(Op.Stalls[unsigned(StallCause::Dma)]);
       Last = Op.Location;
       Costs[Last] += Own;
     }
@@ -108,64 +120,6 @@ static void listBuffers(Report &R) {
     return std::tie(B.Size, A.Address, A.Name) <
            std::tie(A.Size, B.Address, B.Name);
   });
-}
-
-/// Such as ", most of all at kernel.py:12".
-static std::string findWorstLine(const Report &R, auto GetCycles) {
-  auto Worst = max_element(R.Lines, [&](const Cost &A, const Cost &B) {
-    return GetCycles(A) < GetCycles(B);
-  });
-  if (Worst == R.Lines.end() || Worst->Line == 0)
-    return "";
-  return ", most of all at " + formatLine(Worst->File, Worst->Line);
-}
-
-static void judge(Report &R) {
-  // Above this, no other change can gain much.
-  constexpr double Saturated = 0.75;
-  // Below this, a cause of stalls is one of many.
-  constexpr double Substantial = 0.2;
-  double Cycles = R.Stats.Cycles;
-  Resource Busiest = findBusiest(R.Busy);
-  StringRef Unit = getTerm(Busiest).Name;
-  double Busy = R.Busy[unsigned(Busiest)] / Cycles;
-  StallCause Cause = findMainCause(R.Stats.Stalls);
-  double Stalled = R.Stats.Stalls[unsigned(Cause)] / Cycles;
-  std::string Where = findWorstLine(
-      R, [&](const Cost &Line) { return Line.Stalls[unsigned(Cause)]; });
-
-  if (Busy >= Saturated) {
-    R.Limit = Unit;
-    R.Verdict =
-        formatv("Bound by the {0}, in use for {1:P0} of the run", Unit, Busy);
-    double Full = R.MatrixFloor / R.Busy[unsigned(Busiest)];
-    if (Busiest == Resource::Matrix && Full < Saturated)
-      R.Verdict += formatv(" but only {0:P0} full of weights", Full);
-  } else if (Stalled >= Substantial && Cause == StallCause::Dma) {
-    R.Limit = "DMA latency";
-    R.Verdict = formatv(
-        "Bound by DMA latency: the core waits for copies for {0:P0} of the "
-        "run{1}, yet HBM is busy for only {2:P0}, so the copies are too small "
-        "or overlap too little",
-        Stalled, Where, R.Busy[unsigned(Resource::Hbm)] / Cycles);
-  } else if (Stalled >= Substantial) {
-    R.Limit = "stalls";
-    R.Verdict = formatv(
-        "Bound by stalls: the core waits for {0} for {1:P0} of the run{2}, and "
-        "no unit is busier than {3:P0} ({4})",
-        getStallName(Cause), Stalled, Where, Busy, Unit);
-  } else {
-    R.Limit = "issue";
-    R.Verdict = formatv(
-        "Bound by instruction issue: bundles take {0:P0} of the run{1}, but no "
-        "unit is busier than {2:P0} ({3})",
-        R.Stats.Bundles / Cycles,
-        findWorstLine(
-            R,
-            [](const Cost &Line) { return Line.Cycles - sum_of(Line.Stalls); }),
-        Busy, Unit);
-  }
-  R.Verdict += '.';
 }
 
 std::string tile::readSourceFile(StringRef Path) {
@@ -232,6 +186,7 @@ Report tile::createReport(Profile Run, StringRef Title,
   attributeCosts(R);
   listBuffers(R);
   judge(R);
+  advise(R);
   return R;
 }
 

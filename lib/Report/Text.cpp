@@ -63,6 +63,8 @@ void report::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
     OS << R.Title << " on " << R.Gen->Name << '\n'
        << getHeadline(R) << '\n'
        << R.Verdict << '\n';
+    for (const std::string &Sentence : R.Advice)
+      OS << Sentence << '\n';
     for (const Finding &Found : R.Findings)
       OS << formatFinding(R, Found) << '\n';
     for (const Table &T :

@@ -110,13 +110,14 @@ std::string report::getHeadline(const Report &R) {
       formatv("{0} cycles, an estimated {1}", formatCount(R.Stats.Cycles),
               formatTime(R.getSeconds()));
   if (R.getFloor() == 0)
-    return Text + ". It uses neither HBM nor the matrix units, which set the "
-                  "floor.";
-  return formatv("{0}: {1:F2}x the floor of {2} cycles ({3}) that {4}.", Text,
-                 R.Stats.Cycles / R.getFloor(), formatCount(R.getFloor()),
+    return Text + ". It uses none of the units that set the floor.";
+  Resource Unit = findBusiest(R.getFloors());
+  StringRef Name = getTerm(Unit).Name;
+  return formatv("{0}: {1:F2}x the floor of {2} cycles ({3}) that {4}{5} {6}.",
+                 Text, R.Stats.Cycles / R.getFloor(), formatCount(R.getFloor()),
                  formatTime(R.toSeconds(R.getFloor())),
-                 R.MatrixFloor > R.HbmFloor ? "the matrix units set"
-                                            : "HBM bandwidth sets");
+                 Unit == Resource::Hbm ? "" : "the ", Name,
+                 Name.ends_with("s") ? "set" : "sets");
 }
 
 std::string report::formatFinding(const Report &R, const Finding &Found) {

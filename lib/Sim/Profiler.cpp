@@ -150,6 +150,16 @@ void Profiler::countProduct(const Op &O, unsigned Rows, unsigned Weights) {
                         (Gen.MatrixUnits * Gen.MatrixEdge * Gen.MatrixEdge);
 }
 
+void Profiler::countNecessaryWork() {
+  for (auto [Operation, Counts] :
+       zip_equal(Code.getProgram().Operations, OperationCounts))
+    if (Result.getLocation(Operation.Location).Mark.empty())
+      for (const Demand &D : Demands[Operation.Inst.getOpcode()])
+        if (is_contained(FloorUnits, D.Kind))
+          Result.Necessary[unsigned(D.Kind)] +=
+              double(Counts.Executed) * D.Cycles * D.Share;
+}
+
 Profile Profiler::finish(const Statistics &Stats,
                          std::vector<BufferInfo> Buffers) {
   const TileProgram &Program = Code.getProgram();
@@ -159,6 +169,7 @@ Profile Profiler::finish(const Statistics &Stats,
   Result.Stats = Stats;
   Result.HbmFloor = double(Stats.HbmBytesRead + Stats.HbmBytesWritten) /
                     Result.Gen->getHbmBytesPerCycle();
+  countNecessaryWork();
   Result.LaunchSeconds = Result.Gen->LaunchNanoseconds * 1e-9;
   sort(Result.Dmas, [](const Profile::Dma &A, const Profile::Dma &B) {
     return std::tie(A.StartCycle, A.EndCycle) <

@@ -49,6 +49,7 @@ private:
     return Code.getProgram().Operations[O.Index];
   }
   void addDemands(unsigned Opcode);
+  void countNecessaryWork();
   /// Extends the timeline over \p Cycle, and returns that cycle's interval.
   size_t reach(uint64_t Cycle);
   /// Calls Add(Interval, Cycles) for each interval that the range overlaps.

@@ -117,16 +117,18 @@ SmallVector<unsigned> Analysis::findSlots(const Op &O, AddressSpace Space,
   int64_t Address = *Shift + int64_t(int32_t(O.Numbers[Base + 1]));
   if (Space == SMEM)
     return {Names.get(Places::SmemSlot, Address >> 2)};
-  if (O.Opcode == VLD_SHUFFLE || O.Opcode == VST_SHUFFLE ||
-      O.Sources[Base + 2] != sim::NoRegister ||
+  if (O.Sources[Base + 2] != sim::NoRegister ||
       O.Sources[Base + 3] != sim::NoRegister)
     return {};
+  bool IsShuffled = O.Opcode == VLD_SHUFFLE || O.Opcode == VST_SHUFFLE;
+  uint32_t Step = O.Numbers[Base + 2];
   SmallVector<unsigned> Rows;
-  for (int64_t Sublane : seq<int64_t>(NumSublanes))
+  for (int64_t Sublane : seq<int64_t>(NumSublanes)) {
+    int64_t Row =
+        IsShuffled ? Step >> 4 * Sublane & 15 : Sublane * int32_t(Step);
     if (O.Numbers[Base + 3] >> Sublane & 1)
-      Rows.push_back(Names.get(Places::VmemSlot,
-                               Address + Sublane * RowBytes *
-                                             int32_t(O.Numbers[Base + 2])));
+      Rows.push_back(Names.get(Places::VmemSlot, Address + Row * RowBytes));
+  }
   return Rows;
 }
 
@@ -156,7 +158,7 @@ void Analysis::describeAccess(const Op &O, Flow &F) {
   if (Slots.empty())
     return addMemory(F, Space, O.Buffers[0], IsWrite);
   append_range(IsWrite ? F.Writes : F.Reads, Slots);
-  if (O.Opcode == VST || O.Opcode == SST)
+  if (O.Opcode == VST || O.Opcode == VST_SHUFFLE || O.Opcode == SST)
     append_range(F.Replaces, Slots);
   if (IsWrite)
     F.Writes.push_back(Names.get(Places::AllMemory, Space));

@@ -58,9 +58,11 @@ class Report(_Document):
         self.bundles: int = data["bundles"]
         self.seconds: float = data["seconds"]
         self.floor_cycles: float = data["floor_cycles"]
-        """The least that the matrix unit and HBM allow."""
+        """The least that the necessary work allows."""
         self.bound: str = data["bound"]
         """One sentence on what holds the run back."""
+        self.advice: list[str] = data.get("advice", [])
+        """Sentences on what would make it faster."""
 
     def save_trace(self, path: str | os.PathLike[str]) -> None:
         """Writes a timeline that Perfetto opens."""

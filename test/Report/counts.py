@@ -7,8 +7,8 @@ import json
 import harness
 from assembly import program
 
-# On v4 a DMA starts up in 484 cycles, HBM moves 615 / 1.05 bytes a cycle, and a
-# cross-lane reduction takes 79 cycles.
+# On v4 a DMA starts up in 484 cycles, HBM moves 0.81 * 1230 / 1.05 bytes a cycle,
+# and a cross-lane reduction takes 79 cycles.
 CODE = """
     .buffer x, vmem, size=8192, type="9x100xf32", source="k.py:1:5"
     .buffer y, vmem, address=512, size=4096
@@ -29,7 +29,7 @@ CODE = """
     .location 3, file="k.py", line=3, scope="outer/inner", mark="relayout"
     .location 4, file="k.py", line=4, scope="outer2", mark="emulated"
 """
-DMA_STALL = 484 + 14 - 1
+DMA_STALL = 484 + 9 - 1
 CYCLES = 3 + DMA_STALL + 3 * (5 + 78) + 2
 
 
@@ -43,8 +43,9 @@ def test_figures():
     built = build()
     report = built.report()
     assert report["cycles"] == built.run().stats["cycles"] == CYCLES
-    assert abs(report["seconds"] * 1050e6 - CYCLES) < 1e-6
-    assert abs(report["floor_cycles"] - 8192 * 1.05 / 615) < 1e-9
+    assert abs((report["seconds"] - 1.2e-6) * 1050e6 - CYCLES) < 1e-6
+    assert abs(report["hbm_floor_cycles"] - 8192 * 1.05 / (0.81 * 1230)) < 1e-9
+    assert report["floor_cycles"] == 3 * 8 / 2
     assert report["bound_by"] == "DMA latency" and "k.py:1" in report["bound"]
     assert abs(report["units"]["xlu"] * CYCLES - 3 * 8 / 2) < 1e-9
     assert abs(report["units"]["valu"] * CYCLES - 1 / 2) < 1e-9
@@ -100,7 +101,9 @@ def test_a_saved_report_prints_as_the_run_did():
     names = ["r.txt", "r.html", "r.json"]
     flags = [f"--report={name}" for name in names] + ["--trace=t.json", "--report"]
     text = built.run(flags=flags).printed
-    assert text.startswith(f"program.s on tpu-v4\n{CYCLES} cycles, an estimated 715 ns")
+    assert text.startswith(
+        f"program.s on tpu-v4\n{CYCLES} cycles, an estimated 1.91 us"
+    )
     assert text == (folder / "r.txt").read_text()
     (folder / "k.py").unlink()
     kinds = ["text", "html", "json", "trace"]

@@ -35,6 +35,8 @@ struct Report : Profile {
     StallCycles Stalls = {};
     /// The executed operations, by mark.
     std::array<uint64_t, NumMarks> Operations = {};
+    /// The part of Cycles that went to each mark.
+    std::array<double, NumMarks> MarkedCycles = {};
 
     Cost &operator+=(const Cost &Other);
   };
@@ -59,7 +61,9 @@ struct Report : Profile {
     return Cycles / Gen->Megahertz / 1e6;
   }
   double getSeconds() const { return LaunchSeconds + toSeconds(Stats.Cycles); }
-  double getFloor() const { return std::max(MatrixFloor, HbmFloor); }
+  /// The cycles that the necessary work takes on each resource.
+  BusyCycles getFloors() const;
+  double getFloor() const { return std::ranges::max(getFloors()); }
   /// Empty if the source was not found.
   llvm::StringRef getSourceLine(const std::string &File, uint64_t Line) const;
   /// The lines that are shown with \p Line, itself included.
@@ -74,6 +78,8 @@ struct Report : Profile {
   /// What binds the run, in a few words and in a sentence.
   std::string Limit;
   std::string Verdict;
+  /// What would make it faster, and what is the compiler's fault.
+  std::vector<std::string> Advice;
   Cost Total;
   /// The dearest first.
   std::vector<LineCost> Lines;

@@ -37,6 +37,10 @@ enum class Resource : uint8_t {
 };
 constexpr unsigned NumResources = unsigned(Resource::Scalar) + 1;
 
+/// Beside HBM and the matrix units, these set the floor of a run.
+constexpr Resource FloorUnits[] = {Resource::VectorAlu, Resource::CrossLane,
+                                   Resource::Transcendental, Resource::Store};
+
 /// By resource, the cycles for which all of it would have been busy.
 using BusyCycles = std::array<double, NumResources>;
 
@@ -114,6 +118,9 @@ struct Profile {
   double MatrixOperations = 0;
   /// The cycles that these take on full matrix units.
   double MatrixFloor = 0;
+  /// The part of Busy that operations without a mark take, for the units in
+  /// FloorUnits.
+  BusyCycles Necessary = {};
   /// These two are kept, since a later release may have other figures.
   double HbmFloor = 0, LaunchSeconds = 0;
   /// The most that the VMEM stack held: spills, and the allocas of LLVM IR.

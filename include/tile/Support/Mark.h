@@ -27,12 +27,15 @@ enum class Mark : uint8_t {
   Relayout,
   /// It stands in for an instruction that the generation lacks.
   Emulated,
+  /// It stores or loads a value that the compiler keeps in VMEM between loops.
+  Temporary,
 };
-constexpr unsigned NumMarks = unsigned(Mark::Emulated) + 1;
+constexpr unsigned NumMarks = unsigned(Mark::Temporary) + 1;
 
 /// The value of the `mark` field of a program's locations.
 constexpr llvm::StringRef getMarkName(Mark M) {
-  constexpr llvm::StringLiteral Names[] = {"", "spill", "relayout", "emulated"};
+  constexpr llvm::StringLiteral Names[] = {"", "spill", "relayout", "emulated",
+                                           "temporary"};
   return Names[unsigned(M)];
 }
 

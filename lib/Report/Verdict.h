@@ -1,0 +1,22 @@
+//===- Verdict.h - What binds a run, and what would help --------*- C++ -*-===//
+//
+// Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_REPORT_VERDICT_H
+#define TILE_LIB_REPORT_VERDICT_H
+
+#include "tile/Report/Report.h"
+
+namespace tile::report {
+
+/// Sets the limit and the verdict of \p R, once it has its costs.
+void judge(Report &R);
+/// Sets its advice, once it also has its buffers.
+void advise(Report &R);
+
+} // namespace tile::report
+
+#endif // TILE_LIB_REPORT_VERDICT_H
