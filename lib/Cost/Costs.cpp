@@ -76,5 +76,5 @@ nest::PipelineMachine Costs::getPipelineMachine() const {
           Target.has(Feature::MxuAccumulators)
               ? Chip.MatrixAccumulators
               : Chip.MatrixQueueDepth * NumLanes / Chip.MatrixEdge,
-          Chip.ValuSlots};
+          Chip.ValuSlots, Target.has(Feature::MxuAccumulators)};
 }

@@ -15,37 +15,50 @@ using namespace tile::nest;
 
 MatrixPlan MatrixPlan::choose(const ProductShape &Product, int64_t Rows,
                               int64_t Granule, int64_t Units, bool MayStay) {
+  // Of equally fast plans, that with the fewest results to pop is the best.
+  SmallVector<int64_t, 3> Rounds = {1};
+  if (Product.Accumulates)
+    Rounds = {Product.Depths, divideCeilSigned(Product.Depths, Units), 1};
   MatrixPlan Best;
   int64_t BestCycles = INT64_MAX;
-  for (int64_t Groups : seq_inclusive<int64_t>(1, Units)) {
-    MatrixPlan Plan;
-    Plan.Product = Product;
-    Plan.Units = Units;
-    Plan.Span = divideCeilSigned(Rows, Groups * Granule) * Granule;
-    Plan.Groups = divideCeilSigned(Rows, Plan.Span);
-    bool Stays = MayStay && Plan.getNumPasses() == 1;
-    int64_t Cycles =
-        Plan.getNumPasses() *
-        std::max(Plan.getCyclesToPush(), Stays ? 0 : Product.CyclesToStage);
-    if (Cycles < BestCycles) {
-      Best = Plan;
-      BestCycles = Cycles;
+  for (int64_t Groups : seq_inclusive<int64_t>(1, Units))
+    for (int64_t Round : Rounds) {
+      MatrixPlan Plan;
+      Plan.Product = Product;
+      Plan.Units = Units;
+      Plan.Span = divideCeilSigned(Rows, Groups * Granule) * Granule;
+      Plan.Groups = divideCeilSigned(Rows, Plan.Span);
+      Plan.Round = Round;
+      Plan.Shares = divideCeilSigned(Product.Depths, Round);
+      // The units that run out of jobs in a round must be its last.
+      if (Product.Depths % Round != 0 && Plan.Shares != Units)
+        continue;
+      bool Stays = MayStay && Plan.getNumPasses() == 1;
+      int64_t Cycles =
+          Plan.getNumPasses() *
+          std::max(Plan.getCyclesToPush(), Stays ? 0 : Product.CyclesToStage);
+      if (Cycles < BestCycles) {
+        Best = Plan;
+        BestCycles = Cycles;
+      }
     }
-  }
   return Best;
 }
 
 int64_t MatrixPlan::getNumPasses() const {
-  return divideCeilSigned(getNumJobs(), Units);
+  return divideCeilSigned(Groups * Product.Columns * Shares, Units) * Round;
 }
 
 SmallVector<MatrixJob, 4> MatrixPlan::getJobs(int64_t Pass) const {
   SmallVector<MatrixJob, 4> Jobs;
-  for (int64_t Job :
-       seq(Pass * Units, std::min((Pass + 1) * Units, getNumJobs()))) {
-    int64_t Result = Job / Product.Depths;
-    Jobs.push_back({Result / Product.Columns, Result % Product.Columns,
-                    Job % Product.Depths});
+  int64_t First = Pass / Round * Units;
+  for (int64_t Share :
+       seq(First, std::min(First + Units, Groups * Product.Columns * Shares))) {
+    int64_t Result = Share / Shares;
+    if (int64_t Depth = Share % Shares * Round + Pass % Round;
+        Depth < Product.Depths)
+      Jobs.push_back(
+          {Result / Product.Columns, Result % Product.Columns, Depth});
   }
   return Jobs;
 }

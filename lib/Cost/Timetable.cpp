@@ -17,8 +17,15 @@
 using namespace llvm;
 using namespace tile::nest;
 
-/// About a third of the estimated instructions need a slot of the vector ALU.
+/// Loads, stores and pops have slots of their own, so about half of the
+/// estimated instructions need one of the vector ALU.
 static int64_t getCyclesToIssue(int64_t Cost, const PipelineMachine &Machine) {
+  return divideCeilSigned(Cost, 2 * Machine.VectorSlots);
+}
+
+/// Events are placed as if all slots were full. If they were given more time
+/// than they take, a latency would end after the work that was to hide it.
+static int64_t getLeastCycles(int64_t Cost, const PipelineMachine &Machine) {
   return divideCeilSigned(Cost, 3 * Machine.VectorSlots);
 }
 
@@ -47,13 +54,16 @@ Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
   }
   placePasses(Tasks);
   int64_t Issue = getCyclesToIssue(Cost, Machine);
-  // Without a product, the vector ALUs set the pace.
-  if (Period == 0)
-    Period = Issue;
-  Stall = std::max(Stall, Issue - Period);
-  placeTasks(Tasks, Machine);
   if (Tasks.size() > 1)
     Overlapped = std::min(Issue, Period);
+  Stall = std::max(Stall, Issue - Period);
+  if (int64_t Least = getLeastCycles(Cost, Machine); Least > Period) {
+    for (Event &Push : Events)
+      Push.Cycle = Push.Cycle * Least / Period;
+    Stall -= Least - std::exchange(Period, Least);
+  }
+  Period = std::max<int64_t>(Period, 1);
+  placeTasks(Tasks, Machine);
 }
 
 /// Later products come first in a trip. They lag most, so the weights that the
@@ -74,43 +84,81 @@ void Timetable::placePasses(ArrayRef<Task> Tasks) {
     for (int64_t Row = 0; Row < Plan.getSpan(); Row += Tasks[Number].Granule)
       Events.push_back({Event::Push, Number, Pass, Row,
                         Period + Cycles * Row / Plan.getSpan(), 0,
-                        StripsPerTrip + Row / RegisterHeight});
+                        NumStrips + Row / RegisterHeight});
     Period += Cycles;
     // Weights that have no cycle to spare are often late.
     if (!WeightsStay)
       Stall +=
           std::max<int64_t>(Next.Product->CyclesToStage * 5 / 4 - Cycles, 0);
-    StripsPerTrip += Plan.getSpan() / RegisterHeight;
+    if ((Pass + 1) % Plan.getPassesPerRound() == 0)
+      NumStrips += Plan.getSpan() / RegisterHeight;
   }
 }
 
-/// The cycles from a push to its pop. They are the same for all, so results
-/// leave in order.
-int64_t Timetable::choosePopDelay(ArrayRef<Task> Tasks,
-                                  const PipelineMachine &Machine) const {
+SmallVector<int64_t, 0>
+Timetable::findPopDeadlines(ArrayRef<Task> Tasks,
+                            const PipelineMachine &Machine) const {
+  int64_t Capacity = Machine.MatrixCapacity, Count = std::ssize(Events);
+  SmallVector<int64_t, 0> Deadlines(Count, INT32_MAX);
+  for (auto [First, Own] : enumerate(Events)) {
+    int64_t Round = Plans[Own.Task].getPassesPerRound();
+    if ((Own.Pass + 1) % Round != 0)
+      continue;
+    // A result must be popped before the push that would take its place.
+    int64_t Strips = Tasks[Own.Task].Granule / RegisterHeight;
+    for (int64_t Later = int64_t(First) + 1;; ++Later) {
+      const Event &Push = Events[Later % Count];
+      int64_t Begin = Push.Strip + Later / Count * StripsPerTrip - Own.Strip;
+      int64_t End = Begin + Tasks[Push.Task].Granule / RegisterHeight;
+      if (divideFloorSigned(End - 1, Capacity) ==
+              divideFloorSigned(Begin, Capacity) &&
+          mod(Begin, Capacity) >= Strips)
+        continue;
+      Deadlines[First] = Push.Cycle + Later / Count * Period - Own.Cycle - 1;
+      break;
+    }
+  }
+  return Deadlines;
+}
+
+/// The cycles from each push to its pop.
+SmallVector<int64_t, 0>
+Timetable::choosePopDelays(ArrayRef<Task> Tasks,
+                           const PipelineMachine &Machine) {
   int64_t Longest = 0;
   for (const Task &Next : Tasks)
     if (Next.Product)
       Longest = std::max(Longest, Next.Granule / Next.Product->RowsPerPush *
                                       Next.Product->CyclesPerPush);
   int64_t Delay = Machine.MatrixLatency + 2 * Longest;
-
-  // A result must be popped before the push that would overfill its unit.
-  int64_t Count = std::ssize(Events);
-  for (int64_t First : seq(Count)) {
-    int64_t Strips = 0;
-    for (int64_t Later = First;; ++Later) {
-      const Event &Push = Events[Later % Count];
-      int64_t Distance =
-          Push.Cycle + Later / Count * Period - Events[First].Cycle;
-      Strips += Tasks[Push.Task].Granule / RegisterHeight;
-      if (Strips > Machine.MatrixCapacity)
-        Delay = std::min(Delay, Distance - 1);
-      if (Distance > Delay)
-        break;
-    }
+  // Numbers that are the same in every trip take no scalar arithmetic.
+  StripsPerTrip = Machine.HasAccumulators ? 0 : NumStrips;
+  SmallVector<int64_t, 0> Delays = findPopDeadlines(Tasks, Machine);
+  auto IsShort = [&](int64_t Deadline) { return Deadline < Delay; };
+  if (Machine.HasAccumulators && NumStrips % Machine.MatrixCapacity != 0 &&
+      any_of(Delays, IsShort)) {
+    StripsPerTrip = NumStrips;
+    Delays = findPopDeadlines(Tasks, Machine);
   }
-  return Delay;
+  // A queue's results leave in order.
+  if (!Machine.HasAccumulators) {
+    for (int64_t Deadline : Delays)
+      Delay = std::min(Delay, Deadline);
+    return SmallVector<int64_t, 0>(Delays.size(), Delay);
+  }
+  // The results of a long round are spread over the time that their users take.
+  for (auto [Push, Own] : zip_equal(Events, Delays)) {
+    const MatrixPlan &Plan = Plans[Push.Task];
+    int64_t Passes = Plan.getPassesPerRound();
+    int64_t Use = getCyclesToIssue(Tasks[Push.Task].CostAfterPops * Rows /
+                                       RegisterHeight * 2,
+                                   Machine) *
+                  Passes / Plan.getNumPasses();
+    int64_t Spread = std::clamp<int64_t>(Use - Plan.getCyclesToPush(), 0,
+                                         (Passes - 1) * Plan.getCyclesToPush());
+    Own = std::min(Own, Delay + Spread * Push.Row / Plan.getSpan());
+  }
+  return Delays;
 }
 
 /// The cycle from which each strip of a chunk is ready.
@@ -129,9 +177,9 @@ public:
     for (int64_t Strip : getStrips(Row, Count))
       Cycles[Strip] = std::max(Cycles[Strip], Cycle);
   }
-  void delay(const Readiness &Other, int64_t Offset) {
+  void delay(const Readiness &Other) {
     for (auto [Mine, Theirs] : zip_equal(Cycles, Other.Cycles))
-      Mine = std::max(Mine, Theirs + Offset);
+      Mine = std::max(Mine, Theirs);
   }
 
 private:
@@ -150,7 +198,7 @@ void Timetable::placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
   int64_t Step = std::min(Period * Plain.Granule / Rows,
                           Plain.CostPerStrip * Plain.Granule / RegisterHeight /
                               std::max<int64_t>(Machine.VectorSlots / 2, 1));
-  int64_t Latency = Plain.Latency;
+  int64_t Latency = Plain.Latency + (Plain.Latency ? Tuning::EventGap : 0);
   if (Latency > 0)
     Stall = std::max(Stall, Latency + Step * Rows / Plain.Granule / 2 - Period);
   if (Latency >= Period)
@@ -161,19 +209,18 @@ void Timetable::placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
   for (int64_t Row = 0, Cycle = 0; Row < Rows;
        Row += Plain.Granule, Cycle += Step) {
     Cycle = std::max(Cycle, Ready.get(Row, Plain.Granule));
-    // What has been started does not survive the end of a trip.
+    // The end of a trip would wait for the slow operation.
     if (Cycle % Period + Latency >= Period)
       Cycle += Period - Cycle % Period;
-    if (Latency > 0)
-      Events.push_back({Event::Start, Number, 0, Row, Cycle});
-    Events.push_back({Event::Run, Number, 0, Row, Cycle + Latency});
-    Ready.delay(Row, Plain.Granule, Cycle + Latency + 1);
+    Events.push_back({Event::Run, Number, 0, Row, Cycle});
+    Ready.delay(Row, Plain.Granule, Cycle + Latency + Tuning::EventGap);
   }
 }
 
 /// Puts off all of a product's pushes by whole trips until they are ready.
-void Timetable::placeProduct(ArrayRef<Event> Pushes, int64_t Granule,
-                             int64_t PopDelay, Readiness &Ready) {
+void Timetable::placeProduct(ArrayRef<Event> Pushes,
+                             ArrayRef<int64_t> PopDelays, int64_t Granule,
+                             Readiness &Ready, Readiness &Pushed) {
   const MatrixPlan &Plan = Plans[Pushes.front().Task];
   int64_t Trips = 0;
   for (const Event &Push : Pushes)
@@ -182,44 +229,49 @@ void Timetable::placeProduct(ArrayRef<Event> Pushes, int64_t Granule,
       Trips = std::max(Trips, divideCeilSigned(Cycle - Push.Cycle, Period));
     }
 
-  for (Event Push : Pushes) {
+  for (auto [Planned, Delay] : zip_equal(Pushes, PopDelays)) {
+    Event Push = Planned;
     Push.Cycle += Trips * Period;
     Push.Strip += Trips * StripsPerTrip;
+    Events.push_back(Push);
+    if ((Push.Pass + 1) % Plan.getPassesPerRound() != 0)
+      continue;
     Event Pop = Push;
     Pop.Kind = Event::Pop;
-    Pop.Cycle += PopDelay;
-    Events.append({Push, Pop});
-    for (const MatrixJob &Job : Plan.getJobs(Push.Pass))
-      Ready.delay(Job.Group * Plan.getSpan() + Push.Row, Granule,
-                  Pop.Cycle + 1);
+    Pop.Pass -= Plan.getPassesPerRound() - 1;
+    Pop.Cycle += Delay;
+    Events.push_back(Pop);
+    for (const MatrixJob &Job : Plan.getJobs(Pop.Pass)) {
+      int64_t Row = Job.Group * Plan.getSpan() + Push.Row;
+      Ready.delay(Row, Granule, Pop.Cycle + Tuning::EventGap);
+      Pushed.delay(Row, Granule, Push.Cycle + 1);
+    }
   }
 }
 
 void Timetable::placeTasks(ArrayRef<Task> Tasks,
                            const PipelineMachine &Machine) {
-  int64_t PopDelay = choosePopDelay(Tasks, Machine);
-  // Numbers that are the same in every trip take no scalar arithmetic.
-  if (StripsPerTrip % Machine.MatrixCapacity == 0 ||
-      (StripsPerTrip < Machine.MatrixCapacity && PopDelay < Period))
-    StripsPerTrip = 0;
+  SmallVector<int64_t, 0> PopDelays = choosePopDelays(Tasks, Machine);
   SmallVector<Event, 0> Pushes = std::exchange(Events, {});
-  ArrayRef<Event> Unplaced = Pushes;
-  SmallVector<Readiness, 0> Results;
+  SmallVector<Readiness, 0> Results, Consumed;
   for (auto [Number, Next] : enumerate(Tasks)) {
-    Readiness Ready(Rows);
+    Readiness Ready(Rows), Pushed(Rows);
     for (auto [Earlier, OnlyPushes] : Next.Needs)
-      Ready.delay(Results[Earlier], OnlyPushes ? -PopDelay : 0);
+      Ready.delay((OnlyPushes ? Consumed : Results)[Earlier]);
     if (Next.Product) {
       const MatrixPlan &Plan = Plans[Number];
       size_t Count = Plan.getNumPasses() * Plan.getSpan() / Next.Granule;
-      placeProduct(Unplaced.take_back(Count), Next.Granule, PopDelay, Ready);
-      Unplaced = Unplaced.drop_back(Count);
+      placeProduct(ArrayRef(Pushes).take_back(Count),
+                   ArrayRef(PopDelays).take_back(Count), Next.Granule, Ready,
+                   Pushed);
+      Pushes.pop_back_n(Count);
+      PopDelays.pop_back_n(Count);
     } else {
       placeRuns(Next, Number, Ready, Machine);
     }
     Results.push_back(std::move(Ready));
+    Consumed.push_back(std::move(Pushed));
   }
-
   for (Event &Next : Events) {
     Next.Lag = Next.Cycle / Period;
     Next.Cycle %= Period;
@@ -245,7 +297,9 @@ bool Timetable::isAffordable(const Workload &Work) const {
 }
 
 int64_t Timetable::estimateCycles(const Workload &Work) const {
-  int64_t Trip = Period + Stall + Tuning::TripOverhead;
+  // Each trip starts and ends with events that nothing overlaps.
+  int64_t Trip = Period + Stall + Tuning::TripOverhead +
+                 std::min<int64_t>(std::ssize(Plans) - 1, 2) * Tuning::EventGap;
   int64_t Chunks = Work.Repeats * (Work.Rows / Rows);
   int64_t Cycles = Chunks * Trip + Tuning::PipelineOverhead;
   // While the loop fills and drains, the units take turns.
@@ -257,6 +311,12 @@ int64_t Timetable::estimateCycles(const Workload &Work) const {
   return Cycles;
 }
 
+double Timetable::weigh(const Workload &Work) const {
+  return double(estimateCycles(Work)) *
+         (1 + Work.Thrift * Tuning::MinGainPerInstruction *
+                  double(estimateCode(Work)));
+}
+
 Timetable Timetable::choose(ArrayRef<Task> Tasks,
                             const PipelineMachine &Machine,
                             const Workload &Work) {
@@ -265,12 +325,6 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
     Granule = std::max(Granule, Next.Granule);
   auto Plan = [&](int64_t Rows) {
     return Timetable(Tasks, Machine, Rows, Work);
-  };
-
-  auto Weigh = [&](const Timetable &Table) {
-    return double(Table.estimateCycles(Work)) *
-           (1 +
-            Tuning::MinGainPerInstruction * double(Table.estimateCode(Work)));
   };
 
   Timetable Best = Plan(Granule);
@@ -284,7 +338,7 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
       break;
     if (Larger.isAffordable(Work) &&
         (!Best.isAffordable(Work) ||
-         Weigh(Larger) < (1 - Tuning::MinGain) * Weigh(Best)))
+         Larger.weigh(Work) < (1 - Tuning::MinGain) * Best.weigh(Work)))
       Best = std::move(Larger);
   }
   return Best;

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -151,8 +152,10 @@ static bool isBelowStableHLO(ModuleOp Module) {
 }
 
 static LogicalResult runPasses(ModuleOp Module, Reporter &Messages,
-                               function_ref<void(OpPassManager &)> Build) {
+                               function_ref<void(OpPassManager &)> Build,
+                               bool VerifyEach = true) {
   PassManager Passes(Module.getContext());
+  Passes.enableVerifier(VerifyEach);
   // This fails only where the options are not registered.
   (void)applyPassManagerCLOptions(Passes);
   applyDefaultTimingPassManagerCLOptions(Passes);
@@ -168,9 +171,14 @@ static std::optional<SpillArea> lowerKernels(OwningOpRef<ModuleOp> &Module,
                                              Reporter &Messages) {
   constexpr int64_t AmpleSpillBytes = 1 << 20;
   auto Lower = [&](ModuleOp Program, bool Frugal) -> std::optional<SpillArea> {
-    if (failed(runPasses(Program, Messages, [&](OpPassManager &Passes) {
-          buildLoweringPipeline(Passes, Frugal);
-        })))
+    auto Plan = [&](OpPassManager &Passes) {
+      buildPlanningPipeline(Passes, Frugal);
+    };
+    // Emitted code is long, so it is verified only once, at the end.
+    if (failed(runPasses(Program, Messages, Plan)) ||
+        failed(runPasses(Program, Messages, buildEmissionPipeline,
+                         /*VerifyEach=*/false)) ||
+        failed(verify(Program)))
       return std::nullopt;
     return SpillArea::takeFrom(Program);
   };

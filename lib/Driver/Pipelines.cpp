@@ -20,12 +20,16 @@
 
 using namespace mlir;
 
-static void buildVectorPipeline(OpPassManager &Passes) {
+static void buildNestPipeline(OpPassManager &Passes) {
   Passes.addPass(tile::createSinkFillsPass());
   Passes.addPass(tile::createExpandMatrixUnitOpsPass());
   Passes.addPass(tile::createVectorToNestsPass());
   Passes.addPass(tile::createFuseNestsPass());
   Passes.addPass(tile::createPipelineNestsPass());
+}
+
+static void buildVectorPipeline(OpPassManager &Passes) {
+  buildNestPipeline(Passes);
   Passes.addPass(tile::createNestsToRegistersPass());
 }
 
@@ -49,7 +53,8 @@ void tile::registerPasses() {
   PassPipelineRegistration<>("tile-lower",
                              "Lower a program to the LLVM dialect",
                              [](OpPassManager &Passes) {
-                               buildLoweringPipeline(Passes, /*Frugal=*/false);
+                               buildPlanningPipeline(Passes, /*Frugal=*/false);
+                               buildEmissionPipeline(Passes);
                              });
 }
 
@@ -66,7 +71,7 @@ void tile::buildStableHLOPipeline(OpPassManager &Passes) {
   Passes.addPass(createStableHLOToKernelsPass());
 }
 
-void tile::buildLoweringPipeline(OpPassManager &Passes, bool Frugal) {
+void tile::buildPlanningPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createWrapBareKernelPass());
   Passes.addPass(createPrepareKernelsPass());
   Passes.addPass(createWatchKernelsPass());
@@ -88,8 +93,15 @@ void tile::buildLoweringPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createVectorizeScalarsPass());
   Passes.addPass(createFoldSlicesPass());
   Passes.addPass(createCSEPass());
+  Passes.addPass(createReuseLoadsPass());
+  Passes.addPass(createCSEPass());
+  Passes.addPass(createMergePiecesPass());
+  Passes.addPass(createCSEPass());
+  buildNestPipeline(Passes);
+}
 
-  buildVectorPipeline(Passes);
+void tile::buildEmissionPipeline(OpPassManager &Passes) {
+  Passes.addPass(createNestsToRegistersPass());
   Passes.addPass(createPlanMemoryPass());
   Passes.addPass(createLowerWatchesPass());
   Passes.addPass(createConvertToLLVMPass());

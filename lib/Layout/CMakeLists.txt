@@ -1,5 +1,6 @@
 add_tile_library(TileLayout
   CopyPlan.cpp
+  LaneShuffle.cpp
   ShufflePlan.cpp
   TiledLayout.cpp
 )

@@ -78,6 +78,28 @@ IndexMap IndexMap::afterSelection(const IndexMap &First) const {
   return Map;
 }
 
+std::optional<IndexMap> IndexMap::after(const IndexMap &First) const {
+  IndexMap Map(First.Sizes, getSourceRank());
+  for (auto [Dim, New, Old] : enumerate(Map.Coordinates, Coordinates)) {
+    if (OptionalDim Copied = getShiftedDim(Dim); Copied && Old.Offset == 0) {
+      New = First[*Copied];
+      continue;
+    }
+    New = {New.Steps, Old.Offset, Old.Divisor, Old.Modulus};
+    for (auto [Step, Size, Term] :
+         zip_equal(Old.Steps, Sizes, First.Coordinates)) {
+      if (Step == 0 || Size == 1)
+        continue;
+      if (Term.Divisor != 1 || Term.Modulus != 0)
+        return std::nullopt;
+      New.Offset = New.Offset + Term.Offset * Step;
+      for (auto [Sum, Factor] : zip_equal(New.Steps, Term.Steps))
+        Sum += Factor * Step;
+    }
+  }
+  return Map;
+}
+
 IndexMap IndexMap::dropUnitDims() const {
   IndexMap Map = *this;
   Map.Sizes = tile::nest::dropUnitDims(Sizes);

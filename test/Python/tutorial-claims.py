@@ -8,5 +8,6 @@ first, bf16, resident = map(tutorial.measure, tutorial.VERSIONS)
 assert first.bound.startswith("Bound by the vector ALUs"), first
 assert bf16.bound.startswith("Bound by the HBM bandwidth"), bf16
 assert resident.bound.startswith("Bound by the matrix units"), resident
-assert first.cycles > 3 * bf16.cycles
-assert bf16.cycles > 1.7 * resident.cycles
+assert first.cycles > 2.7 * bf16.cycles
+assert bf16.cycles > 2 * resident.cycles
+assert "third buffer" in bf16.advice[0] and not resident.advice

@@ -83,7 +83,7 @@ TEST_F(TimetableTest, JobsCoverTheProductOnce) {
 TEST_F(TimetableTest, EveryUnitIsBusyThroughout) {
   for (auto [Depths, Columns] :
        {std::pair(8, 1), {1, 8}, {1, 1}, {3, 1}, {2, 3}}) {
-    Task Single{16, 8 * Depths * Columns, 0, makeProduct(Depths, Columns)};
+    Task Single{16, 8 * Depths * Columns, 0, 0, makeProduct(Depths, Columns)};
     Timetable Table = Timetable::choose(Single, FourUnits, {4096, 1});
     EXPECT_EQ(Table.getPeriod(), Table.getRows() * Depths * Columns / 4);
   }

@@ -7,7 +7,8 @@
 //
 // A unit holds one square of weights while rows stream through it. A chunk of
 // rows is cut into groups, and a *job* multiplies one group by one square. In a
-// *pass*, each unit does one job.
+// *pass*, each unit does one job. Results leave the units after a *round* of
+// passes, which is longer than one only where the units can add them up.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,6 +27,8 @@ struct ProductShape {
   int64_t RowsPerPush, CyclesPerPush;
   /// What one square takes, in cycles and in instructions.
   int64_t CyclesToStage, CostToStage;
+  /// Whether a unit may keep the sum along K.
+  bool Accumulates = false;
 };
 
 struct MatrixJob {
@@ -45,6 +48,7 @@ public:
     return Groups * Product.Columns * Product.Depths;
   }
   int64_t getNumPasses() const;
+  int64_t getPassesPerRound() const { return Round; }
   /// The cycles in which a unit takes the rows of a job.
   int64_t getCyclesToPush() const {
     return Span / Product.RowsPerPush * Product.CyclesPerPush;
@@ -55,7 +59,9 @@ public:
 
 private:
   ProductShape Product = {};
-  int64_t Units = 1, Groups = 1, Span = 0;
+  int64_t Units = 1, Groups = 1, Span = 0, Round = 1;
+  /// The rounds or units among which the sum of one result is divided.
+  int64_t Shares = 1;
 };
 
 } // namespace tile::nest

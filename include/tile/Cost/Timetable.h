@@ -31,6 +31,8 @@ struct PipelineMachine {
   /// The strips of 8 rows of results that a matrix unit can hold.
   int64_t MatrixCapacity;
   int64_t VectorSlots;
+  /// Whether they are numbered accumulators, rather than a queue.
+  bool HasAccumulators = false;
 };
 
 struct Task {
@@ -42,21 +44,21 @@ struct Task {
 
   /// The rows of one event.
   int64_t Granule;
-  /// Instructions for 8 rows.
-  int64_t CostPerStrip;
-  /// For a task that starts with a slow operation, the cycles that this takes.
+  /// Instructions for 8 rows, and how many of them follow a product's pops.
+  int64_t CostPerStrip, CostAfterPops = 0;
+  /// For a task with a slow operation, the cycles that this takes.
   int64_t Latency = 0;
   std::optional<ProductShape> Product = std::nullopt;
   llvm::SmallVector<Need, 4> Needs = {};
 };
 
 struct Event {
-  /// A product has pushes and pops. Another task has runs, and may start its
-  /// slow operation earlier in the same trip.
-  enum KindTy : uint8_t { Push, Pop, Start, Run };
+  /// A product has pushes and pops, and another task has runs.
+  enum KindTy : uint8_t { Push, Pop, Run };
 
   KindTy Kind;
   unsigned Task;
+  /// For a pop, the first of its round.
   int64_t Pass;
   /// Counted from the start of the chunk, or of each group in a product.
   int64_t Row;
@@ -72,6 +74,8 @@ struct Workload {
   int64_t Rows;
   /// How often it covers them, each time with other weights.
   int64_t Repeats;
+  /// How much more than usual its code counts, in a kernel that has much.
+  double Thrift = 1;
 };
 
 /// The cycles of a task without a product, in a loop of its own.
@@ -96,6 +100,8 @@ public:
   int64_t getPeriod() const { return Period; }
   int64_t getMaxLag() const { return MaxLag; }
   int64_t getStripsPerTrip() const { return StripsPerTrip; }
+  /// The places in a unit that the results of one chunk go through.
+  int64_t getNumStrips() const { return NumStrips; }
   /// Whether the weights are staged once, because one pass holds them all.
   bool doWeightsStay() const { return WeightsStay; }
   llvm::ArrayRef<Event> getEvents() const { return Events; }
@@ -105,22 +111,29 @@ public:
   /// compile quickly.
   bool isAffordable(const Workload &Work) const;
   int64_t estimateCycles(const Workload &Work) const;
+  /// Those cycles, with a charge for the code.
+  double weigh(const Workload &Work) const;
 
 private:
   class Readiness;
 
   int64_t estimateCode(const Workload &Work) const;
   void placePasses(llvm::ArrayRef<Task> Tasks);
-  int64_t choosePopDelay(llvm::ArrayRef<Task> Tasks,
-                         const PipelineMachine &Machine) const;
+  /// For each push, the most cycles until its result must have left the unit.
+  llvm::SmallVector<int64_t, 0>
+  findPopDeadlines(llvm::ArrayRef<Task> Tasks,
+                   const PipelineMachine &Machine) const;
+  llvm::SmallVector<int64_t, 0> choosePopDelays(llvm::ArrayRef<Task> Tasks,
+                                                const PipelineMachine &Machine);
   /// These turn the readiness of a task's operands into that of its results.
   void placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
                  const PipelineMachine &Machine);
-  void placeProduct(llvm::ArrayRef<Event> Pushes, int64_t Granule,
-                    int64_t PopDelay, Readiness &Ready);
+  void placeProduct(llvm::ArrayRef<Event> Pushes,
+                    llvm::ArrayRef<int64_t> PopDelays, int64_t Granule,
+                    Readiness &Ready, Readiness &Pushed);
   void placeTasks(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine);
 
-  int64_t Rows, Period = 0, MaxLag = 0, StripsPerTrip = 0;
+  int64_t Rows, Period = 0, MaxLag = 0, NumStrips = 0, StripsPerTrip = 0;
   /// The instructions of a trip.
   int64_t Cost = 0;
   /// The cycles by which slow operations or a lack of slots lengthen a trip.

@@ -52,6 +52,15 @@ struct Tuning {
 
   // Loop nests.
 
+  /// The share of spare VMEM that may go to keep temporaries apart.
+  static constexpr int64_t SpareShare = 2;
+  /// Scratch within a pipeline that would take more than this share of VMEM
+  /// holds only the rows that are under way.
+  static constexpr int64_t WholeScratchShare = 32;
+  /// Stores are merged up to this height, which bounds their temporaries.
+  static constexpr int64_t MaxMergedRows = 256;
+  /// The factor by which another layout must save registers to be chosen.
+  static constexpr int64_t MinLayoutGain = 6;
   /// A dearer expression is kept in scratch rather than computed again.
   static constexpr unsigned MaxRecomputedCost = 3;
   /// The instructions that a loop body aims for. The back end overlaps the work
@@ -71,6 +80,12 @@ struct Tuning {
   static constexpr size_t MaxNestsPassed = 32;
   /// The source registers that one iteration of a gather's loop visits.
   static constexpr int64_t GatheredPerStep = 8;
+  /// The source registers of one register of a shuffle, and of a trip.
+  static constexpr int64_t MaxShuffled = 32, MaxShuffledPerTrip = 512;
+  /// Rows that are no longer than this are joined as they are read.
+  static constexpr int64_t MaxJoinedLanes = 512;
+  /// The trips by which the pops of a transpose may follow its pushes.
+  static constexpr int64_t MaxTransposeLag = 8;
 
   // Products and their pipelines.
 
@@ -86,12 +101,25 @@ struct Tuning {
   static constexpr int64_t MaxChunkRows = 1024;
   /// The cycles that are lost between trips, and between pipelines.
   static constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
+  /// The cycles in which an event gets from its loads to its stores.
+  static constexpr int64_t EventGap = 30;
+  /// A pipeline takes on more nests while it saves almost as great a share.
+  static constexpr double GainTolerance = 0.03;
+  /// What it is taken to save by ending where no scratch is passed on.
+  static constexpr double CleanCutGain = 0.08;
+  /// Sections of a long product overlap if each has at most so many results.
+  static constexpr int64_t MaxSectionRegisters = 128;
   /// Larger chunks make more code. They must save this share of the cycles, and
   /// more for each instruction.
   static constexpr double MinGain = 0.01, MinGainPerInstruction = 2e-6;
 
+  /// In a kernel with more products than this, code counts for more.
+  static constexpr double ThriftyProducts = 16, MaxThrift = 8;
+
   // Scheduling.
 
+  /// The share of a register file that values from other blocks keep.
+  static constexpr int MaxLiveInPercent = 40;
   /// Bounds the instructions that filling and draining a loop add.
   static constexpr unsigned MaxLoopGrowth = 2500;
   /// What a loop whose trip count is not known is taken to run.

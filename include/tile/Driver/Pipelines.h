@@ -21,9 +21,12 @@ void buildStableHLOPipeline(mlir::OpPassManager &Passes);
 /// Makes Tile's MLIR passes known by their command-line names.
 void registerPasses();
 
-/// Adds the passes that take a program of kernels, or a lone kernel, to the
-/// LLVM dialect. \p Frugal gives up the speed that spare VMEM can buy.
-void buildLoweringPipeline(mlir::OpPassManager &Passes, bool Frugal);
+/// Adds the passes that take a program of kernels, or a lone kernel, to planned
+/// loop nests. \p Frugal gives up the speed that spare VMEM can buy.
+void buildPlanningPipeline(mlir::OpPassManager &Passes, bool Frugal);
+
+/// Adds the passes that take those nests to the LLVM dialect.
+void buildEmissionPipeline(mlir::OpPassManager &Passes);
 
 /// Adds to the trace of each pass how many operations of each kind it removed
 /// and added.

@@ -69,6 +69,8 @@ public:
 
   /// The map that applies \p First and then this one, which select() made.
   IndexMap afterSelection(const IndexMap &First) const;
+  /// The same for any two maps, if one map can say it.
+  std::optional<IndexMap> after(const IndexMap &First) const;
   /// The same map, for a result without its dimensions of size 1.
   IndexMap dropUnitDims() const;
 

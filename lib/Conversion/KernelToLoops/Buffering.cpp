@@ -109,9 +109,6 @@ static void addThirdSlots(LaunchPlan &Plan, const tpu::Kernel &Kernel,
 
   const Generation &Chip = getMachine(Context).getGeneration();
   int64_t Budget = getGenerousBytes(Context);
-  if (auto Limit =
-          Kernel.Function->getAttrOfType<IntegerAttr>(tpu::attr::VMEMLimit))
-    Budget = std::min(Budget, Limit.getInt() / 2);
   // Steps on smaller blocks mostly wait for write-backs to start up.
   double LeastBytes = Chip.DmaReadStartUp * Chip.getHbmBytesPerCycle() / 2;
   for (auto [Of, Seen, IsVolatile] :
@@ -156,7 +153,8 @@ LaunchPlan::LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
   }
   for (Value Scratch : Kernel.Scratch)
     Bytes += getVMEMBytes(Scratch);
-  if (!Frugal)
+  // A user's kernel gets the buffers that it asks for.
+  if (!Frugal && !tpu::isUserKernel(Kernel.Function))
     addThirdSlots(*this, Kernel, AreVolatile);
   for (auto [Position, Of] : llvm::enumerate(Operands))
     TILE_TRACE("{0}: {1} has {2} slots", formatLine(Launch.getLoc()),

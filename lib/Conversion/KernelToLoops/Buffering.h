@@ -31,8 +31,8 @@ struct Buffering {
 };
 
 struct LaunchPlan {
-  /// Unless \p Frugal, large inputs get a third slot where VMEM has room.
-  /// With it, blocks in SMEM get only one.
+  /// Unless \p Frugal, large inputs of Tile's own kernels get a third slot
+  /// where VMEM has room. With it, blocks in SMEM get only one.
   LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel, bool Frugal);
 
   llvm::SmallVector<Buffering> Operands;

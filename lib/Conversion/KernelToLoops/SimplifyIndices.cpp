@@ -83,6 +83,15 @@ static void inlineIfDecided(scf::IfOp Branch) {
   Rewriter.eraseOp(Branch);
 }
 
+/// JAX repeats a loop's body in a second loop for what unrolling leaves over,
+/// even where that is nothing.
+static void eraseIfEmpty(scf::ForOp Loop) {
+  IndexBuilder Builder(Loop);
+  if (Builder.getExpr(Loop.getLowerBound()) ==
+      Builder.getExpr(Loop.getUpperBound()))
+    IRRewriter(Loop).replaceOp(Loop, Loop.getInitArgs());
+}
+
 namespace {
 struct SimplifyIndices : tile::impl::SimplifyIndicesPassBase<SimplifyIndices> {
   void runOnOperation() override {
@@ -98,6 +107,7 @@ struct SimplifyIndices : tile::impl::SimplifyIndicesPassBase<SimplifyIndices> {
         Op->getResult(0).replaceAllUsesWith(Simpler);
     });
     getOperation().walk(inlineIfDecided);
+    getOperation().walk(eraseIfEmpty);
   }
 };
 } // namespace

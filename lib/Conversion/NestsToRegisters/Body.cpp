@@ -193,6 +193,15 @@ Value Body::getAddress(Value Array, const LinearIndex &Row) {
                                        ValueRange(getIndex(Offset)));
 }
 
+Value Body::getTable(const std::vector<uint32_t> &Words) {
+  Value &Register = Tables[Words];
+  if (!Register)
+    Register = Builder.load(
+        Builder.createTable(Words),
+        {0, std::ssize(Words) > RegisterWidth, AllSublanes, std::nullopt});
+  return Register;
+}
+
 Value Body::spread(ArrayRef<std::optional<LinearIndex>> Values) {
   Value Result;
   for (RowAccess Run : planAccesses(Values, /*CanShuffle=*/false)) {

@@ -52,6 +52,8 @@ public:
   mlir::Value getIndex(const LinearIndex &Index);
   /// The address of a memory row in a memref, or after a pointer.
   mlir::Value getAddress(mlir::Value Array, const LinearIndex &Row);
+  /// A register of constants, given as one row or as eight.
+  mlir::Value getTable(const std::vector<uint32_t> &Words);
   /// A register whose sublane `s` is filled with `Values[s]`, if there is one.
   mlir::Value spread(llvm::ArrayRef<std::optional<LinearIndex>> Values);
 
@@ -74,6 +76,7 @@ private:
       PackedStrips;
   std::map<LinearIndex, mlir::Value> Scalars;
   std::map<std::pair<void *, LinearIndex>, mlir::Value> Addresses;
+  std::map<std::vector<uint32_t>, mlir::Value> Tables;
 };
 
 } // namespace tile::nest

@@ -8,6 +8,7 @@ add_tile_library(TileNestsToRegisters
   NestsToRegisters.cpp
   Pipeline.cpp
   Product.cpp
+  Shuffle.cpp
   Skew.cpp
   Transpose.cpp
 

@@ -114,6 +114,13 @@ Value nest::emitStrip(Body &Code, const Expr *Vector, const Window &Part) {
           [&](RandomOp) { return Code.getBuilder().callForWords("prng", {}); })
       .Case([&](FoldOp) { return emitFold(Code, Vector, Part); })
       .Case([&](GatherOp) { return emitGather(Code, Vector, Part); })
+      .Case([&](ShuffleOp) {
+        return emitShuffle(Code, Vector, Part, /*IsPacked=*/false);
+      })
+      .Case([&](JoinOp) {
+        return emitJoin(Code, Vector, Part, std::bind_front(&Body::get, &Code),
+                        /*IsPacked=*/false);
+      })
       .Case([&](SkewOp) { return emitSkew(Code, Vector, Part); })
       .Case([&](JoinHalvesOp) { return joinHalves(Code, Vector, Part); })
       .Default([](Operation *) -> Value {
@@ -140,17 +147,15 @@ Value nest::emitPacked(Body &Code, const Expr *Vector, const Window &Part,
         return Gather.isPacked() ? emitPackedGather(Code, Vector, Part)
                                  : nullptr;
       })
+      .Case([&](ShuffleOp) {
+        return IsMask ? nullptr
+                      : emitShuffle(Code, Vector, Part, /*IsPacked=*/true);
+      })
+      .Case([&](JoinOp) {
+        return IsMask ? nullptr
+                      : emitJoin(Code, Vector, Part,
+                                 std::bind_front(&Body::getPacked, &Code),
+                                 /*IsPacked=*/true);
+      })
       .Default(Value());
-}
-
-void nest::startWindow(Body &Code, const Expr *Vector, const Window &Part) {
-  if (!isa<ViewOp, RemapOp, ApplyOp>(Vector->getOperation())) {
-    Code.get(Vector, Part);
-    return;
-  }
-  for (const Expr *Operand : Vector->getOperands())
-    if (Operand->crossesLanes())
-      startWindow(Code, Operand,
-                  Vector->getAs<RemapOp>() ? findSource(Code, Vector, Part)
-                                           : Part);
 }

@@ -24,13 +24,17 @@ mlir::Value emitStrip(Body &Code, const Expr *Vector, const Window &Part);
 mlir::Value emitPacked(Body &Code, const Expr *Vector, const Window &Part,
                        unsigned Bits);
 
-/// Computes the costly leaves of a window that wait for the cross-lane unit.
-void startWindow(Body &Code, const Expr *Vector, const Window &Part);
-
 mlir::Value emitFold(Body &Code, const Expr *Folded, const Window &Part);
 mlir::Value emitGather(Body &Code, const Expr *Gathered, const Window &Part);
 mlir::Value emitPackedGather(Body &Code, const Expr *Gathered,
                              const Window &Part);
+/// For a packed register, these two may return null.
+mlir::Value emitShuffle(Body &Code, const Expr *Shuffled, const Window &Part,
+                        bool IsPacked);
+mlir::Value
+emitJoin(Body &Code, const Expr *Joined, const Window &Part,
+         llvm::function_ref<mlir::Value(const Expr *, const Window &)> Get,
+         bool IsPacked);
 mlir::Value emitSkew(Body &Code, const Expr *Skewed, const Window &Part);
 
 } // namespace tile::nest

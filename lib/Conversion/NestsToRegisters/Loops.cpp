@@ -66,8 +66,8 @@ void nest::emitLoops(NestBuilder &B, const LoopNest &Owner,
 }
 
 void NestBody::runOnRows(const LoopNest &Owner, ArrayRef<int64_t> Sizes,
-                         const Position &Origin, int64_t Height, int64_t Width,
-                         bool OnlyStart) {
+                         const Position &Origin, int64_t Height,
+                         int64_t Width) {
   Position Start;
   Shape Extents;
   for (auto [Index, Extent, Size] :
@@ -78,12 +78,7 @@ void NestBody::runOnRows(const LoopNest &Owner, ArrayRef<int64_t> Sizes,
     }
   RegisterLayout Layout = Owner.getLayout().withSublaneDim(
       RegisterLayout(Sizes, RowDim).dropUnitDims().getLaneDim());
-  if (!OnlyStart)
-    return run(Owner, Layout, Start, Extents);
-  for (const Window &Part : Layout.cover(Start, Extents, RegisterHeight))
-    for (const Statement &Next : Owner.getStatements())
-      if (Next.Source->crossesLanes())
-        startWindow(*this, Next.Source, Part);
+  run(Owner, Layout, Start, Extents);
 }
 
 void NestBody::run(const LoopNest &Owner, const RegisterLayout &Layout,

@@ -27,11 +27,9 @@ public:
   void run(const LoopNest &Owner, const RegisterLayout &Layout,
            const Position &Origin, llvm::ArrayRef<int64_t> Extents);
   /// The same for a box of one matrix. The nest has the shape \p Sizes, which
-  /// is `batch x rows x columns`, without its ones. If \p OnlyStart, this just
-  /// starts their work on the cross-lane unit.
+  /// is `batch x rows x columns`, without its ones.
   void runOnRows(const LoopNest &Owner, llvm::ArrayRef<int64_t> Sizes,
-                 const Position &Origin, int64_t Height, int64_t Width,
-                 bool OnlyStart = false);
+                 const Position &Origin, int64_t Height, int64_t Width);
 
 private:
   void assign(const Statement &Store, const Window &Part);

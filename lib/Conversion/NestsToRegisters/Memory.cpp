@@ -9,8 +9,10 @@
 #include "Body.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "tile/Dialect/Nest/RegisterBuilder.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Support/Check.h"
 #include "llvm/ADT/STLExtras.h"
@@ -22,8 +24,10 @@ using namespace tile;
 using namespace tile::nest;
 
 static Value createRows(OpBuilder &B, Location Loc, const TiledLayout &Layout) {
-  return createBuffer(B, Loc, {Layout.getSizeInRows(), RegisterWidth},
-                      B.getI32Type());
+  Value Rows = createBuffer(B, Loc, {Layout.getSizeInRows(), RegisterWidth},
+                            B.getI32Type());
+  Rows.getDefiningOp()->setAttr(tpu::attr::Intermediate, B.getUnitAttr());
+  return Rows;
 }
 
 static Value createTable(RegisterBuilder &B, TableOp Table,
@@ -38,8 +42,9 @@ static Value createTable(RegisterBuilder &B, TableOp Table,
   return B.createTable(Tiled);
 }
 
-Memory::Memory(const Buffer &Storage, RegisterBuilder &B)
-    : Storage(Storage), Layout(Storage.getLayout()), Array(Storage.getArray()) {
+Memory::Memory(const Buffer &Storage, RegisterBuilder &B, int64_t RingRows)
+    : Storage(Storage), Layout(Storage.getLayout()), Array(Storage.getArray()),
+      RingRows(RingRows) {
   if (!Storage.isScratch())
     return;
   OpBuilder::InsertionGuard Guard(B);
@@ -49,6 +54,11 @@ Memory::Memory(const Buffer &Storage, RegisterBuilder &B)
     Array = createTable(B, Table, Layout);
   else if (Storage.isPromotable())
     Array = B.createStackSlot(Layout.getSizeInRows() / RegisterHeight);
+  else if (RingRows != 0)
+    Array =
+        createRows(B, B.getLoc(),
+                   TiledLayout({RingRows, Layout.getShape().back()},
+                               Layout.getElementBits(), Layout.getTileRows()));
   else
     Array = createRows(B, B.getLoc(), Layout);
 }
@@ -59,7 +69,7 @@ Memory::Place Memory::locate(IndexTable &Table, const Position &At) const {
   LinearIndex ArrayRow = Column, Tile;
   int64_t RowTileStride = 1;
   if (size_t Rank = At.size(); Rank > 1) {
-    ArrayRow = At[Rank - 2];
+    ArrayRow = RingRows ? Table.mod(At[Rank - 2], RingRows) : At[Rank - 2];
     RowTileStride = Strides[Rank - 2];
     Tile = Column;
     for (size_t Dim : llvm::seq(Rank - 2))
@@ -145,8 +155,16 @@ static bool isWithinRegister(const RowAccess &Access) {
          Access.Base.getKnownMultiple() % RegisterHeight == 0;
 }
 
+Location Memory::getAccessLoc(RegisterBuilder &B) const {
+  Location Loc = B.getLoc();
+  return Storage.isScratch() && withoutMark(Loc) == Loc
+             ? withMark(Loc, Mark::Temporary)
+             : Loc;
+}
+
 Value Memory::loadRows(Body &Code, const Places &Rows, bool ClearOthers) {
   RegisterBuilder &B = Code.getBuilder();
+  ScopedLocation Scope(B, getAccessLoc(B));
   WasLoaded = true;
   SmallVector<RowAccess, 2> Plan = planRows(Rows, B.has(Feature::ShuffledLoad));
   if (Storage.isScratch() && !ClearOthers && Plan.size() == 1 &&
@@ -215,6 +233,7 @@ bool Memory::isFollowedByPaddingLanes(const Window &Part) const {
 void Memory::storeRows(Body &Code, const Places &Rows, Value Words, Value Mask,
                        bool PaddingFollows) {
   RegisterBuilder &B = Code.getBuilder();
+  ScopedLocation Scope(B, getAccessLoc(B));
   SmallVector<RowAccess, 2> Plan =
       planRows(Rows, !Mask && B.has(Feature::ShuffledStore));
   if (RowAccess &Only = Plan.front();
@@ -311,10 +330,10 @@ void Memory::finish() {
   Slot->erase();
 }
 
-Memory &NestBuilder::getMemory(const Buffer *Storage) {
+Memory &NestBuilder::getMemory(const Buffer *Storage, int64_t RingRows) {
   std::unique_ptr<Memory> &Known = Memories[Storage];
   if (!Known)
-    Known = std::make_unique<Memory>(*Storage, *this);
+    Known = std::make_unique<Memory>(*Storage, *this, RingRows);
   return *Known;
 }
 

@@ -21,8 +21,9 @@ class Body;
 /// dimension, or along none.
 class Memory {
 public:
-  /// Gives scratch its room.
-  Memory(const Buffer &Storage, RegisterBuilder &B);
+  /// Gives scratch its room. A matrix with \p RingRows has only so many rows,
+  /// which later ones take over.
+  Memory(const Buffer &Storage, RegisterBuilder &B, int64_t RingRows);
 
   /// Whether the rows of \p Part fill words in order, from their low ends.
   bool isPackedAlike(Body &Code, const Window &Part) const;
@@ -59,6 +60,7 @@ private:
                                               const Window &Part) const;
   mlir::Value getFieldShifts(Body &Code, const Places &Rows) const;
 
+  mlir::Location getAccessLoc(RegisterBuilder &B) const;
   mlir::Value loadRows(Body &Code, const Places &Rows, bool ClearOthers);
   mlir::Value loadWindow(Body &Code, const Window &Part, bool AlignFields);
   void storeRows(Body &Code, const Places &Rows, mlir::Value Words,
@@ -72,6 +74,7 @@ private:
   const TiledLayout &Layout;
   /// A memref or a pointer.
   mlir::Value Array;
+  int64_t RingRows;
   bool WasLoaded = false, IsIndexed = false;
   llvm::SmallVector<mlir::Operation *, 0> Stores;
 };
@@ -81,12 +84,19 @@ class NestBuilder : public RegisterBuilder {
 public:
   using RegisterBuilder::RegisterBuilder;
 
-  Memory &getMemory(const Buffer *Storage);
+  /// \p RingRows counts only in the first call for a buffer.
+  Memory &getMemory(const Buffer *Storage, int64_t RingRows = 0);
+  /// Returns the first of \p Count. Neighbouring pipelines can overlap only if
+  /// they use different ones.
+  int64_t takeAccumulators(int64_t Count) {
+    return std::exchange(NextAccumulator, NextAccumulator + Count);
+  }
   /// Call this after the last access.
   void finish();
 
 private:
   llvm::MapVector<const Buffer *, std::unique_ptr<Memory>> Memories;
+  int64_t NextAccumulator = 0;
 };
 
 } // namespace tile::nest

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Product.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/Nest/Analysis/Chain.h"
 #include <map>
 
@@ -49,8 +50,6 @@ private:
   /// The pass whose weights the units are given, and have not yet latched.
   std::optional<Turn> Staged;
   bool HasLatched = false;
-  /// By task and row, the bodies that hold the results of Start events.
-  std::map<std::pair<unsigned, int64_t>, NestBody> Started;
 };
 } // namespace
 
@@ -142,12 +141,9 @@ void PipelineEmitter::run(const Event &Now, const Chunk &Rows) {
     return;
   Shape Extents = Sizes;
   Extents[ColumnDim] = getWidth(Owner);
-  auto Code =
-      Started.try_emplace({Now.Task, Now.Row}, B, /*CoversRows=*/true).first;
-  Code->second.runOnRows(Owner, Extents, {Rows.Batch, Rows.Row + Now.Row, 0},
-                         Height, Extents[ColumnDim], Now.Kind == Event::Start);
-  if (Now.Kind == Event::Run)
-    Started.erase(Code);
+  NestBody(B, /*CoversRows=*/true)
+      .runOnRows(Owner, Extents, {Rows.Batch, Rows.Row + Now.Row, 0}, Height,
+                 Extents[ColumnDim]);
 }
 
 void PipelineEmitter::emitTrip(const LinearIndex &Trip) {
@@ -186,6 +182,8 @@ void PipelineEmitter::emit() {
       Staged->Trip = Trip + 1;
   }
   discardStaged();
+  B.takeAccumulators(Table.getNumStrips() +
+                     (NumChunks - 1) * Table.getStripsPerTrip());
 }
 
 LogicalResult nest::emitPipeline(NestBuilder &B, PipelineOp Op) {
@@ -200,15 +198,28 @@ LogicalResult nest::emitPipeline(NestBuilder &B, PipelineOp Op) {
       return Next.getOp().emitOpError("cannot join the nests before it: ")
              << llvm::toString(std::move(Obstacle));
 
-  for (const LoopNest &Member : Nests)
-    initializeTotals(B, Member, Work.coversRows());
-  ScopedLocation Scope(B, Op.getLoc());
-  for (auto Box : Op.getSections().getAsRange<SectionAttr>()) {
-    Timetable Table(
+  auto Boxes = llvm::to_vector(Op.getSections().getAsRange<SectionAttr>());
+  SmallVector<Timetable, 2> Tables;
+  int64_t RingRows = RegisterWidth;
+  for (SectionAttr Box : Boxes) {
+    const Timetable &Table = Tables.emplace_back(
         Work.getTasks(Box.getWidth()), B.getCosts().getPipelineMachine(),
         Box.getChunk(),
         Workload{Box.getRows(), Work.getSizes()[BatchDim] * Box.getSteps()});
-    PipelineEmitter(B, Work, Table, Box).emit();
+    RingRows =
+        std::max<int64_t>(RingRows, llvm::PowerOf2Ceil((Table.getMaxLag() + 1) *
+                                                       Table.getRows()));
   }
+  for (const Buffer *Passed : Work.getPassedRows())
+    if (Passed->getLayout().getSizeInBytes() * Tuning::WholeScratchShare >
+            int64_t(B.getTarget().getGeneration().getMemoryBytes(VMEM)) &&
+        Passed->getLayout().getShape().front() > RingRows)
+      B.getMemory(Passed, RingRows);
+
+  for (const LoopNest &Member : Nests)
+    initializeTotals(B, Member, Work.coversRows());
+  ScopedLocation Scope(B, Op.getLoc());
+  for (auto [Box, Table] : llvm::zip_equal(Boxes, Tables))
+    PipelineEmitter(B, Work, Table, Box).emit();
   return success();
 }

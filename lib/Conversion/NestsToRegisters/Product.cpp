@@ -40,9 +40,11 @@ ProductEmitter::ProductEmitter(NestBuilder &B, const LoopNest &Consumers,
       Rhs(Consumers.getDriver()->getOperand(1)), Plan(Table.getPlan(Number)),
       Description(describe(Consumers, B.getTarget(), Width)), Width(Width),
       Edge(B.getGeneration().MatrixEdge),
-      StripsPerTrip(Table.getStripsPerTrip()) {
+      StripsPerTrip(Table.getStripsPerTrip()),
+      FirstAccumulator(B.takeAccumulators(0)) {
   if (llvm::any_of(seq(Plan.getNumPasses()), [&](int64_t Pass) {
-        return Plan.getJobs(Pass).front().Depth > 0;
+        return Pass % Plan.getPassesPerRound() == 0 &&
+               Plan.getJobs(Pass).front().Depth > 0;
       }))
     Carried = B.createScratch({{1, Plan.getSpan(), Edge}, ColumnDim},
                               Product.getType().getElementType(),
@@ -65,7 +67,7 @@ Value ProductEmitter::getAccumulator(Body &Code, const Chunk &Rows,
   if (!B.has(Feature::MxuAccumulators))
     return nullptr;
   return Code.getIndex(Rows.Number * StripsPerTrip +
-                       (Now.Strip + Row / RegisterHeight) %
+                       (FirstAccumulator + Now.Strip + Row / RegisterHeight) %
                            B.getGeneration().MatrixAccumulators);
 }
 
@@ -181,7 +183,8 @@ void ProductEmitter::popResult(NestBody &Code, const Chunk &Rows,
   Piece Result = locate(Rows, Jobs.front(), Now.Row);
   if (Result.Height <= 0)
     return;
-  bool IsComplete = Jobs.back().Depth + 1 == Description.Product->Depths;
+  bool IsComplete = Jobs.back().Depth + Plan.getPassesPerRound() >=
+                    Description.Product->Depths;
   IndexMap Squeeze =
       IndexMap::reshape(Product.getSizes(), Consumers.getLayout().getShape());
   int64_t Pushed = llvm::alignTo(Result.Height, getRowsPerPush(Lhs));

@@ -59,7 +59,7 @@ private:
   const Expr *Lhs, *Rhs;
   const MatrixPlan &Plan;
   Task Description;
-  int64_t Width, Edge, StripsPerTrip;
+  int64_t Width, Edge, StripsPerTrip, FirstAccumulator;
   /// The sums of a result whose jobs continue in the next pass.
   std::optional<View> Carried;
 };

@@ -47,7 +47,6 @@ static bool startsDMA(Operation *Op) {
 }
 
 MemoryUse::MemoryUse(func::FuncOp Main) {
-  DenseMap<Operation *, LiveRange> Extents;
   SmallVector<Value> Temporaries;
   unsigned Clock = 0;
   for (Value Argument : Main.getArguments())
@@ -95,6 +94,33 @@ MemoryUse::MemoryUse(func::FuncOp Main) {
   }
   for (Allocation &Each : Allocations)
     Each.Bytes = getBytes(Each.getType());
+}
+
+void MemoryUse::widenLives() {
+  // By operation: the first and the last of its stretch.
+  DenseMap<Operation *, std::pair<Operation *, Operation *>> Stretches;
+  auto FindStretch = [&](Operation *Op) {
+    if (Op->getNumRegions() != 0 || Stretches.contains(Op))
+      return Stretches.lookup_or(Op, std::pair(Op, Op));
+    Operation *First = Op, *Last = Op;
+    while (First->getPrevNode() && First->getPrevNode()->getNumRegions() == 0)
+      First = First->getPrevNode();
+    while (Last->getNextNode() && Last->getNextNode()->getNumRegions() == 0)
+      Last = Last->getNextNode();
+    for (Operation *Next = First; Next != Last->getNextNode();
+         Next = Next->getNextNode())
+      Stretches[Next] = {First, Last};
+    return std::pair(First, Last);
+  };
+  for (Allocation &Each : Allocations) {
+    if (!Each.FirstUser || Each.getSpace() != tpu::MemorySpace::VMEM ||
+        !Each.Buffer.getDefiningOp()->hasAttr(tpu::attr::Intermediate))
+      continue;
+    Each.FirstUser = FindStretch(Each.FirstUser).first;
+    Each.Live = {Extents[Each.FirstUser].Begin,
+                 std::max(Each.Live.End,
+                          Extents[FindStretch(Each.LastUser).second].End)};
+  }
 }
 
 std::string Allocation::getName() const {

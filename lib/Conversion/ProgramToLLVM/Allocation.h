@@ -54,7 +54,15 @@ struct MemoryUse {
   /// Finds every buffer that \p Main uses, and when.
   explicit MemoryUse(mlir::func::FuncOp Main);
 
+  /// Lengthens the lives of the intermediate values of nests to the
+  /// straight-line code around them. The fences between lives then hold up no
+  /// work.
+  void widenLives();
+
   std::vector<Allocation> Allocations;
+
+private:
+  llvm::DenseMap<mlir::Operation *, LiveRange> Extents;
 };
 
 /// Orders the allocations of one MemoryUse by falling size.

@@ -11,7 +11,9 @@
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Conversion/ProgramToLLVM/Passes.h"
 #include "tile/Conversion/ProgramToLLVM/SpillArea.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Remarks.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Dialect/TPU/Utils/Watch.h"
 #include "tile/Support/Trace.h"
@@ -145,9 +147,21 @@ LogicalResult PlanMemory::plan(MemoryUse &Use, AddressSpace Space) {
     if (tpu::getAddressSpace(Each.getSpace()) == Space)
       Buffers.push_back(&Each);
   int64_t Capacity = Chip.getMemoryBytes(Space);
-  int64_t Top =
-      place(Buffers, Space == Semaphores ? sizeof(int32_t)
-                                         : Chip.MinTileWordRows * RowBytes);
+  int64_t Alignment =
+      Space == Semaphores ? sizeof(int32_t) : Chip.MinTileWordRows * RowBytes;
+  int64_t Top = place(Buffers, Alignment);
+  if (Space == VMEM && Top < Capacity) {
+    std::vector<Allocation> Tight = Use.Allocations;
+    Use.widenLives();
+    int64_t Wider = place(Buffers, Alignment);
+    if (Wider <= Top + (Capacity - Top) / Tuning::SpareShare) {
+      Top = Wider;
+    } else {
+      llvm::copy(Tight, Use.Allocations.begin());
+      emitMissed(getOperation().getLoc())
+          << "VMEM is short, so nests wait for each other's temporaries";
+    }
+  }
   BufferList Peak = listBuffers(findPeak(Buffers));
   std::string Limit = "the " + formatBytes(Capacity) + " that " + Chip.Name +
                       " has" + Peak.describe();

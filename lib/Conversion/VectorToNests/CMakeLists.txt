@@ -7,13 +7,19 @@ add_tile_library(TileVectorToNests
   Matmul.cpp
   MatrixProduct.cpp
   MatrixUnitOps.cpp
+  MergePieces.cpp
   Movement.cpp
   Operations.cpp
   PackedForms.cpp
+  PieceMerger.cpp
   Planner.cpp
+  Random.cpp
   Reductions.cpp
   Relayout.cpp
+  ReuseLoads.cpp
   Rotate.cpp
+  SharedLayouts.cpp
+  Shuffle.cpp
   SinkFills.cpp
   Transpose.cpp
   VectorToNests.cpp

@@ -184,6 +184,25 @@ static const Expr *truncate(Planner &P, const Expr *Words, Type Result) {
   return P.apply(Result, Words, Function);
 }
 
+/// Every e2m1 is 0 or a normal e4m3fn, so its bf16 needs no rounding: the low
+/// bits of the exponent only change their bias.
+static Value packExactE4M3(RegisterBuilder &B, ArrayRef<Value> In) {
+  auto TakeBytes = [&](int64_t Bit) {
+    return B.callForWords("pack.c.b8",
+                          {arith::ShRUIOp::create(B, In.front(), B.splat(Bit)),
+                           arith::ShRUIOp::create(B, In.back(), B.splat(Bit))});
+  };
+  auto Keep = [&](Value Bytes, uint32_t Mask) -> Value {
+    return arith::AndIOp::create(B, Bytes, B.splat(Mask * 0x01010101));
+  };
+  Value High = TakeBytes(8);
+  Value Size =
+      arith::XOrIOp::create(B, Keep(TakeBytes(4), 0x7f), B.splat(0x40404040));
+  return arith::OrIOp::create(
+      B, Keep(High, 0x80),
+      B.callForWords("select.b8", {Keep(High, 0x7f), Size, B.splat(0)}));
+}
+
 const Expr *nest::narrow(Planner &P, const Expr *Source, Type Result) {
   if (Source->getElementType() == Result)
     return Source;
@@ -197,16 +216,21 @@ const Expr *nest::narrow(Planner &P, const Expr *Source, Type Result) {
   auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
     return B.callForWords("narrow." + debugString(Result), In);
   };
+  Type Origin = undoWidening(P, Source)->getElementType();
   std::optional<PackedConversion> How = findPackedConversion(Result);
   if (How && How->isNative(B) && B.canPack(Result)) {
-    const Expr *Halves = undoWidening(P, Source);
-    if (!Halves->getElementType().isBF16())
-      Halves = roundToOddBF16(P, Source);
+    const Expr *Halves = Origin.isBF16() || findPackedConversion(Origin)
+                             ? narrowToBF16(P, Source)
+                             : roundToOddBF16(P, Source);
     return P.apply(Result, Halves,
                    {.Repack = packFromBF16(*How), .PrefersPacked = true});
   }
   if (How)
     How->noteEmulation(B);
+  if (isa<Float8E4M3FNType>(Result) && B.has(Feature::MaskBytes) &&
+      B.canPack(Result) && isa<Float4E2M1FNType>(Origin))
+    return P.apply(Result, narrowToBF16(P, Source),
+                   {.Cost = 4, .Repack = packExactE4M3, .PrefersPacked = true});
   return truncate(
       P, P.apply(B.getI32Type(), Source, {Convert, cost::FloatConversion}),
       Result);

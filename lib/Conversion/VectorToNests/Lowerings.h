@@ -24,6 +24,11 @@ class Planner;
 const Expr *lowerOperation(Planner &P, mlir::Operation *Op,
                            llvm::ArrayRef<const Expr *> Operands);
 void seedRandomBits(RegisterBuilder &B, mlir::ValueRange Seeds);
+const Expr *drawRandomBits(Planner &P, mlir::VectorType Result);
+
+/// An expression that equals \p Vector, the value of \p Original, in a layout
+/// that suits all its users.
+const Expr *turnForUsers(Planner &P, mlir::Value Original, const Expr *Vector);
 
 const Expr *lowerLoad(Planner &P, tpu::VectorLoadOp Op);
 /// \p Mask may be null.
@@ -70,7 +75,7 @@ const Expr *combine(Planner &P, mlir::vector::CombiningKind Kind,
                     const Expr *Left, const Expr *Right);
 
 //===----------------------------------------------------------------------===//
-// Movement.cpp, Gather.cpp, Transpose.cpp
+// Movement.cpp, Gather.cpp, Shuffle.cpp, Transpose.cpp
 //===----------------------------------------------------------------------===//
 
 const Expr *concatenate(Planner &P, llvm::ArrayRef<const Expr *> Pieces,
@@ -93,6 +98,10 @@ const Expr *bitcastRows(Planner &P, const Expr *Source, mlir::Type Result);
 const Expr *gather(Planner &P, const Expr *Source, const Expr *Indices,
                    llvm::ArrayRef<int32_t> Dims);
 
+/// \p Source moved by \p Map, which scatters the lanes along \p Lanes. Null if
+/// there is no quick way.
+const Expr *shuffleLanes(Planner &P, const Expr *Source, const IndexMap &Map,
+                         unsigned Lanes);
 /// Sends a vector that has lanes along \p From through the transpose unit.
 const Expr *transposeLanes(Planner &P, const Expr *Source, OptionalDim From,
                            const RegisterLayout &To);

@@ -116,6 +116,20 @@ static bool fitsBF16(Type Element) {
   return Element.isBF16() || Element.getIntOrFloatBitWidth() <= 8;
 }
 
+/// e4m3b11 has the fields of e4m3fn, with a greater bias. It lacks a negative
+/// zero, and has its NaN there.
+static const Expr *rebias(Planner &P, const Expr *Operand) {
+  auto Recode = [](RegisterBuilder &B, ArrayRef<Value> In) {
+    Value Largest = B.splat(0x7f7f7f7f);
+    Value Size = arith::AndIOp::create(B, In[0], Largest);
+    Value Number = B.callForWords("select.b8", {Size, In[0], B.splat(0)});
+    return B.callForWords("select.b8", {arith::XOrIOp::create(B, Size, Largest),
+                                        Number, B.splat(0x80808080)});
+  };
+  return P.apply(P.getBuilder().getType<Float8E4M3B11FNUZType>(), Operand,
+                 {.Cost = 6, .OnPacked = Recode, .PrefersPacked = true});
+}
+
 static const Expr *multiplyFloats(Planner &P, const Expr *Lhs, const Expr *Rhs,
                                   tpu::ContractPrecision Precision) {
   Type Left = Lhs->getElementType(), Right = Rhs->getElementType();
@@ -131,13 +145,25 @@ static const Expr *multiplyFloats(Planner &P, const Expr *Lhs, const Expr *Rhs,
     Rhs = chainFloatParts(P, Rhs, 1, Count, 0b010001010 & Terms,
                           0b101010000 & Terms);
   }
+  RegisterBuilder &B = P.getBuilder();
+  float Scale = 1;
   auto Convert = [&](const Expr *Operand, bool AreWeights) {
-    return isa<FloatType>(Operand->getElementType()) && isNative(P, Operand)
-               ? Operand
-               : asFloats(P, Operand, AreWeights);
+    Type Element = Operand->getElementType();
+    if (isa<FloatType>(Element) && isNative(P, Operand))
+      return Operand;
+    if (!isa<Float8E4M3FNType>(Element) || !B.has(Feature::MxuE4M3B11) ||
+        !B.has(Feature::MaskBytes) || !B.canPack(Element))
+      return asFloats(P, Operand, AreWeights);
+    Scale *= 16;
+    return rebias(P, Operand);
   };
-  return multiplyMatrices(P, Convert(Lhs, false), Convert(Rhs, true),
-                          /*IsInteger=*/false);
+  Lhs = Convert(Lhs, false);
+  Rhs = Convert(Rhs, true);
+  const Expr *Product = multiplyMatrices(P, Lhs, Rhs, /*IsInteger=*/false);
+  if (Scale == 1)
+    return Product;
+  return combine(P, CombiningKind::MUL, Product,
+                 P.splat(B.getF32FloatAttr(Scale), Product->getShape()));
 }
 
 /// Byte \p Number of a sum of signed bytes that equals each element modulo

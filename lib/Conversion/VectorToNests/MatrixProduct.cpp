@@ -60,6 +60,30 @@ static const Expr *multiply(Planner &P, const Expr *Lhs, const Expr *Rhs,
                        {Sizes, ColumnDim});
 }
 
+/// Takes the sections of K as a batch, so that they share one pipeline.
+static const Expr *multiplySections(Planner &P, const Expr *Lhs,
+                                    const Expr *Rhs, Type Element,
+                                    bool IsRhsTransposed) {
+  constexpr int64_t Length = Tuning::MaxProductDepth;
+  int64_t Depth = Lhs->getShape()[ColumnDim], Rest = Depth % Length;
+  auto Split = [&](const Expr *Matrix, unsigned Dim) {
+    Shape Sizes(Matrix->getShape());
+    Sizes[BatchDim] = Depth / Length;
+    Sizes[Dim] = Length;
+    IndexMap Map = IndexMap::select(Sizes, {std::nullopt, RowDim, ColumnDim});
+    Map[Dim].Steps[BatchDim] = Length;
+    return P.remap(Matrix, Map);
+  };
+  const Expr *Terms = multiply(P, Split(Lhs, ColumnDim), Split(Rhs, RowDim),
+                               Element, IsRhsTransposed);
+  const Expr *Last =
+      Rest == 0 ? nullptr
+                : multiply(P, P.slice(Lhs, ColumnDim, Depth - Rest, Rest),
+                           P.slice(Rhs, RowDim, Depth - Rest, Rest), Element,
+                           IsRhsTransposed);
+  return reduce(P, Terms, BatchDim, CombiningKind::ADD, Last);
+}
+
 const Expr *nest::multiplyMatrices(Planner &P, const Expr *Lhs, const Expr *Rhs,
                                    bool IsInteger) {
   RegisterBuilder &B = P.getBuilder();
@@ -74,7 +98,12 @@ const Expr *nest::multiplyMatrices(Planner &P, const Expr *Lhs, const Expr *Rhs,
   if (Depth <= Tuning::MaxProductDepth)
     return multiply(P, Lhs, Rhs, Element, IsTransposed);
 
-  // A long product is added up in a loop over sections of K.
+  if (Sizes[BatchDim] == 1 && Depth >= 2 * Tuning::MaxProductDepth &&
+      RegisterLayout(Sizes, ColumnDim).getNumRegisters() <=
+          Tuning::MaxSectionRegisters)
+    return multiplySections(P, Lhs, Rhs, Element, IsTransposed);
+
+  // Any other long product is added up in a loop over sections of K.
   View Sum = P.createScratch({Sizes, ColumnDim}, Element);
   auto AddSection = [&](const LinearIndex &First, int64_t Count) {
     const Expr *Left = P.slice(Lhs, ColumnDim, First, Count);

@@ -8,6 +8,7 @@
 #include "Lowerings.h"
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -88,11 +89,32 @@ static const Expr *joinHalves(Planner &P, ArrayRef<const Expr *> Pieces,
                        Layout.withShape(Sizes));
 }
 
+/// Joins a few equal pieces of whole registers. Returns null for others.
+static const Expr *joinRegisters(Planner &P, ArrayRef<const Expr *> Pieces,
+                                 unsigned Dim) {
+  Shape Sizes(Pieces.front()->getShape());
+  auto Suits = [&](const Expr *Piece) {
+    return Piece->getShape() == ArrayRef(Sizes) &&
+           !Piece->getLanes().Blocked[Dim] && !Piece->crossesLanes() &&
+           Piece->getCost() <= Tuning::MaxRecomputedCost;
+  };
+  if (Dim + 1 != Sizes.size() || Sizes[Dim] % RegisterWidth != 0 ||
+      Sizes[Dim] * std::ssize(Pieces) > Tuning::MaxJoinedLanes ||
+      !llvm::all_of(Pieces, Suits))
+    return nullptr;
+  Sizes[Dim] *= std::ssize(Pieces);
+  return P.create<JoinOp>(
+      Pieces.front()->getElementType(), Sizes,
+      llvm::map_to_vector(Pieces, std::mem_fn(&Expr::getValue)), Dim);
+}
+
 const Expr *nest::concatenate(Planner &P, ArrayRef<const Expr *> Pieces,
                               unsigned Dim) {
   if (llvm::all_equal(Pieces))
     return repeat(P, Pieces.front(), Dim, Pieces.size());
   if (const Expr *Joined = joinHalves(P, Pieces, Dim))
+    return Joined;
+  if (const Expr *Joined = joinRegisters(P, Pieces, Dim))
     return Joined;
   return joinThroughMemory(P, Pieces, Dim);
 }
@@ -110,10 +132,12 @@ static const Expr *copyAlong(Planner &P, const Expr *Source, unsigned Dim,
 
 const Expr *nest::repeat(Planner &P, const Expr *Source, unsigned Dim,
                          int64_t Times) {
-  // A few copies at unaligned lanes cost less than a general reshape.
+  // Without a gather, a few copies at unaligned lanes cost less than a general
+  // reshape.
   constexpr int64_t MaxPieces = 8;
   int64_t Size = Source->getShape()[Dim];
   if (Times > 1 && Times <= MaxPieces && Size % RegisterWidth != 0 &&
+      !P.getBuilder().has(Feature::GatherLanes) &&
       P.chooseLayout(Source).getLaneDim() == Dim)
     return joinThroughMemory(P, SmallVector<const Expr *>(Times, Source), Dim);
   return copyAlong(P, Source, Dim, Times, /*CopyWhole=*/true);

@@ -116,32 +116,6 @@ static const Expr *lowerIota(Planner &P, VectorType Result,
       P.getBuilder().getHeldType(Result.getElementType()));
 }
 
-void nest::seedRandomBits(RegisterBuilder &B, ValueRange Seeds) {
-  // Each sublane mixes the seeds with its own odd factor, so that no two lists
-  // of seeds are likely to give the whole register the same state.
-
-  Value State = B.splat(0);
-  for (int64_t Sublane = 0; Sublane < RegisterHeight; ++Sublane) {
-    Value Word = B.getScalar(0);
-    Value Factor = B.getScalar(0x9e3779b1 + 0x85ebca6a * Sublane);
-    for (Value Seed : Seeds)
-      Word = B.createOrFold<arith::AddIOp>(
-          B.createOrFold<arith::MulIOp>(Word, Factor), Seed);
-    State = B.select(B.getSublaneMask(1u << Sublane), B.splat(Word), State);
-  }
-  B.call("prng.seed", nullptr, State);
-}
-
-static const Expr *drawRandomBits(Planner &P, VectorType Result) {
-  const Expr *Bits =
-      P.create<RandomOp>(P.getBuilder().getI32Type(), Result.getShape());
-  // In a loop of their own, the bits depend only on the seed and the shape.
-  P.flush();
-  Bits = P.materialize(Bits, P.chooseLayout(Bits));
-  P.flush();
-  return narrow(P, Bits, Result.getElementType());
-}
-
 static const Expr *lowerReduction(Planner &P, vector::MultiDimReductionOp Op,
                                   ArrayRef<const Expr *> Operands) {
   const Expr *Initial = Operands[1] ? Operands[1] : P.splat(Op.getAcc(), {});

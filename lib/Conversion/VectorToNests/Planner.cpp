@@ -173,8 +173,12 @@ const Expr *Planner::broadcast(const Expr *Source, ArrayRef<int64_t> Sizes) {
       Source->getLanes().CanReplicate && Sizes.back() <= RegisterWidth &&
       (Source->getRank() == 0 || Source->getShape().back() == 1) &&
       Source->getNumElements() * Sizes.back() == llvm::product_of(Sizes);
+  bool IsColumn = Source->getRank() > 0 && Source->getShape().back() == 1 &&
+                  Sizes.back() > 1 && Source->getLanes().Native.none();
   if (Source->getCost() > Tuning::MaxRecomputedCost && !FillsLanes)
-    Source = materialize(Source);
+    Source = IsColumn ? materialize(Source, {Source->getShape(), std::nullopt,
+                                             /*IsReplicated=*/true})
+                      : materialize(Source);
   SmallVector<OptionalDim> Dims;
   for (auto [Dim, Size] : llvm::enumerate(Source->getShape()))
     Dims.push_back(Size == 1 ? OptionalDim()

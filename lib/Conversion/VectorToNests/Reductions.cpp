@@ -67,10 +67,7 @@ static const Expr *reduceWords(Planner &P, const Expr *Source,
   const Expr *Folded = P.create<FoldOp>(
       Source->getElementType(), Sizes, Kind, Source->getValue(),
       P.getDimAttr(Sublanes), P.getDimAttr(Lanes));
-  // The user of a fold often needs its terms again. Unless those are totals,
-  // they would have to wait in registers.
-  if (!Sublanes && Source != Terms)
-    return Folded;
+  // The user of a fold would keep its other operands waiting in registers.
   return P.materialize(
       Folded, {Sizes, Layout.getLaneDim(), Lanes || Layout.isReplicated()});
 }

@@ -8,13 +8,14 @@
 // A load can put any rows in a register, and can rotate or broadcast lanes. So
 // a change of layout needs work of its own only when the lanes must run along
 // another dimension. From the cheapest, the ways are: leave it to the operands,
-// the transpose unit, rows scattered into flat scratch for a reshape, and one
-// element at a time, which always works.
+// a shuffle of lanes, the transpose unit, rows scattered into flat scratch for
+// a reshape, and one element at a time, which always works.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Lowerings.h"
 #include "Planner.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -49,8 +50,20 @@ static bool wastesVMEM(const RegisterLayout &Layout, const Generation &Chip) {
 RegisterLayout Planner::chooseLayout(const Expr *Vector) const {
   const LaneSupport &Lanes = Vector->getLanes();
   OptionalDim Dim = findFreeLanes(Vector);
-  if (!Dim)
-    Dim = findLast(Lanes.Native);
+  if (!Dim || !Lanes.Anchored[*Dim])
+    Dim = findLast(Lanes.Anchored);
+  // Where operands disagree, padding may decide.
+  auto CountRegisters = [&](OptionalDim Along) {
+    return RegisterLayout(Vector->getShape(), Along).getNumRegisters();
+  };
+  if (Dim && Lanes.Blocked[*Dim])
+    for (unsigned Other : llvm::seq(*Dim))
+      if (Lanes.Anchored[Other] &&
+          Tuning::MinLayoutGain * CountRegisters(Other) <= CountRegisters(Dim))
+        Dim = Other;
+  // What is only broadcast is cheap to turn.
+  if (!Dim && Lanes.Native.any())
+    Dim = findLastLongDim(Vector);
   if (unsigned Last = Vector->getRank() - 1;
       !Dim && Vector->getRank() > 0 &&
       (!Lanes.Blocked[Last] || Lanes.Repeated[Last]))
@@ -104,13 +117,16 @@ const Expr *Planner::alongLanes(const Expr *Vector, unsigned Dim) {
 const Expr *Planner::unblockLanes(const Expr *Vector, unsigned Dim) {
   if (Vector->getAs<RemapOp>())
     return unblockMove(Vector, Dim);
+  if (auto Join = Vector->getAs<JoinOp>())
+    return alongLanes(
+        materialize(Vector, {Vector->getShape(), Join.getLanes()}), Dim);
 
   // One transpose of the result is better than one for each operand.
   OptionalDim From = findFreeLanes(Vector);
   const LaneSupport &Lanes = Vector->getLanes();
   bool IsColumn = Vector->getNumElements() == Vector->getShape()[Dim] &&
                   !Lanes.Native[Dim] && !Lanes.Repeated[Dim];
-  if (!Vector->getAs<ApplyOp>() || From || IsColumn)
+  if (!Vector->getAs<ApplyOp>() || (From && Lanes.Anchored[*From]) || IsColumn)
     return transposeLanes(*this, Vector, From, {Vector->getShape(), Dim});
 
   ScopedLocation Scope(B, Vector->getLoc());
@@ -119,7 +135,25 @@ const Expr *Planner::unblockLanes(const Expr *Vector, unsigned Dim) {
                  llvm::map_to_vector(Vector->getOperands(), Turn));
 }
 
+/// Takes as many moves together as one map can say. Returns null unless that
+/// scatters lanes, and a shuffle suits.
+static const Expr *shuffleMoves(Planner &P, const Expr *Moved, unsigned Dim) {
+  IndexMap Map = Moved->getMap();
+  const Expr *Source = Moved->getOperand();
+  for (; Source->getAs<RemapOp>(); Source = Source->getOperand()) {
+    std::optional<IndexMap> Both = Source->getMap().after(Map);
+    if (!Both)
+      break;
+    Map = std::move(*Both);
+  }
+  if (Map.getLaneImage(Dim).Kind != LaneImage::Scattered)
+    return nullptr;
+  return shuffleLanes(P, Source, Map, Dim);
+}
+
 const Expr *Planner::unblockMove(const Expr *Moved, unsigned Dim) {
+  if (const Expr *Shuffled = shuffleMoves(*this, Moved, Dim))
+    return Shuffled;
   const Expr *Source = Moved->getOperand();
   const IndexMap &Map = Moved->getMap();
   RegisterLayout Wanted(Moved->getShape(), Dim);

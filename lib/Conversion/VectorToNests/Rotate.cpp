@@ -74,6 +74,6 @@ const Expr *nest::roll(Planner &P, const Expr *Source, unsigned Dim,
   IndexMap Pick = IndexMap::identity(Sizes);
   Pick.append({Shape(Sizes.size(), 0), Map[Dim].Offset, 1, Size});
   Pick[Sizes.size()].Steps[StrideDim] = Stride;
-  return P.remap(
-      P.remap(P.materialize(Source, {Source->getShape(), Dim}), Slide), Pick);
+  Source = P.materialize(P.alongLanes(Source, Dim), {Source->getShape(), Dim});
+  return P.remap(P.remap(Source, Slide), Pick);
 }

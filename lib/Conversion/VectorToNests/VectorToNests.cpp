@@ -18,6 +18,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Iterators.h"
 #include "tile/Conversion/VectorToNests/Passes.h"
@@ -113,7 +114,7 @@ VectorEffects::VectorEffects(Operation *Outer) {
         accessesScalarMemory(Op) ||
         isa<cf::AssertOp, tpu::PRNGRandomBitsOp, tpu::PRNGSeedOp, tpu::WatchOp>(
             Op)) {
-      IsBarrier |= isa<tpu::PRNGSeedOp>(Op);
+      IsBarrier |= isa<tpu::PRNGSeedOp>(Op) && Op != Outer;
       return;
     }
     auto Interface = dyn_cast<MemoryEffectOpInterface>(Op);
@@ -140,10 +141,31 @@ VectorEffects::VectorEffects(Operation *Outer) {
   });
 }
 
+/// Whether the users of \p Original are aligned slices that together take no
+/// more than it has.
+static bool isDealtOut(Value Original) {
+  int64_t Left = cast<VectorType>(Original.getType()).getNumElements();
+  for (Operation *User : Original.getUsers()) {
+    auto Slice = dyn_cast<vector::ExtractStridedSliceOp>(User);
+    if (!Slice || Slice->getBlock() != Original.getParentBlock() ||
+        Slice.getType().getRank() < 2)
+      return false;
+    SmallVector<int64_t> Offsets;
+    Slice.getOffsets(Offsets);
+    Offsets.resize(Slice.getType().getRank());
+    if (Offsets.back() % RegisterWidth != 0 ||
+        Offsets.end()[-2] % RegisterHeight != 0 ||
+        Slice.getType().getShape().back() % RegisterWidth != 0)
+      return false;
+    Left -= Slice.getType().getNumElements();
+  }
+  return Left >= 0;
+}
+
 /// Whether \p Original would be computed more than once if it were deferred.
 static bool isUsedRepeatedly(Value Original) {
   if (!llvm::all_equal(Original.getUsers()))
-    return true;
+    return !isDealtOut(Original);
   Operation *User = *Original.user_begin();
   for (; User->getBlock() != Original.getParentBlock();
        User = User->getParentOp())
@@ -152,13 +174,29 @@ static bool isUsedRepeatedly(Value Original) {
   return false;
 }
 
+/// Whether the operands of a small vector would wait long in registers.
+static bool isUsedLate(Value Original, const Expr *Vector) {
+  constexpr unsigned Near = 64;
+  if (llvm::none_of(
+          Vector->getReads(),
+          [](const BufferUse &Use) { return Use.Storage->isPromotable(); }) ||
+      Vector->getNumElements() > RegisterHeight * NumWords)
+    return false;
+  Operation *Next = Original.getDefiningOp();
+  for (unsigned Distance = 0; Next && Distance < Near; ++Distance)
+    if (Next = Next->getNextNode(); Next == *Original.user_begin())
+      return false;
+  return Next;
+}
+
 void VectorConverter::bind(Value Original, const Expr *Vector) {
   if (Original.use_empty())
     return;
 
+  Vector = turnForUsers(P, Original, Vector);
   if (Vector->getDepth() > MaxExprDepth ||
       (Vector->getCost() > Tuning::MaxRecomputedCost &&
-       isUsedRepeatedly(Original)))
+       (isUsedRepeatedly(Original) || isUsedLate(Original, Vector))))
     Vector = P.materialize(Vector);
   size_t Number = Numbers.size();
   Numbers[Original] = Number;

@@ -13,6 +13,7 @@
 #include "tile/Support/Check.h"
 #include "tile/Support/Mark.h"
 #include "tile/Target/Buffers.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/MachineLoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -207,9 +208,15 @@ TileOperation TileAsmPrinter::lower(const MachineInstr &MI) {
     Op.Inst.addOperand(lowerOperand(Operand, Info.OperandType));
   Op.Location = getLocation(MI);
   bool IsDma = MI.getDesc().mayLoad() && MI.getDesc().mayStore();
-  if (MI.getNumMemOperands() == (IsDma ? 2 : 1))
-    for (auto [Buffer, Access] : zip(Op.Buffers, MI.memoperands()))
-      Buffer = getBuffer(*Access);
+  auto Reached =
+      map_to_vector(MI.memoperands(), [&](MachineMemOperand *Access) {
+        return getBuffer(*Access);
+      });
+  // Merged tails of blocks have the accesses of each.
+  if (!IsDma && !Reached.empty() && all_equal(Reached))
+    Op.Buffers[0] = Reached.front();
+  else if (IsDma && Reached.size() == 2)
+    copy(Reached, std::begin(Op.Buffers));
   return Op;
 }
 

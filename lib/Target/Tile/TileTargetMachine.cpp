@@ -117,6 +117,9 @@ public:
 
   void addLegalization() { addPass(createTileLegalizePass()); }
   void addIRPasses() override;
+  // It takes quadratic time on long blocks, and TileFoldOperands does what this
+  // machine needs of it.
+  void addCodeGenPrepare() override {}
   bool addPreISel() override;
   bool addInstSelector() override;
   void addPreRegAlloc() override;

@@ -14,12 +14,15 @@ define <1024 x i32> @xlu_gather(<1024 x i32> %a, <1024 x i32> %b) {
 ; NATIVE-NEXT:     ret
 ; NATIVE-NEXT:   { xlu.pop v0, u0
 ; EMULATED-LABEL: .entry xlu_gather(
-; EMULATED-NEXT:   { smov s5, 15 }
-; EMULATED-NEXT:   { viota v2
-; EMULATED-NEXT:     sadd s6, s5, -15
-; EMULATED-NEXT:     sadd s7, s5, -14
-; EMULATED-NEXT:   { vsub v3, v2, v1
-; EMULATED-NEXT:     xlu.rotate u0, v0, s6
+; EMULATED-NEXT:   { sadd s30, s30, -8192
+; EMULATED-NEXT:     scmp.ne p0, 0, 0 }
+; EMULATED-NEXT:   { (!p0) viota v2
+; EMULATED-NEXT:     (!p0) smov s5, 15
+; EMULATED-NEXT:     (p0) br .Lblock0_4
+; EMULATED-NEXT:   { (!p0) vsub v3, v2, v1
+; EMULATED-NEXT:     (!p0) sadd s6, s5, -15
+; EMULATED-NEXT:     (!p0) sadd s7, s5, -14
+; EMULATED-NEXT:   { xlu.rotate u0, v0, s6
 ; EMULATED-NEXT:     xlu.rotate u1, v0, s7
 ; EMULATED-NEXT:   { vand v1, v3, 127
 ; EMULATED-NEXT:     sadd s8, s5, -13
@@ -54,8 +57,7 @@ define <1024 x i32> @xlu_gather(<1024 x i32> %a, <1024 x i32> %b) {
 ; EMULATED-NEXT:     sadd s18, s2, -14
 ; EMULATED-NEXT:     xlu.rotate u0, v0, s17
 ; EMULATED-NEXT:     xlu.rotate u1, v0, s5
-; EMULATED-NEXT:   { sadd s30, s30, -8192
-; EMULATED-NEXT:     vsel v3, m7, -1, 0
+; EMULATED-NEXT:   { vsel v3, m7, -1, 0
 ; EMULATED-NEXT:     xlu.rotate u0, v0, s1
 ; EMULATED-NEXT:     xlu.rotate u1, v0, s18
 ; EMULATED-NEXT:   { vcmp.eq m6, v2, 0
@@ -135,7 +137,7 @@ define <1024 x i32> @xlu_gather(<1024 x i32> %a, <1024 x i32> %b) {
 ; EMULATED-NEXT:     vcmp.eq m0, v2, 15
 ; EMULATED-NEXT:     xlu.pop v2, u1
 ; EMULATED-NEXT:     vsel v3, m1, v31, v30
-; EMULATED-NEXT: .Lloop0_1:
+; EMULATED-NEXT: .Lloop0_2:
 ; EMULATED-NEXT:   { vsel v2, m0, v2, v3
 ; EMULATED-NEXT:     sadd s2, s0, -15
 ; EMULATED-NEXT:     sadd s3, s0, -14
@@ -219,13 +221,12 @@ define <1024 x i32> @xlu_gather(<1024 x i32> %a, <1024 x i32> %b) {
 ; EMULATED-NEXT:     smov s0, s3 }
 ; EMULATED-NEXT:   { xlu.pop v3, u0
 ; EMULATED-NEXT:     xlu.pop v2, u1
-; EMULATED-NEXT:     (p0) br .Lloop0_1
+; EMULATED-NEXT:     (p0) br .Lloop0_2
 ; EMULATED-NEXT:   { vsel v3, m6, v3, v31
 ; EMULATED-NEXT:   { vsel v0, m0, v2, v3
 ; EMULATED-NEXT:     xlu.pop v2, u0
 ; EMULATED-NEXT:     xlu.pop v3, u1
 ; EMULATED-NEXT:     vsub v4, v1, s2
-; EMULATED-NEXT:     sadd s30, s30, 8192 }
 ; EMULATED-NEXT:   { xlu.pop v5, u0
 ; EMULATED-NEXT:     xlu.pop v6, u1
 ; EMULATED-NEXT:     vcmp.eq m0, v4, 0
@@ -271,8 +272,11 @@ define <1024 x i32> @xlu_gather(<1024 x i32> %a, <1024 x i32> %b) {
 ; EMULATED-NEXT:   { vsel v0, m5, v21, v31
 ; EMULATED-NEXT:     vcmp.eq m7, v4, 15
 ; EMULATED-NEXT:   { vsel v1, m6, v23, v0
-; EMULATED-NEXT:     ret
 ; EMULATED-NEXT:   { vsel v0, m7, v24, v1
+; EMULATED-NEXT: .Lblock0_4:
+; EMULATED-NEXT:   { sadd s30, s30, 8192
+; EMULATED-NEXT:     ret
+; EMULATED-NEXT:   { nop }
   %r = call <1024 x i32> @llvm.tile.xlu.gather(<1024 x i32> %a, <1024 x i32> %b)
   ret <1024 x i32> %r
 }

@@ -22,7 +22,7 @@ define <1024 x float> @round_stochastic(<1024 x float> %a, <1024 x i32> %b) {
 ; EMULATED-NEXT:     ret
 ; EMULATED-NEXT:   { nop }
 ; EMULATED-NEXT:   { vadd v3, v0, v1
-; EMULATED-NEXT:     vcmp.one.f32 m0, v2, 0x7f800000
+; EMULATED-NEXT:     vcmp.olt.f32 m0, v2, 0x7f800000
 ; EMULATED-NEXT:   { vand v4, v3, -2
 ; EMULATED-NEXT:   { vsel v0, m0, v4, v0
   %r = call <1024 x float> @llvm.tile.round.stochastic(<1024 x float> %a, <1024 x i32> %b, i32 1)

@@ -57,3 +57,14 @@ func.func @carried(%start: i32) -> i32 {
   }
   return %result : i32
 }
+
+// CHECK-LABEL: func.func @no_trips(
+// CHECK-NOT: scf.for
+// CHECK: return %arg1
+func.func @no_trips(%n: i32, %first: i32) -> i32 {
+  %c1 = arith.constant 1 : i32
+  %last = scf.for %i = %n to %n step %c1 iter_args(%x = %first) -> i32 : i32 {
+    scf.yield %i : i32
+  }
+  return %last : i32
+}

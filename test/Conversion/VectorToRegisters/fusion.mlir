@@ -23,7 +23,7 @@ func.func @chain(
 
 // The store would overwrite rows that are yet to be read.
 // CHECK-LABEL: func.func @overlap(
-// CHECK: %[[SAVED:.*]] = memref.alloca() : memref<512x128xi32
+// CHECK: %[[SAVED:.*]] = memref.alloca() {{.*}} : memref<512x128xi32
 // CHECK: scf.for
 // CHECK: tpu.buffer_pointer %[[SAVED]]
 // CHECK: scf.for
@@ -41,7 +41,7 @@ func.func @overlap(%a: memref<520x128xf32>) {
 // A small carried vector has a stack slot, and a large one a buffer.
 // CHECK-LABEL: func.func @carried(
 // CHECK-DAG: llvm.alloca {{.*}} x vector<1024xi32>
-// CHECK-DAG: memref.alloca() : memref<512x128xi32
+// CHECK-DAG: memref.alloca() {{.*}} : memref<512x128xi32
 // CHECK-NOT: iter_args
 // CHECK: return
 func.func @carried(%a: memref<8x128xf32>, %b: memref<512x128xf32>, %n: index) {
@@ -94,26 +94,26 @@ func.func @scalar_between(
 // CHECK-NOT: scf.for
 // CHECK: return
 func.func @attention(
-    %a: memref<2048x128xbf16>, %b: memref<512x128xbf16>, %o: memref<2048x128xf32>) {
+    %a: memref<2048x128xbf16>, %b: memref<1024x128xbf16>, %o: memref<2048x128xf32>) {
   %c0 = arith.constant 0 : index
   %q = tpu.vector_load %a[%c0, %c0] {strides = array<i32>}
       : memref<2048x128xbf16>, vector<2048x128xbf16>,
   %k = tpu.vector_load %b[%c0, %c0] {strides = array<i32>}
-      : memref<512x128xbf16>, vector<512x128xbf16>,
-  %wide = arith.constant dense<0.0> : vector<2048x512xf32>
+      : memref<1024x128xbf16>, vector<1024x128xbf16>,
+  %wide = arith.constant dense<0.0> : vector<2048x1024xf32>
   %s = tpu.matmul %q, %k, %wide {transpose_rhs = true}
-      : vector<2048x128xbf16>, vector<512x128xbf16>, vector<2048x512xf32>
-      -> vector<2048x512xf32>
+      : vector<2048x128xbf16>, vector<1024x128xbf16>, vector<2048x1024xf32>
+      -> vector<2048x1024xf32>
   %low = arith.constant dense<0xFF800000> : vector<2048xf32>
   %m = vector.multi_reduction <maximumf>, %s, %low [1]
-      : vector<2048x512xf32> to vector<2048xf32>
+      : vector<2048x1024xf32> to vector<2048xf32>
   %column = vector.shape_cast %m : vector<2048xf32> to vector<2048x1xf32>
-  %rows = vector.broadcast %column : vector<2048x1xf32> to vector<2048x512xf32>
-  %d = arith.subf %s, %rows : vector<2048x512xf32>
-  %p = math.exp %d : vector<2048x512xf32>
+  %rows = vector.broadcast %column : vector<2048x1xf32> to vector<2048x1024xf32>
+  %d = arith.subf %s, %rows : vector<2048x1024xf32>
+  %p = math.exp %d : vector<2048x1024xf32>
   %narrow = arith.constant dense<0.0> : vector<2048x128xf32>
   %z = tpu.matmul %p, %k, %narrow
-      : vector<2048x512xf32>, vector<512x128xbf16>, vector<2048x128xf32>
+      : vector<2048x1024xf32>, vector<1024x128xbf16>, vector<2048x128xf32>
       -> vector<2048x128xf32>
   tpu.vector_store %o[%c0, %c0], %z {strides = array<i32>}
       : memref<2048x128xf32>, vector<2048x128xf32>,

@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --tile-vector-to-registers -mattr=-shuffled-load | FileCheck %s
+// RUN: tile-opt %s --tile-vector-to-registers -mattr=-shuffled-load,-gather-lanes | FileCheck %s
 
 // Rows that straddle two tiles take two masked loads.
 // CHECK-LABEL: func.func @rows(
@@ -79,9 +79,9 @@ func.func @transpose(%a: memref<128x16xf32>, %o: memref<16x128xf32>) {
   return
 }
 
-// Any other reshape is a pair of loops through flat scratch.
+// Without a gather, any other reshape is a pair of loops through flat scratch.
 // CHECK-LABEL: func.func @reshape(
-// CHECK: memref.alloca() : memref<712x128xi32
+// CHECK: memref.alloca() {{.*}} : memref<712x128xi32
 // CHECK: scf.for
 // CHECK: llvm.call @llvm.tile.store.masked(
 // CHECK: scf.for

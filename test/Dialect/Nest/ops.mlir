@@ -27,6 +27,12 @@ func.func @expressions(%a: memref<64x256xf32>, %k: memref<8x256xi32>, %at: i32) 
   // CHECK: nest.join_halves
   %joined = nest.join_halves %y, %y {rows = 0 : i32}
       : (tensor<4x128xf32>, tensor<4x128xf32>) -> tensor<8x128xf32>
+  // CHECK: nest.join %{{.*}} {lanes = 1 : i32}
+  %wide = nest.join %y, %y {lanes = 1 : i32}
+      : (tensor<4x128xf32>, tensor<4x128xf32>) -> tensor<4x256xf32>
+  // CHECK: nest.shuffle %{{.*}} {from = 1 : i32, lanes = 1 : i32}
+  %even = nest.shuffle %x at affine_map<(i, j) -> (i, 2 * j)> {from = 1 : i32, lanes = 1 : i32}
+      : tensor<8x256xf32> to tensor<8x128xf32>
   // CHECK: nest.table dense<[1, 2]> : vector<2xi32> to !nest.scratch<2>
   %table = nest.table dense<[1, 2]> : vector<2xi32> to !nest.scratch<2>
   %one = nest.remap %sum at affine_map<() -> (0, 0)> : tensor<1x1xf32> to tensor<f32>

@@ -2,6 +2,7 @@
 """Copies that run ahead of the grid, and across kernels."""
 
 import itertools
+import re
 
 import harness
 import jax
@@ -11,7 +12,7 @@ from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
 from jax_harness import HBM, check, copy_body, like, random
 
-# A block of this many rows is large enough for a third slot on every generation.
+# Tile's own kernels would get a third slot for a block of this many rows.
 ROWS = 1024
 SEMAPHORE = pl.BlockSpec(memory_space=pltpu.SEMAPHORE)
 
@@ -21,7 +22,7 @@ def has_three_slots(program):
 
 
 def test_random_walks_over_blocks():
-    """Blocks repeat, return and end early, with every number of slots."""
+    """Blocks repeat, return and end early, in the slots that they ask for."""
 
     def body(walk_ref, large_ref, row_ref, small_ref, single_ref, o_ref):
         o_ref[...] = large_ref[:8] + row_ref[:8] * 3 + small_ref[...] + single_ref[...]
@@ -49,7 +50,7 @@ def test_random_walks_over_blocks():
     x = random((3 * ROWS + 24, 128))
     rng = np.random.default_rng(0)
     program = harness.compile_jax(call, np.zeros((3, 12), np.int32), np.int32(0), x)
-    assert has_three_slots(program)
+    assert not has_three_slots(program)
     for height, choices in itertools.product([1, 2, 4], [2, 4]):
         walk = rng.integers(4 - choices, 4, (3, 12), np.int32)
         (result,) = program.run(walk, np.int32(height), x, results=1).outputs
@@ -59,29 +60,11 @@ def test_random_walks_over_blocks():
             harness.assert_close(result[8 * step : 8 * step + 8], a + b * 3 + c + d)
 
 
-def test_third_slot_is_not_charged_to_the_limit():
-    def body(x_ref, o_ref):
-        def reverse(big):
-            big[-ROWS:] = x_ref[...]
-            o_ref[...] = big[-ROWS:]
-
-        pl.run_scoped(reverse, pltpu.VMEM((12 * ROWS, 128), jnp.float32))
-
-    x = random((4 * ROWS, 128))
-    spec = pl.BlockSpec((ROWS, 128), lambda i: (i, 0))
-    for kernel, blocks, slots in (body, 16, 3), (copy_body, 4, 2):
-        limit = pltpu.CompilerParams(vmem_limit_bytes=blocks * ROWS * 512)
-        call = pl.pallas_call(
-            kernel,
-            like(x),
-            grid=(4,),
-            in_specs=[spec],
-            out_specs=spec,
-            compiler_params=limit,
-        )
-        program = harness.compile_jax(call, x)
-        assert has_three_slots(program) == (slots == 3)
-        harness.assert_close(program.run(x, results=1).outputs[0], x)
+def test_only_fusions_get_a_third_slot():
+    x = random((2048, 2048), np.int32)
+    program = harness.compile_jax(jnp.sum, x, mcpu="tpu-v4")
+    assert re.search(r'type="3x\d+x\d+xi32"', program.assembly)
+    assert program.run(x, results=1).outputs[0] == x.sum()
 
 
 def add(x, y, steps):

@@ -42,9 +42,10 @@ def test_general_path():
 
 def test_general_reshape_is_reported():
     x = sample(np.float32, 6, 50)
+    flags = ["-pass-remarks=.*", "-mattr=-gather-lanes"]
     for shape, is_slow in [((2, 3, 50), False), ((10, 30), True)]:
         kernel = as_kernel(lambda x, shape=shape: x.reshape(shape))
-        program = harness.compile_jax(kernel, x, flags=["-pass-remarks=.*"])
+        program = harness.compile_jax(kernel, x, flags=flags)
         assert ("reshapes through memory" in program.messages) == is_slow
 
 

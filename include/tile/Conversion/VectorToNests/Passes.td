@@ -10,6 +10,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ReuseLoadsPass : Pass<"tile-reuse-loads", "::mlir::ModuleOp"> {
+  let summary = "Merge loads of the same elements, so that their users can merge";
+}
+
+def MergePiecesPass : Pass<"tile-merge-pieces", "::mlir::ModuleOp"> {
+  let summary = "Do like operations on neighbouring pieces as one";
+  let description = [{
+    It starts from concatenations, and from stores to neighbouring rows.
+  }];
+}
+
 def FoldSlicesPass : Pass<"tile-fold-slices", "::mlir::ModuleOp"> {
   let summary = "Take each slice of a concatenation from its pieces";
   let description = [{

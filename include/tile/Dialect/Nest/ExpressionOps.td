@@ -83,6 +83,23 @@ def Nest_RemapOp : Nest_Expression<"remap",
   let assemblyFormat = Nest_MappedFormat;
 }
 
+def Nest_ShuffleOp : Nest_Expression<"shuffle",
+    [AllElementTypesMatch<["source", "result"]>]> {
+  let summary = "A remap whose lanes are picked from several registers";
+  let description = [{
+    The result has its lanes along `lanes`, and the source along `from`. Only a
+    statement can use it, since the loops around that must repeat its pattern.
+  }];
+  let arguments = !con((ins Nest_Array:$source), Nest_IndexMap,
+                       (ins Nest_Dim:$lanes, Nest_Dim:$from));
+  let assemblyFormat = Nest_MappedFormat;
+}
+
+def Nest_JoinOp : Nest_Expression<"join", [SameTypeOperands]> {
+  let summary = "Concatenates equal pieces of whole registers along the lanes";
+  let arguments = (ins Variadic<Nest_Array>:$pieces, Nest_Dim:$lanes);
+}
+
 def Nest_ApplyOp : Nest_Expression<"apply"> {
   let summary = "A function of corresponding elements";
   let description = [{

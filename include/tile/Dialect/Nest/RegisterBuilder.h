@@ -14,6 +14,7 @@
 #define TILE_DIALECT_NEST_REGISTERBUILDER_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Builders.h"
 #include "tile/Cost/Costs.h"
@@ -97,6 +98,8 @@ public:
   /// Calls llvm.tile.<Name>. \p Result may be null.
   mlir::Value call(llvm::StringRef Name, mlir::Type Result,
                    llvm::ArrayRef<mlir::Value> Arguments);
+  /// The calls so far that need the queues of the cross-lane units empty.
+  size_t getNumCrossLaneValues() const { return NumCrossLaneValues; }
   mlir::Value callForWords(llvm::StringRef Name,
                            llvm::ArrayRef<mlir::Value> Arguments) {
     return call(Name, getWordsType(), Arguments);
@@ -160,8 +163,11 @@ private:
   mlir::Block &Entry;
   const Machine &Target;
   bool Failed = false;
+  size_t NumCrossLaneValues = 0;
   ExprAnalysis Analysis;
   llvm::DenseMap<mlir::Attribute, mlir::Value> Constants;
+  llvm::DenseMap<mlir::Attribute, mlir::LLVM::GlobalOp> Tables;
+  unsigned NextTable = 0;
 };
 
 /// Gives what is built during its life another location.

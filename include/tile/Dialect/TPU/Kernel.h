@@ -65,6 +65,8 @@ constexpr llvm::StringLiteral Charged = "tile.charged";
 /// On an allocation: that it must start as poison, even if its memory has been
 /// used before.
 constexpr llvm::StringLiteral Poisoned = "tile.poisoned";
+/// On an allocation: that it holds an intermediate value of loop nests.
+constexpr llvm::StringLiteral Intermediate = "tile.intermediate";
 /// On an allocation of semaphores: that they must end idle, or need not.
 constexpr llvm::StringLiteral EndsIdle = "tile.ends_idle";
 constexpr llvm::StringLiteral MayEndBusy = "tile.may_end_busy";

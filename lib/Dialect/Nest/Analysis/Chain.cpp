@@ -7,6 +7,7 @@
 
 #include "tile/Dialect/Nest/Analysis/Chain.h"
 #include "tile/Cost/Costs.h"
+#include "llvm/ADT/SetVector.h"
 #include <algorithm>
 
 using namespace mlir;
@@ -62,6 +63,13 @@ Dependence RowFootprint::getDependence(const RowFootprint &Other) const {
   return Result;
 }
 
+bool RowFootprint::keepsToRows(const Buffer *Storage) const {
+  auto Found = Uses.find(Storage->getRoot());
+  return Found == Uses.end() ||
+         (Found->second.Storage &&
+          ArrayRef(Found->second.Axes) == ArrayRef(MemoryAxis{0, 0}));
+}
+
 StringRef nest::getPushPrefix(const Machine &Target) {
   return Target.has(Feature::MxuAccumulators) ? "mxu.add." : "mxu.push.";
 }
@@ -94,6 +102,11 @@ static ProductShape getShape(const Expr *Product, const Machine &Target,
   auto GetInterval = [&](const Twine &Name) -> int64_t {
     return Target.getTiming(Name.str()).Interval;
   };
+  // An f32 holds the sum of only so many products of bytes.
+  constexpr int64_t MaxExactDepth = 1024;
+  bool SumsExactly = Op.getDepth() <= MaxExactDepth ||
+                     Lhs->getElementType().isInteger() ||
+                     !Product->getElementType().isInteger();
   return {divideCeilSigned(Op.getDepth(), Edge),
           divideCeilSigned(Width, Edge),
           Rows,
@@ -104,7 +117,8 @@ static ProductShape getShape(const Expr *Product, const Machine &Target,
                                      getMatrixFormat(Rhs->getElementType())) +
               GetInterval("mxu.latch"),
           WeightPushes * divideCeilSigned(Across, RegisterWidth) *
-              std::max(Rhs->getCost(), 2u)};
+              std::max(Rhs->getCost(), 2u),
+          Target.has(Feature::MxuAccumulators) && SumsExactly};
 }
 
 static Task describeProduct(const LoopNest &Consumers, const Machine &Target,
@@ -120,9 +134,10 @@ static Task describeProduct(const LoopNest &Consumers, const Machine &Target,
   int64_t ToPush = Along * Squares.Columns * RegisterHeight *
                    (Product->getOperand(0)->getCost() + 1) /
                    Squares.RowsPerPush;
-  int64_t ToPop = Across * (2 * Squares.Depths - 1 + Consumers.getCost());
+  int64_t ToPop = Across * ((Squares.Accumulates ? 1 : 2 * Squares.Depths - 1) +
+                            Consumers.getCost());
   return {std::max(Squares.RowsPerPush, Packing * RegisterHeight),
-          ToPush + ToPop + (Feeder ? Along * Feeder->getCost() : 0), 0,
+          ToPush + ToPop + (Feeder ? Along * Feeder->getCost() : 0), ToPop, 0,
           Squares};
 }
 
@@ -131,7 +146,7 @@ Task nest::describe(const LoopNest &Owner, const Machine &Target,
   if (Owner.getProduct())
     return describeProduct(Owner, Target, Width);
   return {RegisterHeight * Owner.getPacking(),
-          divideCeilSigned(Width, RegisterWidth) * Owner.getCost(),
+          divideCeilSigned(Width, RegisterWidth) * Owner.getCost(), 0,
           Owner.crossesLanes() ? Costs(Target).getCrossLaneLatency() : 0};
 }
 
@@ -142,6 +157,9 @@ static std::optional<ArrayRef<int64_t>> getRowShape(const LoopNest &Owner) {
   OptionalDim Lanes = Owner.getLayout().getLaneDim();
   if (Owner.getDriver() || (Lanes && *Lanes + 1 != Sizes.size()))
     return std::nullopt;
+  for (auto [Dim, Period] : llvm::enumerate(Owner.getPeriods()))
+    if (Dim != Lanes && Period > 1)
+      return std::nullopt;
   return Sizes.drop_back(Lanes ? 1 : 0);
 }
 
@@ -226,6 +244,42 @@ void Chain::truncate(size_t Count) {
   Nests.truncate(Count);
   Uses.truncate(Count);
   Tasks.truncate(Count);
+}
+
+/// Whether only statements inside \p Owner use \p Array, through any
+/// expressions.
+static bool isUsedOnlyIn(Value Array, Operation *Owner) {
+  llvm::SetVector<Operation *> Users(llvm::from_range, Array.getUsers());
+  for (size_t Next = 0; Next != Users.size(); ++Next) {
+    Operation *User = Users[Next];
+    bool IsExpression = User->getNumResults() == 1 && !isa<ExtractOp>(User);
+    if (!IsExpression && !Owner->isAncestor(User))
+      return false;
+    Users.insert_range(User->getUsers());
+  }
+  return true;
+}
+
+SmallVector<const Buffer *> Chain::getPassedRows() const {
+  llvm::SetVector<const Buffer *> Passed;
+  if (Sizes[BatchDim] != 1 || !coversRows())
+    return {};
+  for (const LoopNest *Member : Nests)
+    for (const LoopNest *Part : {Member, Member->getFeeder()})
+      for (const Statement &Next :
+           Part ? Part->getStatements() : ArrayRef<Statement>()) {
+        const Buffer *Storage = Next.getView().Storage;
+        auto KeepsToRows = [&](const Footprints &Own) {
+          return Own.Pushes.keepsToRows(Storage) &&
+                 Own.Rest.keepsToRows(Storage);
+        };
+        if (!Next.Update && Storage->isScratch() &&
+            Storage->getLayout().getRank() == 2 &&
+            llvm::all_of(Uses, KeepsToRows) &&
+            isUsedOnlyIn(Storage->getArray(), Member->getOp()->getParentOp()))
+          Passed.insert(Storage);
+      }
+  return SmallVector<const Buffer *>(Passed.getArrayRef());
 }
 
 SmallVector<Task, 0> Chain::getTasks(int64_t Width) const {

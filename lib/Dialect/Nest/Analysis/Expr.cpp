@@ -9,6 +9,7 @@
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Layout/LaneShuffle.h"
 #include "tile/Support/Check.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <algorithm>
@@ -59,6 +60,8 @@ static LaneSupport mapLanes(const LaneSupport &Source, const IndexMap &Map) {
       break;
     case LaneImage::Run:
       Lanes.Native[Dim] = Source.Native[Image.Dim];
+      Lanes.Anchored[Dim] = Source.Anchored[Image.Dim];
+      Lanes.Pinned[Dim] = Source.Pinned[Image.Dim];
       Lanes.Repeated[Dim] = Source.Repeated[Image.Dim];
       Lanes.Blocked[Dim] = Source.Blocked[Image.Dim];
       if (Source.NeedsAlignment[Image.Dim])
@@ -69,6 +72,7 @@ static LaneSupport mapLanes(const LaneSupport &Source, const IndexMap &Map) {
       for (unsigned From : llvm::seq(Map.getSourceRank()))
         if (Map[From].Steps[Dim] != 0 && Source.Native[From])
           Lanes.Native.set(Dim);
+      Lanes.Anchored[Dim] = Lanes.Native[Dim];
       break;
     }
   }
@@ -94,6 +98,7 @@ void Expr::analyze(ViewOp Read, ExprAnalysis &Analysis) {
   LaneSupport Memory;
   unsigned LaneDim = Source.Map.getSourceRank() - 1;
   Memory.Native.set(LaneDim);
+  Memory.Anchored = Memory.Native;
   Memory.Blocked = ~Memory.Native;
   Memory.CanReplicate = Source.Storage->isReplicated();
   Lanes = mapLanes(Memory, Source.Map);
@@ -115,17 +120,23 @@ void Expr::analyze(RemapOp Move, ExprAnalysis &Analysis) {
   Map = readMap(Move, Analysis);
   inherit(0, keepsElementsInPlace(*Map, Operand->getShape()));
   Lanes = mapLanes(Operand->getLanes(), *Map);
+  bool IsBroadcast =
+      getNumElements() >= RegisterHeight * Operand->getNumElements();
+  if (IsBroadcast)
+    Lanes.Anchored.reset();
   for (unsigned Dim : llvm::seq(Operand->getRank()))
     if (Operand->getLanes().Native[Dim])
       Cost += countLaneShifts(*Map, Dim) * getCrossLaneCost(Op);
   CrossesLanes |= Cost > Operand->getCost();
-  ComesPacked = Operand->comesPacked();
+  // Many registers share the packing of what is broadcast.
+  ComesPacked = Operand->comesPacked() || (IsBroadcast && getBits() == 16);
   for (BufferUse &Use : Reads)
     Use.Axes = mapAxes(Use.Axes, *Map);
 }
 
 bool Expr::isReshape() const {
-  return Map && getNumElements() == getOperand()->getNumElements() &&
+  return getAs<RemapOp>() &&
+         getNumElements() == getOperand()->getNumElements() &&
          Map == IndexMap::reshape(getShape(), getOperand()->getShape());
 }
 
@@ -134,7 +145,24 @@ void Expr::analyze(ApplyOp Apply) {
   ComesPacked = Apply.getPrefersPacked() || !Apply.getRepack().empty() ||
                 (!Apply.getPacked().empty() &&
                  llvm::all_of(Operands, std::mem_fn(&Expr::comesPacked)));
+  mergeLanes();
+}
+
+void Expr::analyze(JoinOp Join) {
+  inherit(0, /*IsPointwise=*/false);
+  Cost = llvm::divideCeil(Cost, Operands.size());
+  ComesPacked = llvm::all_of(Operands, std::mem_fn(&Expr::comesPacked));
+  mergeLanes();
+  Lanes.NeedsAlignment.set(Join.getLanes());
+  Lanes.Pinned.set(Join.getLanes());
+  for (BufferUse &Use : Reads)
+    Use.Axes[Join.getLanes()].reset();
+}
+
+void Expr::mergeLanes() {
   for (const Expr *Operand : Operands) {
+    Lanes.Anchored |= Operand->getLanes().Anchored;
+    Lanes.Pinned |= Operand->getLanes().Pinned;
     Lanes.Blocked |= Operand->getLanes().Blocked;
     Lanes.Native |= Operand->getLanes().Native;
     Lanes.Repeated |= Operand->getLanes().Repeated;
@@ -166,7 +194,17 @@ Expr::Expr(Operation *Op, ExprAnalysis &Analysis)
   // The others are leaves. A unit that drives a nest does its own reading.
   TypeSwitch<Operation *>(Op)
       .Case<ViewOp, RemapOp>([&](auto Mapped) { analyze(Mapped, Analysis); })
-      .Case([&](ApplyOp Apply) { analyze(Apply); })
+      .Case<ApplyOp, JoinOp>([&](auto Typed) { analyze(Typed); })
+      .Case([&](ShuffleOp Shuffle) {
+        Map = readMap(Shuffle, Analysis);
+        int64_t Sources =
+            countShuffleSources(*Map, Shuffle.getLanes(), Shuffle.getFrom());
+        analyzeMixing(Sources * getCrossLaneCost(Op) +
+                          (Sources - 1) * getOperand()->Cost,
+                      {}, /*UsesCrossLaneUnit=*/true);
+        for (BufferUse &Use : Reads)
+          Use.Axes = mapAxes(Use.Axes, *Map);
+      })
       .Case([&](FoldOp Fold) {
         OptionalDim Sublanes = Fold.getSublanes(), Lanes = Fold.getLanes();
         analyzeMixing((Lanes ? getCrossLaneCost(Op) : 0) +

@@ -7,7 +7,9 @@
 
 #include "tile/Dialect/Nest/Analysis/LoopNest.h"
 #include "tile/Cost/Tuning.h"
+#include "tile/Layout/LaneShuffle.h"
 #include <algorithm>
+#include <numeric>
 
 using namespace mlir;
 using namespace tile;
@@ -55,6 +57,13 @@ Dependence MemoryUses::getDependence(const MemoryUses &Later) const {
     Result = Dependence::Pointwise;
   }
   return Result;
+}
+
+bool MemoryUses::passesScratchTo(const MemoryUses &Later) const {
+  return llvm::any_of(ByRoot, [&](const auto &Entry) {
+    return Entry.second.IsWritten && isa<ScratchType>(Entry.first.getType()) &&
+           Later.ByRoot.contains(Entry.first);
+  });
 }
 
 void LoopNest::add(const Statement &Added) {
@@ -125,6 +134,23 @@ static int64_t chooseUnrollFactor(int64_t Count, int64_t Limit) {
   return std::clamp<int64_t>(Limit, 1, Count);
 }
 
+Shape LoopNest::getPeriods() const {
+  Shape Periods(Layout.getShape().size(), 1);
+  for (const Statement &Next : Statements) {
+    if (auto Shuffle = Next.Source->getAs<ShuffleOp>())
+      for (auto [Period, Own] :
+           llvm::zip_equal(Periods, findShufflePeriods(Next.Source->getMap(),
+                                                       Shuffle.getLanes(),
+                                                       Shuffle.getFrom())))
+        Period = std::lcm(Period, Own);
+    if (OptionalDim Lanes = Layout.getLaneDim();
+        Lanes && Next.Source->getLanes().Pinned[*Lanes] &&
+        Layout.getShape()[*Lanes] <= Tuning::MaxJoinedLanes)
+      Periods[*Lanes] = std::lcm(Periods[*Lanes], Layout.getShape()[*Lanes]);
+  }
+  return Periods;
+}
+
 Shape LoopNest::chooseSteps(const Generation &Chip) const {
   ArrayRef<int64_t> Sizes = Layout.getShape();
   int64_t Affordable = std::max<int64_t>(Tuning::MaxBodyCost / Cost, 1);
@@ -136,9 +162,17 @@ Shape LoopNest::chooseSteps(const Generation &Chip) const {
       std::clamp<int64_t>(Tuning::BodyCost / Cost, Tuning::MinBodyRegisters,
                           Tuning::MaxBodyRegisters);
   Shape Unit = Layout.getRegisterShape(RegisterHeight * Packing);
+  int64_t UnitRegisters = Packing;
+  for (auto [Extent, Period, Size] :
+       llvm::zip_equal(Unit, getPeriods(), Sizes)) {
+    int64_t Count = std::min(std::lcm(Extent, Period) / Extent,
+                             llvm::divideCeilSigned(Size, Extent));
+    Extent *= Count;
+    UnitRegisters *= Count;
+  }
   Shape Factors(Sizes.size(), 1);
   int64_t Budget =
-      std::max<int64_t>(std::min(Registers, Affordable) / Packing, 1);
+      std::max<int64_t>(std::min(Registers, Affordable) / UnitRegisters, 1);
   auto Grow = [&](unsigned Dim, int64_t Limit) {
     Factors[Dim] = 1;
     Factors[Dim] = chooseUnrollFactor(

@@ -75,6 +75,24 @@ LogicalResult RemapOp::verify() {
   return verifyIndexMap(*this, getSource().getType().getRank());
 }
 
+LogicalResult ShuffleOp::verify() {
+  int64_t SourceRank = getSource().getType().getRank();
+  if (getLanes() >= getType().getRank() || getFrom() >= SourceRank)
+    return emitOpError("has no such dimension");
+  return verifyIndexMap(*this, SourceRank);
+}
+
+LogicalResult JoinOp::verify() {
+  if (getPieces().empty() || getLanes() >= getType().getRank())
+    return emitOpError("needs pieces, and a dimension to join them along");
+  auto Piece = cast<RankedTensorType>(getPieces().front().getType());
+  Shape Sizes(getType().getShape());
+  Sizes[getLanes()] /= std::ssize(getPieces());
+  if (Piece != getType().clone(Sizes) || Sizes[getLanes()] % RegisterWidth != 0)
+    return emitOpError("needs pieces of whole registers that fill its result");
+  return success();
+}
+
 SmallVector<Type> ApplyOp::getSignature(Region &Form) {
   SmallVector<Type> Elements;
   for (Type Input : getInputs().getTypes())

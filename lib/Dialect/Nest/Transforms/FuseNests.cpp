@@ -11,6 +11,7 @@
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Dialect/TPU/Utils/Remarks.h"
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Support/Trace.h"
 
 #define DEBUG_TYPE "tile-fuse-nests"
@@ -64,6 +65,14 @@ static StringRef findObstacle(const LoopNest &Host, const LoopNest &Later) {
   const RegisterLayout &Layout = Host.getLayout();
   if (Layout != Later.getLayout())
     return "their layouts differ";
+  auto Shuffles = [](const LoopNest &Owner) {
+    return llvm::any_of(Owner.getStatements(), [](const Statement &Next) {
+      return bool(Next.Source->getAs<ShuffleOp>());
+    });
+  };
+  if (Shuffles(Later) &&
+      (Host.getDriver() || Host.getPeriods() != Later.getPeriods()))
+    return "its pattern of lanes needs other steps";
   if (!Host.getDriver())
     return {};
   if (getRowDim(Host) != Layout.getSublaneDim() &&
@@ -83,13 +92,18 @@ void Fuser::addPlain(LoopNest Added) {
   // The statement can move up until it meets a nest that it depends on. That
   // nest is the best to join, as it has a value that the statement wants.
   LoopNest *Host = nullptr;
+  // Without a loop to share, moving up would only keep its result waiting.
+  bool HasLoops = Added.getLayout().getNumRegisters() >
+                  getMaxPromotedRegisters(
+                      getMachine(Added.getLoc().getContext()).getGeneration());
   for (LoopNest &Earlier : getRecentNests()) {
     Dependence Link = Earlier.getUses().getDependence(Added.getUses());
     StringRef Obstacle = Link == Dependence::Other
                              ? "an element depends on other elements"
                              : findObstacle(Earlier, Added);
     if (Link == Dependence::None) {
-      if (!Host && !Earlier.getDriver() && Obstacle.empty())
+      if (!Host && !Earlier.getDriver() && Obstacle.empty() && HasLoops &&
+          Earlier.getCost() <= Tuning::BodyCost)
         Host = &Earlier;
       continue;
     }

@@ -16,6 +16,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/Nest/Analysis/Chain.h"
@@ -25,6 +26,7 @@
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Support/Trace.h"
+#include "llvm/ADT/BitVector.h"
 
 #define DEBUG_TYPE "tile-pipeline-nests"
 
@@ -43,9 +45,11 @@ public:
   explicit Pipeliner(const Machine &Target)
       : Target(Target), Units(Costs(Target).getPipelineMachine()) {}
 
-  void plan(GroupOp Group);
+  /// Plans the groups in \p Kernel, a top-level operation.
+  void planKernel(Operation *Kernel);
 
 private:
+  void plan(GroupOp Group);
   void planAlone(const LoopNest &Single) const;
   Chain findChain(ArrayRef<LoopNest> Nests) const;
   void trim(Chain &Work) const;
@@ -56,6 +60,7 @@ private:
 
   const Machine &Target;
   PipelineMachine Units;
+  double Thrift = 1;
   ExprAnalysis Analysis;
 };
 } // namespace
@@ -98,31 +103,52 @@ Chain Pipeliner::findChain(ArrayRef<LoopNest> Nests) const {
   return Work;
 }
 
+/// For each number of \p Nests, whether the later ones use none of the scratch
+/// that those write.
+static BitVector findCleanCuts(ArrayRef<const LoopNest *> Nests) {
+  BitVector Clean(Nests.size() + 1, true);
+  for (auto [Later, Reader] : llvm::enumerate(Nests))
+    for (auto [Earlier, Writer] : llvm::enumerate(Nests.take_front(Later)))
+      if (Writer->getUses().passesScratchTo(Reader->getUses()))
+        Clean.reset(Earlier + 1, Later + 1);
+  return Clean;
+}
+
 /// Drops the nests at the end that run faster in loops of their own, or that
 /// would make too much code.
 void Pipeliner::trim(Chain &Work) const {
-  Workload Whole{Work.getSizes()[RowDim], Work.getSizes()[BatchDim]};
-  auto EstimateAlone = [&](Task Single) {
+  Workload Whole{Work.getSizes()[RowDim], Work.getSizes()[BatchDim], Thrift};
+  auto WeighAlone = [&](Task Single) {
     Single.Needs.clear();
     if (Single.Product)
-      return Timetable::choose(Single, Units, Whole).estimateCycles(Whole);
-    return estimatePlainCycles(Single, Units, Whole);
+      return Timetable::choose(Single, Units, Whole).weigh(Whole);
+    return double(estimatePlainCycles(Single, Units, Whole));
   };
   SmallVector<Task, 0> Tasks = Work.getTasks(Work.getChunkWidth());
-  size_t Best = 1;
-  int64_t Apart = EstimateAlone(Tasks.front()), BestGain = 0;
+  // The share of the cycles that each number of nests saves together.
+  SmallVector<double> Shares = {0, 0};
+  double Apart = WeighAlone(Tasks.front());
   for (size_t Count : llvm::seq_inclusive<size_t>(2, Tasks.size())) {
-    Apart += EstimateAlone(Tasks[Count - 1]);
+    Apart += WeighAlone(Tasks[Count - 1]);
     Timetable Together =
         Timetable::choose(ArrayRef(Tasks).take_front(Count), Units, Whole);
-    int64_t Gain = Apart - Together.estimateCycles(Whole);
-    TILE_TRACE("{0} nests up to {1}: {2} cycles apart, {3} together{4}", Count,
-               formatLine(Work.getNests()[Count - 1]->getLoc()), Apart,
-               Apart - Gain,
+    TILE_TRACE("{0} nests up to {1}: {2:F0} cycles apart, {3:F0} together{4}",
+               Count, formatLine(Work.getNests()[Count - 1]->getLoc()), Apart,
+               Together.weigh(Whole),
                Together.isAffordable(Whole) ? "" : ", in too much code");
-    if (Together.isAffordable(Whole) && Gain >= BestGain)
-      std::tie(Best, BestGain) = std::pair(Count, Gain);
+    if (!Together.isAffordable(Whole))
+      break;
+    Shares.push_back(1 - Together.weigh(Whole) / Apart);
   }
+  // A cut through values that nests pass on leaves the rest unbalanced.
+  BitVector Clean = findCleanCuts(Work.getNests());
+  for (auto [Count, Share] : llvm::enumerate(Shares))
+    if (Clean[Count] && Count > 1)
+      Share += Tuning::CleanCutGain;
+  double Enough = *llvm::max_element(Shares) - Tuning::GainTolerance;
+  size_t Best = Shares.size() - 1;
+  while (Shares[Best] < std::max(Enough, 0.0))
+    --Best;
   if (Best < Tasks.size())
     emitMissed(Work.getNests()[Best]->getLoc())
         << "does not overlap the work at "
@@ -140,7 +166,7 @@ int64_t Pipeliner::planColumns(const Chain &Work, int64_t Column, int64_t Width,
   for (int64_t Row = 0, End = Work.getSizes()[RowDim]; Row < End;) {
     int64_t Rows = End - Row;
     Timetable Table =
-        Timetable::choose(Work.getTasks(Width), Units, {Rows, Repeats});
+        Timetable::choose(Work.getTasks(Width), Units, {Rows, Repeats, Thrift});
     if (Repeats > 1)
       Rows -= Rows % Table.getRows();
     TILE_TRACE(
@@ -202,11 +228,23 @@ void Pipeliner::plan(GroupOp Group) {
   }
 }
 
+void Pipeliner::planKernel(Operation *Kernel) {
+  double Products = 0;
+  Kernel->walk([&](LoopsOp Loops) {
+    Products += isa_and_present<ProductOp>(Loops.getDriver());
+  });
+  Thrift =
+      std::clamp(Products / Tuning::ThriftyProducts, 1.0, Tuning::MaxThrift);
+  Kernel->walk([&](GroupOp Group) { plan(Group); });
+}
+
 namespace {
 struct PipelineNests : tile::impl::PipelineNestsPassBase<PipelineNests> {
   void runOnOperation() override {
     Pipeliner Planner(getMachine(&getContext()));
-    getOperation().walk([&](GroupOp Group) { Planner.plan(Group); });
+    for (auto Function : getOperation().getOps<FunctionOpInterface>())
+      for (Operation &Kernel : Function.getFunctionBody().getOps())
+        Planner.planKernel(&Kernel);
   }
 };
 } // namespace

@@ -211,6 +211,7 @@ Value RegisterBuilder::splatPacked(Value Word, Type Element) {
 
 Value RegisterBuilder::call(StringRef Name, Type Result,
                             ArrayRef<Value> Arguments) {
+  NumCrossLaneValues += Result && Name.starts_with("xlu.") && Name != "xlu.pop";
   return createTileCall(*this, getLoc(), Name, Result, Arguments);
 }
 
@@ -378,18 +379,20 @@ Value RegisterBuilder::createStackSlot(int64_t Registers) {
 }
 
 Value RegisterBuilder::createTable(ArrayRef<uint32_t> Words) {
-  auto Module = Entry.getParent()->getParentOfType<ModuleOp>();
-  unsigned Counter = 0;
-  auto Name = SymbolTable::generateSymbolName<32>(
-      "table", [&](StringRef Taken) { return Module.lookupSymbol(Taken); },
-      Counter);
-  auto Declarer = OpBuilder::atBlockBegin(Module.getBody());
-  auto Global = LLVM::GlobalOp::create(
-      Declarer, getLoc(), LLVM::LLVMArrayType::get(getI32Type(), Words.size()),
-      /*isConstant=*/true, LLVM::Linkage::Internal, Name,
-      DenseElementsAttr::get(RankedTensorType::get(Words.size(), getI32Type()),
-                             Words),
-      RowBytes);
+  auto Contents = DenseElementsAttr::get(
+      RankedTensorType::get(std::ssize(Words), getI32Type()), Words);
+  LLVM::GlobalOp &Global = Tables[Contents];
+  if (!Global) {
+    auto Module = Entry.getParent()->getParentOfType<ModuleOp>();
+    auto Name = SymbolTable::generateSymbolName<32>(
+        "table", [&](StringRef Taken) { return Module.lookupSymbol(Taken); },
+        NextTable);
+    auto Declarer = OpBuilder::atBlockBegin(Module.getBody());
+    Global = LLVM::GlobalOp::create(
+        Declarer, getLoc(),
+        LLVM::LLVMArrayType::get(getI32Type(), Words.size()),
+        /*isConstant=*/true, LLVM::Linkage::Internal, Name, Contents, RowBytes);
+  }
   return LLVM::AddressOfOp::create(*this, Global);
 }
 

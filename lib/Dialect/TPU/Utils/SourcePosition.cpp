@@ -16,7 +16,7 @@ using namespace tile;
 
 using MarkedLoc = FusedLocWith<IntegerAttr>;
 
-static Location withoutMark(Location Loc) {
+Location tile::withoutMark(Location Loc) {
   auto Marked = dyn_cast<MarkedLoc>(Loc);
   return Marked && Marked.getLocations().size() == 1 ? Marked.getLocations()[0]
                                                      : Loc;

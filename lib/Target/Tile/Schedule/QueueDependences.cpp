@@ -107,29 +107,33 @@ void QueueDependences::addPop(const QueueUse &Use) {
   dependOn(Queue.LastPush, 1);
 }
 
-/// Reads and additions keep their order, since any two may meet.
+/// A read and an addition keep their order unless their numbers tell them
+/// apart.
 void QueueDependences::addAccumulatorUse(const MachineInstr &MI,
                                          const QueueUse &Use) {
   QueueHistory &Queue = Queues[Use.Queue];
-  const MachineOperand &Number =
-      MI.getOperand(findOperand(MI, OPERAND_SCALAR).value_or(0));
-  dependOn(Queue.LastPop, 0);
+  SmallVector<unsigned, 4> Numbers = getAccumulators(MI, Gen);
   if (!Use.IsPop) {
+    dependOn(Numbers.empty() ? Queue.LastPop : Queue.LastUnnumberedRead, 0);
     addPush(MI, Use);
-    unsigned Groups = lookupInstr(MI.getOpcode())->Results;
-    if (Number.isImm())
-      for (unsigned Group : seq(Groups))
-        Queue.Accumulators[Number.getImm() + Group] = {
-            current(), getMatrixLatency(Group, Groups)};
+    if (Numbers.empty()) {
+      Queue.Accumulators.clear();
+      return;
+    }
+    for (auto [Group, Number] : enumerate(Numbers)) {
+      dependOn(Queue.LastReads.lookup_or(Number, NoNode), 0);
+      Queue.Accumulators[Number] = {current(),
+                                    getMatrixLatency(Group, Numbers.size())};
+    }
     return;
   }
-
+  dependOn(std::exchange(Queue.LastPop, static_cast<int>(current())), 0);
+  (Numbers.empty() ? Queue.LastUnnumberedRead : Queue.LastReads[Numbers[0]]) =
+      Queue.LastPop;
+  if (!Numbers.empty() && Queue.Accumulators.contains(Numbers[0]))
+    return dependOn(Queue.Accumulators.at(Numbers[0]));
   dependOn(Queue.LastPush, 0);
-  Queue.LastPop = static_cast<int>(current());
-  if (Number.isImm() && Queue.Accumulators.contains(Number.getImm()))
-    dependOn(Queue.Accumulators.at(Number.getImm()));
-  else
-    Graph.back().PopsUnknownResult = true;
+  Graph.back().PopsUnknownResult = true;
 }
 
 void QueueDependences::add(const QueueUse &Use, bool Floats) {

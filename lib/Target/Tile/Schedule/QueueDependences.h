@@ -43,7 +43,9 @@ private:
     /// The value forms that may have used the queue since LastPush and LastPop.
     SmallVector<unsigned> FloatingPops;
     /// The result in each accumulator whose number is a constant.
-    SmallDenseMap<int64_t, Dependence> Accumulators;
+    SmallDenseMap<unsigned, Dependence> Accumulators;
+    SmallDenseMap<unsigned, int> LastReads;
+    int LastUnnumberedRead = NoNode;
   };
 
   unsigned current() const { return Graph.size() - 1; }

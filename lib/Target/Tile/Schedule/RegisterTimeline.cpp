@@ -6,16 +6,21 @@
 //===----------------------------------------------------------------------===//
 
 #include "Schedule/RegisterTimeline.h"
+#include "TileSubtarget.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
 using namespace llvm;
 using namespace llvm::Tile;
+using tile::Tuning;
 
 RegisterTimeline::RegisterTimeline(const MachineRegisterInfo &MRI,
                                    const Counts &Limits, const Counts &LiveIn)
     : MRI(MRI) {
+  // Values from other blocks are cheaper to reload than the stalls of a block
+  // that has no registers to work in.
   for (auto [T, Limit, Count] : zip(Tracks, Limits, LiveIn))
-    T = {Limit, Count, {}};
+    T = {Limit, std::min(Count, Limit * Tuning::MaxLiveInPercent / 100), {}};
 }
 
 void RegisterTimeline::Track::add(int Amount, int From) {
@@ -46,6 +51,23 @@ static Register getResult(const MachineInstr &MI) {
   return Register();
 }
 
+/// Whether \p Reg only makes its way to a unit, which frees its register soon.
+static bool isPushedSoon(Register Reg, const MachineRegisterInfo &MRI) {
+  constexpr unsigned MaxSteps = 4;
+  for (unsigned Step = 0; Step < MaxSteps && Reg; ++Step) {
+    auto IsPush = [](const MachineInstr &User) {
+      const InstrRecord *Record = lookupInstr(User.getOpcode());
+      return Record && (Record->Unit == Mxu || Record->Unit == Xlu);
+    };
+    if (all_of(MRI.use_nodbg_instructions(Reg), IsPush))
+      return true;
+    if (!MRI.hasOneNonDBGUser(Reg))
+      return false;
+    Reg = getResult(*MRI.use_instr_nodbg_begin(Reg));
+  }
+  return false;
+}
+
 int RegisterTimeline::findCycle(const MachineInstr &MI, int Earliest) const {
   Register Result = getResult(MI);
   if (!Result)
@@ -58,10 +80,15 @@ int RegisterTimeline::findCycle(const MachineInstr &MI, int Earliest) const {
     if (getClass(Reg) == getClass(Result))
       Reusable = std::min(Reusable, LastNeeded.lookup(Reg));
 
+  // Where the source order spills already, a few more spills buy overlap.
+  int Limit = T.Open < T.Limit - 1 ? T.Limit : T.Open + T.Limit / 4;
+  // A few registers are kept for feeding the units, which can then start early
+  // although older work fills the rest.
+  if (getClass(Result) == VRRegClassID && !isPushedSoon(Result, MRI))
+    Limit = std::max(Limit - T.Limit / 12, std::min(T.Open + 4, Limit));
   for (int Cycle = std::min<int>(std::ssize(T.Live), Reusable) - 1;
        Cycle >= Earliest; --Cycle)
-    if (T.Live[Cycle] >= T.Limit)
-      // With none free at all, keeping the source order spills the least.
+    if (T.Live[Cycle] >= Limit)
       return std::min<int>(Cycle + 1, std::ssize(T.Live) - 1);
   return Earliest;
 }

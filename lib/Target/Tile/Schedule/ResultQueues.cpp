@@ -42,6 +42,19 @@ std::optional<QueueUse> QueueUse::get(const MachineInstr &MI,
                   Record->Required.contains(tile::Feature::MxuAccumulators)};
 }
 
+SmallVector<unsigned, 4> Tile::getAccumulators(const MachineInstr &MI,
+                                               const tile::Generation &Gen) {
+  const MachineOperand &First =
+      MI.getOperand(findOperand(MI, OPERAND_SCALAR).value_or(0));
+  SmallVector<unsigned, 4> Numbers;
+  if (First.isImm())
+    for (unsigned Group :
+         seq(std::max<unsigned>(lookupInstr(MI.getOpcode())->Results, 1)))
+      Numbers.push_back((uint32_t(First.getImm()) + Group) %
+                        Gen.MatrixAccumulators);
+  return Numbers;
+}
+
 void Occupancy::advance(const MachineInstr &MI, const tile::Generation &Gen) {
   std::optional<QueueUse> Use = QueueUse::get(MI, Gen);
   if (!Use || Use->UsesAccumulators)

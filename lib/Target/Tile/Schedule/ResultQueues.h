@@ -53,6 +53,10 @@ struct Occupancy : std::array<std::optional<int>, NumQueues> {
 /// Returns the occupancy at the start of each block, by its number.
 SmallVector<Occupancy, 0> computeOccupancies(const MachineFunction &MF);
 
+/// Those that a read or an addition names, or none if a register does.
+SmallVector<unsigned, 4> getAccumulators(const MachineInstr &MI,
+                                         const tile::Generation &Gen);
+
 } // namespace Tile
 } // namespace llvm
 

@@ -22,6 +22,7 @@
 #include "Tile.h"
 #include "TileSubtarget.h"
 #include "Verify/OrderCheck.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/CodeGen/LiveVariables.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/Passes.h"
@@ -223,7 +224,7 @@ void TileSchedule::pipelineLoops(MachineFunction &MF) {
   for (MachineBasicBlock *Loop : Loops) {
     RegisterTimeline::Counts Free = Limits;
     for (auto [Count, Taken] : zip(Free, LiveIns[Loop->getNumber()]))
-      Count -= Taken;
+      Count -= std::min(Taken, Count * tile::Tuning::MaxLiveInPercent / 100);
     if (pipelineLoop(*Loop, Queues[Loop->getNumber()], Free, Floating))
       Pipelined.insert(Loop);
     else

@@ -150,6 +150,14 @@ Error OrderChecker::checkRegisters() {
   return Error::success();
 }
 
+static bool mayShareAccumulator(const MachineInstr &A, const MachineInstr &B,
+                                const tile::Generation &Gen) {
+  SmallVector<unsigned, 4> Mine = getAccumulators(A, Gen);
+  SmallVector<unsigned, 4> Theirs = getAccumulators(B, Gen);
+  return Mine.empty() || Theirs.empty() ||
+         any_of(Mine, [&](unsigned N) { return is_contained(Theirs, N); });
+}
+
 /// Returns what forbids the later of two to issue with or before the earlier.
 StringRef OrderChecker::findConflict(size_t Earlier, size_t Later) const {
   const MachineInstr &A = *Issues[Earlier].MI, &B = *Issues[Later].MI;
@@ -165,7 +173,8 @@ StringRef OrderChecker::findConflict(size_t Earlier, size_t Later) const {
     bool AreOrdered = UnitA && UnitB && UnitA->Queue == UnitB->Queue &&
                       !(Issues[Earlier].Floats && Issues[Later].Floats) &&
                       (UnitA->IsPop == UnitB->IsPop ||
-                       (UnitA->UsesAccumulators && UnitB->UsesAccumulators));
+                       (UnitA->UsesAccumulators && UnitB->UsesAccumulators &&
+                        mayShareAccumulator(A, B, Gen)));
     return AreOrdered && IsSwapped ? "a unit" : "";
   }
   if (hasEffects(A) && hasEffects(B))

@@ -25,6 +25,8 @@ public:
 
   /// Pointwise means row by row.
   Dependence getDependence(const RowFootprint &Other) const;
+  /// Whether \p Storage is unused, or each row keeps to its own row of it.
+  bool keepsToRows(const Buffer *Storage) const;
 
 private:
   struct Usage {
@@ -75,6 +77,8 @@ public:
   /// The columns of a whole chunk of the first nest.
   int64_t getChunkWidth() const;
   bool coversRows() const { return getChunkWidth() == Sizes[ColumnDim]; }
+  /// The scratch matrices that only pass rows from nest to nest.
+  llvm::SmallVector<const Buffer *> getPassedRows() const;
   /// The tasks for chunks of \p Width columns of the first nest.
   llvm::SmallVector<Task, 0> getTasks(int64_t Width) const;
 

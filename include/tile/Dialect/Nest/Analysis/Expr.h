@@ -29,6 +29,10 @@ struct LaneSupport {
   DimSet Blocked;
   /// Some load has its lanes along these dimensions.
   DimSet Native;
+  /// Those of them in which the load is not broadcast, and so is dear to turn.
+  DimSet Anchored;
+  /// Positions along these dimensions should be constants.
+  DimSet Pinned;
   /// Something is broadcast along these dimensions.
   DimSet Repeated;
   /// Lanes along these dimensions must start at a multiple of their number.
@@ -69,7 +73,7 @@ public:
   const Expr *getOperand(unsigned Number = 0) const { return Operands[Number]; }
   /// Only for a nest.view.
   const View &getView() const { return *Viewed; }
-  /// Only for a nest.remap.
+  /// Only for a nest.remap or a nest.shuffle.
   const IndexMap &getMap() const { return *Map; }
   bool isReshape() const;
 
@@ -88,6 +92,8 @@ private:
   void analyze(ViewOp Read, ExprAnalysis &Analysis);
   void analyze(RemapOp Move, ExprAnalysis &Analysis);
   void analyze(ApplyOp Apply);
+  void analyze(JoinOp Join);
+  void mergeLanes();
   void analyzeMixing(unsigned OwnCost, llvm::ArrayRef<OptionalDim> Mixed,
                      bool UsesCrossLaneUnit);
 

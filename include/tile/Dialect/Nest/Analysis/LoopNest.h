@@ -35,6 +35,7 @@ public:
   void add(const MemoryUses &Other, bool KeepsOrder);
   void add(const Statement &Added);
   Dependence getDependence(const MemoryUses &Later) const;
+  bool passesScratchTo(const MemoryUses &Later) const;
 
 private:
   struct Usage {
@@ -79,6 +80,8 @@ public:
   }
   const LoopNest *getFeeder() const { return Feeder.get(); }
 
+  /// What the steps must be multiples of, unless they cover their dimension.
+  Shape getPeriods() const;
   /// The box that one trip should cover, in a nest without a driver.
   Shape chooseSteps(const Generation &Chip) const;
 

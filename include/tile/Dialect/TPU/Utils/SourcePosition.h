@@ -37,6 +37,7 @@ mlir::StringAttr getScope(mlir::Location Loc);
 
 /// Returns \p Loc with the mark \p Reason in place of any other.
 mlir::Location withMark(mlir::Location Loc, Mark Reason);
+mlir::Location withoutMark(mlir::Location Loc);
 
 /// Returns "FILE:LINE:COLUMN".
 std::string formatPosition(mlir::FileLineColRange Position);
