@@ -176,6 +176,12 @@ def benchmark_simulator(folder: pathlib.Path) -> None:
     def simulate(example: kernels.Example) -> float:
         return measure(*Workspace(example, folder).simulate_command("tpu-v5e")).seconds
 
+    large = Workspace(kernels.matmul_example(2 * SIZE), folder)
+    full = large.simulate_command("tpu-v5e")
+    large_seconds = {
+        f"{2 * SIZE}³ bf16 matmul": measure(*full).seconds,
+        "The same with `--timing-only`": measure(*full[:2], "--timing-only").seconds,
+    }
     small = kernels.matmul_example(1024, (128, 128, 128))
     small = dataclasses.replace(
         small, inputs=[x.astype(np.float32) for x in small.inputs]
@@ -184,6 +190,7 @@ def benchmark_simulator(folder: pathlib.Path) -> None:
         "1024³ f32 matmul in 128³ blocks": simulate(small),
         "The same under `pltpu.force_tpu_interpret_mode()`": interpret(small),
         f"{SIZE}³ bf16 matmul": simulate(make_example("matmul")),
+        **large_seconds,
     }
     print_table(
         ["Simulating", "CPU seconds"], ([n, f"{s:.2f}"] for n, s in seconds.items())

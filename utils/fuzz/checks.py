@@ -114,10 +114,14 @@ class Checker:
         arguments = [f"{target}.s"]
         for number in range(len(case.inputs)):
             arguments += ["-i", f"in{number}.npy"]
+        timing = [*arguments, "--timing-only", "--stats-json=timed.json"]
         answers = {f"out{n}.npy": like for n, like in enumerate(case.expected or ())}
         for name in answers:
             arguments += ["-o", name]
-        self._run("tile-sim", arguments, target, folder)
+        self._run("tile-sim", [*arguments, "--stats-json=full.json"], target, folder)
+        self._run("tile-sim", timing, target, folder)
+        if (folder / "full.json").read_text() != (folder / "timed.json").read_text():
+            raise Failure(f"mistimed on {target}", "--timing-only counts differently")
         results = []
         for name, like in answers.items():
             result = np.load(folder / name)

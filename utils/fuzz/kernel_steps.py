@@ -143,6 +143,49 @@ def broadcast(choices: Choices, x: Array) -> Step:
     return Step(lambda c, x: c.xp.broadcast_to(c.xp.expand_dims(x, axis), shape))
 
 
+def spread(choices: Choices, x: Array) -> Step:
+    name = choices.pick(["tile", "repeat", "interleave"])
+    axis, times = pick_axis(choices, x), choices.pick([2, 2, 3, 4, 16])
+    shape = [size * times if n == axis else size for n, size in enumerate(x.shape)]
+
+    def copy(c: Context, x: Any, y: Any) -> Any:
+        if name == "tile":
+            return c.xp.concatenate([x] * times, axis)
+        pieces = [y if name == "interleave" and n % 2 else x for n in range(times)]
+        return c.xp.stack(pieces, axis + 1).reshape(shape)
+
+    return Step(copy, [(x.shape, x.dtype)])
+
+
+def thin_out(choices: Choices, x: Array) -> Step:
+    axis = pick_axis(choices, x)
+    size = x.shape[axis]
+    step = choices.pick([n for n in (1, 2, 3, 4, 8, 32) if size % n == 0])
+    shape = (*x.shape[:axis], size // step, step, *x.shape[axis + 1 :])
+    index = (slice(None),) * (axis + 1) + (choices.integer(0, step - 1),)
+    return Step(lambda _, x: x.reshape(shape)[index])
+
+
+def work_in_pieces(choices: Choices, x: Array) -> Step:
+    """Tiles some work by hand, as a Python loop in a kernel does."""
+    axis = pick_axis(choices, x)
+    count = choices.pick([n for n in (8, 4, 3, 2, 1) if x.shape[axis] % n == 0])
+    size = x.shape[axis] // count
+    windows = [
+        (slice(None),) * axis + (slice(n * size, (n + 1) * size),) for n in range(count)
+    ]
+    first = choices.pick([normalize, convert, roll, multiply])
+    inner = first(choices, x[windows[0]])
+    if choices.chance(0.2):
+        windows.reverse()
+
+    def work(c: Context, x: Any, *others: Any) -> Any:
+        pieces = [inner.function(c, x[window], *others) for window in windows]
+        return c.xp.concatenate(pieces, min(axis, pieces[0].ndim - 1))
+
+    return Step(work, inner.others)
+
+
 def roll(choices: Choices, x: Array) -> Step:
     axis = pick_axis(choices, x)
     shift = offset(choices, choices.integer(0, 2 * x.shape[axis]))
@@ -294,6 +337,7 @@ def repeat(choices: Choices, x: Array) -> Step:
 
 ELEMENTWISE = [binary, select, convert]
 MOVEMENT = [reshape, transpose, take_window, concatenate, broadcast, roll]
+MOVEMENT += [spread, thin_out, work_in_pieces]
 OTHER = [reduce, find_extreme, normalize, multiply, gather, bitcast, copy_in_memory]
 # Chains of these share a software pipeline.
 BY_ROWS = [*ELEMENTWISE, multiply, multiply, multiply, normalize, normalize, reduce]
