@@ -34,7 +34,7 @@ def test_none_is_slow():
     flags = ["-pass-remarks=.*"]
     built = harness.compile_jax(as_kernel(copies), x, mcpu="tpu-v6e", flags=flags)
     assert "picks lanes" in built.messages
-    assert "element by element" not in built.messages
+    assert "one element at a time" not in built.messages
 
 
 def test_joined_registers():
