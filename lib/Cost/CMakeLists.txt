@@ -3,4 +3,4 @@ add_tile_library(TileCost
   MatrixPlan.cpp
   Timetable.cpp
 
-  LINK_LIBS TileDesc TileRegisterLayout)
+  LINK_LIBS TileDesc TileLayout)

@@ -21,6 +21,7 @@
 #include "mlir/IR/Operation.h"
 #include "tile/Dialect/TPU/Utils/Indices.h"
 #include "tile/Layout/IndexArithmetic.h"
+#include "tile/Layout/IndexTable.h"
 
 namespace tile::diff {
 

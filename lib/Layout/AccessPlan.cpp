@@ -11,6 +11,7 @@
 #include <algorithm>
 
 using namespace llvm;
+using namespace tile;
 using namespace tile::nest;
 
 namespace {

@@ -12,6 +12,7 @@
 #include <numeric>
 
 using namespace llvm;
+using namespace tile;
 using namespace tile::nest;
 
 IndexMap::IndexMap(ArrayRef<int64_t> Result, unsigned SourceRank)

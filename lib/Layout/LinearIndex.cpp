@@ -7,12 +7,11 @@
 
 #include "tile/Layout/LinearIndex.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MathExtras.h"
 #include <numeric>
 #include <tuple>
 
 using namespace llvm;
-using namespace tile::nest;
+using namespace tile;
 
 LinearIndex LinearIndex::getUnknown(unsigned Number) {
   LinearIndex Result;
@@ -63,40 +62,4 @@ LinearIndex LinearIndex::operator*(int64_t Factor) const {
 
 bool LinearIndex::operator<(const LinearIndex &Other) const {
   return std::tie(Constant, Terms) < std::tie(Other.Constant, Other.Terms);
-}
-
-LinearIndex IndexTable::addVariable() {
-  Unknowns.emplace_back();
-  return LinearIndex::getUnknown(Unknowns.size() - 1);
-}
-
-LinearIndex IndexTable::floorDiv(const LinearIndex &Dividend, int64_t Divisor) {
-  LinearIndex Exact = divideFloorSigned(Dividend.getConstant(), Divisor);
-  int64_t Remainder = llvm::mod(Dividend.getConstant(), Divisor);
-  int64_t Common = Divisor;
-  for (auto [Unknown, Coefficient] : Dividend.getTerms())
-    Common = std::gcd(Common, Coefficient);
-
-  // Cancelling the common factor gives (8i + 0) / 32 up to (8i + 7) / 32 the
-  // same unknown, i / 4.
-  LinearIndex Rest = Remainder / Common;
-  for (auto [Unknown, Coefficient] : Dividend.getTerms()) {
-    LinearIndex Term = LinearIndex::getUnknown(Unknown);
-    if (Coefficient % Divisor == 0)
-      Exact = Exact + Term * (Coefficient / Divisor);
-    else
-      Rest = Rest + Term * (Coefficient / Common);
-  }
-  if (Rest.isConstant())
-    return Exact;
-
-  auto [Entry, IsNew] =
-      QuotientNumbers.try_emplace({Rest, Divisor / Common}, Unknowns.size());
-  if (IsNew)
-    Unknowns.push_back(Entry->first);
-  return Exact + LinearIndex::getUnknown(Entry->second);
-}
-
-LinearIndex IndexTable::mod(const LinearIndex &Dividend, int64_t Divisor) {
-  return Dividend - floorDiv(Dividend, Divisor) * Divisor;
 }

@@ -7,6 +7,7 @@
 
 #include "tile/Layout/IndexArithmetic.h"
 #include "mlir/IR/MLIRContext.h"
+#include "tile/Layout/IndexTable.h"
 #include "llvm/Support/MathExtras.h"
 #include "gtest/gtest.h"
 #include <random>
@@ -61,9 +62,8 @@ struct IndexArithmeticTest : testing::Test {
 TEST_F(IndexArithmeticTest, SmallTermsLeaveADivision) {
   AffineExpr A = Simplifier.addSymbol({});
   AffineExpr Lane = Simplifier.addSymbol({0, 127});
-  EXPECT_EQ(Simplifier.simplify((A * 4 + 3) % 16), A * 4 % 16 + 3);
-  EXPECT_EQ(Simplifier.simplify((A * 4 + 3).floorDiv(16)),
-            (A * 4).floorDiv(16));
+  EXPECT_EQ(Simplifier.simplify((A * 4 + 3) % 16), A % 4 * 4 + 3);
+  EXPECT_EQ(Simplifier.simplify((A * 4 + 3).floorDiv(16)), A.floorDiv(4));
   EXPECT_EQ(Simplifier.simplify((A * 128 + Lane).floorDiv(128)), A);
   EXPECT_EQ(Simplifier.simplify((A * 256 + Lane) % 128), Lane);
 }

@@ -7,7 +7,7 @@
 
 #include "tile/Layout/AccessPlan.h"
 #include "tile/Layout/IndexMap.h"
-#include "tile/Layout/LinearIndex.h"
+#include "tile/Layout/IndexTable.h"
 
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/STLExtras.h"
@@ -18,6 +18,7 @@
 #include <random>
 
 using namespace llvm;
+using namespace tile;
 using namespace tile::nest;
 
 namespace {
@@ -109,7 +110,7 @@ TEST_F(RegisterLayoutTest, DivisionCancelsWhatItKnows) {
   EXPECT_EQ(Table.floorDiv(A * 8 + 3, 8), A);
   EXPECT_EQ(Table.mod(A * 8 + 3, 8), 3);
   EXPECT_EQ(Table.mod(A * 4 + 3, 16), Table.mod(A * 4, 16) + 3);
-  EXPECT_EQ(Table.floorDiv(A, 5) * 5 + Table.mod(A, 5), A);
+  EXPECT_EQ(Table.floorDiv(A * 5 + Table.mod(A, 5), 5), A);
   EXPECT_NE(Table.floorDiv(A + 1, 2), Table.floorDiv(A, 2));
 }
 
@@ -119,11 +120,12 @@ TEST_F(RegisterLayoutTest, IndicesAgreeWithIntegers) {
   Evaluate = [&](const LinearIndex &Index) {
     int64_t Sum = Index.getConstant();
     for (auto [Unknown, Coefficient] : Index.getTerms()) {
-      auto Quotient = Table.getQuotient(Unknown);
-      Sum +=
-          Coefficient * (Quotient ? divideFloorSigned(Evaluate(Quotient->first),
-                                                      Quotient->second)
-                                  : Variables[Unknown]);
+      auto Parts = Table.getDivision(Unknown);
+      int64_t Term = Parts ? Evaluate(Parts->Dividend) : Variables[Unknown];
+      if (Parts)
+        Term = Parts->IsRemainder ? mod(Term, Parts->Divisor)
+                                  : divideFloorSigned(Term, Parts->Divisor);
+      Sum += Coefficient * Term;
     }
     return Sum;
   };

@@ -1,4 +1,4 @@
-//===- IndexArithmetic.h - Symbolic indices ---------------------*- C++ -*-===//
+//===- IndexArithmetic.h - Indices into shapes ------------------*- C++ -*-===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -15,42 +15,6 @@
 #include <cstdint>
 
 namespace tile {
-
-/// What is known of an index: it is in [Min, Max], and Multiple divides it.
-struct IndexFacts {
-  int64_t Min = INT64_MIN;
-  int64_t Max = INT64_MAX;
-  /// 0 only for an index that is 0.
-  int64_t Multiple = 1;
-
-  bool isWithin(int64_t Low, int64_t High) const {
-    return Low <= Min && Max <= High;
-  }
-  bool isMultipleOf(int64_t Factor) const { return Multiple % Factor == 0; }
-};
-
-/// Reasons about affine expressions from facts about their symbols.
-class IndexSimplifier {
-public:
-  explicit IndexSimplifier(mlir::MLIRContext *Context) : Context(Context) {}
-
-  /// Returns a new symbol. Symbols are numbered from 0.
-  mlir::AffineExpr addSymbol(IndexFacts Facts);
-
-  IndexFacts getFacts(mlir::AffineExpr Expr) const;
-
-  /// Collects like terms, and takes out of each floor division and modulo
-  /// whatever the facts allow: (4a + 3) mod 16 becomes (4a mod 16) + 3.
-  mlir::AffineExpr simplify(mlir::AffineExpr Expr) const;
-
-private:
-  mlir::AffineExpr simplifyDivision(mlir::AffineExprKind Kind,
-                                    mlir::AffineExpr Dividend,
-                                    int64_t Divisor) const;
-
-  mlir::MLIRContext *Context;
-  llvm::SmallVector<IndexFacts> Symbols;
-};
 
 /// The indices Start, Start + Stride, ... that an access has in one dimension.
 struct IndexAccess {

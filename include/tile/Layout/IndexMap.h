@@ -8,6 +8,7 @@
 #ifndef TILE_LAYOUT_INDEXMAP_H
 #define TILE_LAYOUT_INDEXMAP_H
 
+#include "tile/Layout/IndexTable.h"
 #include "tile/Layout/LinearIndex.h"
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/ArrayRef.h"

@@ -11,12 +11,10 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <utility>
-#include <vector>
 
-namespace tile::nest {
+namespace tile {
 
 /// A constant plus multiples of unknowns, which an IndexTable defines. The form
 /// is canonical, so two indices that lie a fixed distance apart have the same
@@ -54,27 +52,6 @@ private:
 /// One index for each dimension of an array.
 using Position = llvm::SmallVector<LinearIndex, 3>;
 
-/// Defines unknowns. Each is a variable, or a quotient that does not simplify.
-class IndexTable {
-public:
-  using Quotient = std::pair<LinearIndex, int64_t>;
-
-  LinearIndex addVariable();
-
-  /// Division and remainder round down. The divisor is positive.
-  LinearIndex floorDiv(const LinearIndex &Dividend, int64_t Divisor);
-  LinearIndex mod(const LinearIndex &Dividend, int64_t Divisor);
-
-  /// The dividend and divisor of an unknown, unless it is a variable.
-  std::optional<Quotient> getQuotient(unsigned Unknown) const {
-    return Unknowns[Unknown];
-  }
-
-private:
-  std::vector<std::optional<Quotient>> Unknowns;
-  std::map<Quotient, unsigned> QuotientNumbers;
-};
-
-} // namespace tile::nest
+} // namespace tile
 
 #endif // TILE_LAYOUT_LINEARINDEX_H

@@ -166,14 +166,10 @@ Value Body::emitIndex(const LinearIndex &Index) {
     Value Unscaled = getIndex(Factor);
     return arith::MulIOp::create(Builder, Unscaled, getIndex(Coefficient));
   }
-  if (std::optional<IndexTable::Quotient> Quotient =
-          getIndices().getQuotient(Unknown)) {
-    auto &[Sum, Divisor] = *Quotient;
-    Value Dividend = getIndex(Sum);
-    return emitFloorDiv(Builder, Dividend, Divisor,
-                        !llvm::isPowerOf2_64(Divisor) &&
-                            getKnownFacts(Dividend).Min >= 0);
-  }
+  if (std::optional<IndexTable::Division> Parts =
+          getIndices().getDivision(Unknown))
+    return emitDivision(Builder, getIndex(Parts->Dividend), Parts->Divisor,
+                        Parts->IsRemainder);
   return Builder.getIndices().getScalar(Unknown);
 }
 

@@ -1,9 +1,10 @@
 // RUN: tile-opt %s --tile-simplify-indices --cse | FileCheck %s
 
-// (4a + 3) mod 16 is (4a mod 16) + 3, which needs no division.
+// (4a + 3) mod 16 is 4 (a mod 4) + 3, which needs no division.
 // CHECK-LABEL: func.func @modulo(
 // CHECK-NOT: arith.rem
-// CHECK: %[[LOW:.*]] = tpu.assume_multiple %{{.*}}, 4
+// CHECK: %[[REST:.*]] = arith.andi %{{.*}}, %c3_i32
+// CHECK: %[[LOW:.*]] = arith.muli %[[REST]], %c4_i32
 // CHECK: %[[SUM:.*]] = arith.addi %[[LOW]], %c3_i32
 // CHECK: return %[[SUM]]
 func.func @modulo(%any: i32) -> i32 {

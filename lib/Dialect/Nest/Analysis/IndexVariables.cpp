@@ -23,21 +23,13 @@ LinearIndex IndexVariables::getVariable(Value Scalar) {
 AffineExpr IndexVariables::toAffine(const LinearIndex &Index,
                                     SmallVectorImpl<Value> &Symbols,
                                     MLIRContext *Context) const {
-  auto GetSymbol = [&](Value Scalar) {
-    unsigned Number = llvm::find(Symbols, Scalar) - Symbols.begin();
-    if (Number == Symbols.size())
+  return write(Index, Context, [&](unsigned Variable) {
+    Value Scalar = getScalar(Variable);
+    unsigned Position = llvm::find(Symbols, Scalar) - Symbols.begin();
+    if (Position == Symbols.size())
       Symbols.push_back(Scalar);
-    return getAffineSymbolExpr(Number, Context);
-  };
-  AffineExpr Sum = getAffineConstantExpr(0, Context);
-  for (auto [Unknown, Coefficient] : Index.getTerms()) {
-    std::optional<Quotient> Parts = getQuotient(Unknown);
-    AffineExpr Term =
-        Parts ? toAffine(Parts->first, Symbols, Context).floorDiv(Parts->second)
-              : GetSymbol(getScalar(Unknown));
-    Sum = Sum + Term * Coefficient;
-  }
-  return Sum + Index.getConstant();
+    return Position;
+  });
 }
 
 StatedMap IndexVariables::state(const LinearIndex &Index,
@@ -70,30 +62,6 @@ StatedMap IndexVariables::state(const IndexMap &Map,
   if (Moduli != Shape(Moduli.size(), 0))
     Stated.Moduli = DenseI64ArrayAttr::get(Context, Moduli);
   return Stated;
-}
-
-LinearIndex
-IndexVariables::read(AffineExpr Index,
-                     function_ref<LinearIndex(unsigned)> GetSymbol) {
-  if (auto Constant = dyn_cast<AffineConstantExpr>(Index))
-    return Constant.getValue();
-  if (auto Symbol = dyn_cast<AffineSymbolExpr>(Index))
-    return GetSymbol(Symbol.getPosition());
-  auto Binary = dyn_cast<AffineBinaryOpExpr>(Index);
-  if (!Binary)
-    return 0;
-  LinearIndex Left = read(Binary.getLHS(), GetSymbol);
-  LinearIndex Right = read(Binary.getRHS(), GetSymbol);
-  switch (Index.getKind()) {
-  case AffineExprKind::Add:
-    return Left + Right;
-  case AffineExprKind::Mul:
-    return Left * Right.getConstant();
-  case AffineExprKind::Mod:
-    return mod(Left, Right.getConstant());
-  default:
-    return floorDiv(Left, Right.getConstant());
-  }
 }
 
 static void addSteps(AffineExpr Index, int64_t Factor, Shape &Steps) {

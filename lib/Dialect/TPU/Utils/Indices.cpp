@@ -238,17 +238,27 @@ Value IndexBuilder::emitAnd(Value A, Value B) {
   return createOrFold<arith::AndIOp>(A, B);
 }
 
-Value tile::emitFloorDiv(ImplicitLocOpBuilder &B, Value Dividend,
-                         int64_t Divisor, bool IsNonNegative) {
+Value tile::emitDivision(ImplicitLocOpBuilder &B, Value Dividend,
+                         int64_t Divisor, bool IsRemainder,
+                         bool IsNonNegative) {
   auto Constant = [&](int64_t Number) {
     return arith::ConstantOp::create(B, B.getI32IntegerAttr(Number));
   };
-  if (llvm::isPowerOf2_64(Divisor))
+  if (llvm::isPowerOf2_64(Divisor)) {
+    if (IsRemainder)
+      return arith::AndIOp::create(B, Dividend, Constant(Divisor - 1));
     return arith::ShRSIOp::create(B, Dividend,
                                   Constant(llvm::Log2_64(Divisor)));
-  if (IsNonNegative)
-    return arith::DivUIOp::create(B, Dividend, Constant(Divisor));
-  return arith::FloorDivSIOp::create(B, Dividend, Constant(Divisor));
+  }
+  Value Quotient;
+  if (IsNonNegative || getKnownFacts(Dividend).Min >= 0)
+    Quotient = arith::DivUIOp::create(B, Dividend, Constant(Divisor));
+  else
+    Quotient = arith::FloorDivSIOp::create(B, Dividend, Constant(Divisor));
+  if (!IsRemainder)
+    return Quotient;
+  return arith::SubIOp::create(
+      B, Dividend, arith::MulIOp::create(B, Quotient, Constant(Divisor)));
 }
 
 Value IndexBuilder::expand(AffineExpr Expr) {
@@ -265,18 +275,10 @@ Value IndexBuilder::expand(AffineExpr Expr) {
     return arith::MulIOp::create(*this, Left, expand(Binary.getRHS()));
 
   // Simplification has rewritten ceiling divisions.
-  bool IsModulo = Expr.getKind() == AffineExprKind::Mod;
-  int64_t Divisor = cast<AffineConstantExpr>(Binary.getRHS()).getValue();
-  Value Result;
-  if (llvm::isPowerOf2_64(Divisor) && IsModulo) {
-    Result = arith::AndIOp::create(*this, Left, emit(Divisor - 1));
-  } else {
-    Result = emitFloorDiv(*this, Left, Divisor,
-                          Simplifier.getFacts(Binary.getLHS()).Min >= 0);
-    if (IsModulo)
-      Result = arith::SubIOp::create(
-          *this, Left, arith::MulIOp::create(*this, Result, emit(Divisor)));
-  }
+  Value Result = emitDivision(
+      *this, Left, cast<AffineConstantExpr>(Binary.getRHS()).getValue(),
+      Expr.getKind() == AffineExprKind::Mod,
+      Simplifier.getFacts(Binary.getLHS()).Min >= 0);
   // Later analyses cannot see these facts in the operations above.
   if (int64_t Multiple = Simplifier.getFacts(Expr).Multiple;
       Multiple > 1 && llvm::isInt<32>(Multiple))

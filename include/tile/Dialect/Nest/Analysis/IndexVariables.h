@@ -36,9 +36,7 @@ public:
   StatedMap state(const LinearIndex &Index, mlir::MLIRContext *Context) const;
   StatedMap state(const IndexMap &Map, mlir::MLIRContext *Context) const;
 
-  /// Takes each dimension as 0.
-  LinearIndex read(mlir::AffineExpr Index,
-                   llvm::function_ref<LinearIndex(unsigned)> GetSymbol);
+  using IndexTable::read;
   LinearIndex read(mlir::AffineExpr Index, mlir::ValueRange Symbols) {
     return read(Index,
                 [&](unsigned Number) { return getVariable(Symbols[Number]); });

@@ -11,6 +11,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "tile/Layout/IndexArithmetic.h"
+#include "tile/Layout/IndexTable.h"
 #include "llvm/ADT/DenseMap.h"
 #include <optional>
 
@@ -58,7 +59,7 @@ public:
     return Simplifier.simplify(Expr);
   }
   IndexFacts getFacts(mlir::AffineExpr Expr) const {
-    return Simplifier.getFacts(simplify(Expr));
+    return Simplifier.getFacts(Expr);
   }
   std::optional<int64_t> getConstant(mlir::AffineExpr Expr) const;
 
@@ -101,9 +102,9 @@ private:
 };
 
 /// Divides an i32 by a positive constant, rounding down.
-mlir::Value emitFloorDiv(mlir::ImplicitLocOpBuilder &Builder,
+mlir::Value emitDivision(mlir::ImplicitLocOpBuilder &Builder,
                          mlir::Value Dividend, int64_t Divisor,
-                         bool IsNonNegative);
+                         bool IsRemainder, bool IsNonNegative = false);
 
 /// The size of each dimension of \p MemRef, dynamic ones included.
 llvm::SmallVector<mlir::AffineExpr> getSizes(IndexBuilder &Builder,
