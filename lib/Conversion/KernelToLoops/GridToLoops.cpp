@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Each dimension of the grid becomes a loop, and each operand is copied by the
-// innermost loop on which its block depends. A step of that loop starts the
-// copies that a later one needs, waits for its own, runs the loops inside it,
+// innermost loop on which its block depends. A step of that loop waits for its
+// blocks, runs the loops inside it, starts the copies that a later step needs,
 // and starts to write back the blocks that it leaves.
 //
 // Neighbouring launches overlap: the second fetches what the first does not
@@ -221,8 +221,13 @@ void LaunchExpander::emitPrologue() {
       }))
     waitForFixedCopies();
   startFirstFetches([](const Operand &) { return true; });
-  for (Stream &Flow : Streams)
-    Flow.fillPipeline(Origin);
+  // What is needed sooner goes first.
+  for (unsigned Level : llvm::reverse(llvm::seq<unsigned>(Kernel.Grid.size())))
+    for (unsigned Distance : {1, 2})
+      for (Stream &Flow : Streams)
+        if (Flow.getPlan().Level == Level &&
+            Flow.getPlan().getLookahead() >= Distance)
+          Flow.fetch(Origin, Distance);
   if (tpu::isUserKernel(Kernel.Function))
     watchOutputs();
   End.Lull = waitForFixedCopies();
@@ -240,19 +245,21 @@ void LaunchExpander::emitKernel(const GridPoint &Point) {
 void LaunchExpander::emitStep(unsigned Dim, const GridPoint &Point) {
   auto Own = llvm::make_filter_range(
       Streams, [&](const Stream &Flow) { return Flow.getPlan().Level == Dim; });
-  // What is needed sooner goes first.
-  for (unsigned Distance : {1, 2})
-    for (Stream &Flow : Own)
-      if (Flow.getPlan().getLookahead() == Distance)
-        Flow.fetchAhead(Point);
   for (Stream &Flow : Own)
     Flow.waitForSlot();
   emitLoops(Dim + 1, Point);
   for (Operand &Of : Operands)
     if (Of.Visits && Of.Plan.Level == Dim)
       Of.Visits->visit(Point);
+  // Fetches go before write-backs, and those of inner loops first, since HBM
+  // serves copies in turn.
+  for (unsigned Distance : {1, 2})
+    for (Stream &Flow : Own)
+      if (Flow.getPlan().getLookahead() == Distance)
+        Flow.fetchAhead(Point);
   for (Stream &Flow : Own)
-    Flow.leave(Point);
+    if (Flow.getPlan().getLookahead() == 0)
+      Flow.leave(Point);
 }
 
 /// Emits the loops from \p Dim inwards. \p Point has the indices outside them.

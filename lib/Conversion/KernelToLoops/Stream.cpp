@@ -37,7 +37,7 @@ void Stream::forEachCarried(Visitor Visit) {
     Visit(Amount, std::nullopt);
   if (Plan.NumSlots > 1)
     Visit(Slot, Plan.NumSlots - 1);
-  if (Plan.getLookahead() > 1)
+  if (Plan.getLookahead() != 0 && !Plan.AlwaysMoves)
     Visit(NewestSlot, Plan.NumSlots - 1);
 }
 
@@ -102,17 +102,15 @@ Value Stream::startCopies(Direction Way, ValueRange Index, Value Into,
   return Branch.getResult(0);
 }
 
-/// Fetches the block of the step \p Distance after \p Point, if that is new.
 void Stream::fetch(const GridPoint &Point, unsigned Distance) {
   GridPoint Before, Wanted = Point;
   for (unsigned I = 0; I != Distance; ++I)
     Before = std::exchange(Wanted, Steps.getSuccessor(Wanted, *Plan.Level));
   SmallVector<Value> Index = Steps.getBlockIndex(Seen, Wanted);
   Value IsNew = differs(Steps.getBlockIndex(Seen, Before), Index);
-  Value Newest = Distance == 1 ? Slot : NewestSlot;
-  Owed.push_back(startCopies(Direction::In, Index, getNextSlot(Newest),
+  Owed.push_back(startCopies(Direction::In, Index, getNextSlot(NewestSlot),
                              Builder.emitAnd(Wanted.Exists, IsNew)));
-  NewestSlot = advanceSlot(Newest, Owed.back());
+  NewestSlot = advanceSlot(NewestSlot, Owed.back());
 }
 
 void Stream::startFirst(WindowBuffer &Member, const GridPoint &Origin) {
@@ -122,13 +120,12 @@ void Stream::startFirst(WindowBuffer &Member, const GridPoint &Origin) {
       Owed[0]);
 }
 
-void Stream::fillPipeline(const GridPoint &Origin) {
-  for (unsigned Distance = 1; Distance < Plan.getLookahead(); ++Distance)
-    fetch(Origin, Distance);
-}
-
 void Stream::fetchAhead(const GridPoint &Point) {
-  fetch(Point, Plan.getLookahead());
+  Owed.erase(Owed.begin());
+  Slot = advanceSlot(Slot, Owed[0]);
+  if (Plan.AlwaysMoves)
+    NewestSlot = Plan.NumSlots == 2 ? Slot : getNextSlot(Slot);
+  fetch(Point, Plan.getLookahead() + 1);
 }
 
 Operation *Stream::waitForSlot() {
@@ -136,11 +133,6 @@ Operation *Stream::waitForSlot() {
 }
 
 void Stream::leave(const GridPoint &Point) {
-  if (Plan.getLookahead() != 0) {
-    Owed.erase(Owed.begin());
-    Slot = advanceSlot(Slot, Owed[0]);
-    return;
-  }
   GridPoint Next = Steps.getSuccessor(Point, *Plan.Level);
   SmallVector<Value> Index = Steps.getBlockIndex(Seen, Point);
   SmallVector<Value> NextIndex = Steps.getBlockIndex(Seen, Next);

@@ -39,19 +39,20 @@ public:
 
   /// Starts to fetch the first block of \p Member.
   void startFirst(WindowBuffer &Member, const GridPoint &Origin);
-  /// Starts the other fetches that precede the loops.
-  void fillPipeline(const GridPoint &Origin);
-  /// Starts the fetch for a later step, as the step at \p Point begins.
+  /// Fetches the block of the step \p Distance after \p Point, if that is new.
+  void fetch(const GridPoint &Point, unsigned Distance);
+  /// With a lookahead: turns to the next step's slot as the step at \p Point
+  /// ends, and starts the fetch for a later step.
   void fetchAhead(const GridPoint &Point);
   /// Waits until the kernel may use its slot.
   mlir::Operation *waitForSlot();
-  /// Writes back the block that the step leaves, and turns to the next step's.
+  /// Without one: writes back the block that the step leaves, and turns to the
+  /// next step's.
   void leave(const GridPoint &Point);
   /// Waits for the last write-backs, and returns those waits.
   llvm::SmallVector<mlir::Operation *> drain();
 
 private:
-  void fetch(const GridPoint &Point, unsigned Distance);
   mlir::Value startCopies(WindowBuffer::Direction Way, mlir::ValueRange Index,
                           mlir::Value Into, mlir::Value Condition);
   mlir::Value getSemaphore(mlir::Value Of);

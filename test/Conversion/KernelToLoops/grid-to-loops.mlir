@@ -22,14 +22,14 @@ func.func private @kernel(%i: i32, %in: !block, %out: !block) attributes {
 // FAST: memref.alloca() {{.*}}"input 0"} : memref<3x512x256xf32
 // FRUGAL: memref.alloca() {{.*}}"input 0"} : memref<2x512x256xf32
 // CHECK: memref.alloca() {{.*}}"output 0"} : memref<2x512x256xf32
-// CHECK: tpu.enqueue_dma source({{.*}}<hbm>>) target
+// CHECK-COUNT-2: tpu.enqueue_dma source({{.*}}<hbm>>) target
 // FAST: tpu.enqueue_dma source({{.*}}<hbm>>) target
 // CHECK-NOT: tpu.enqueue_dma
 // CHECK: scf.for
-// CHECK: scf.if
-// CHECK: tpu.enqueue_dma source({{.*}}<hbm>>) target
 // CHECK-COUNT-2: tpu.sem_wait
 // CHECK: memref.copy
+// CHECK: scf.if
+// CHECK: tpu.enqueue_dma source({{.*}}<hbm>>) target
 // CHECK: tpu.enqueue_dma {{.*}} target({{.*}}<hbm>>)
 // CHECK: scf.yield
 // CHECK-COUNT-2: tpu.sem_wait
@@ -92,14 +92,14 @@ func.func private @kernel(%i: i32, %j: i32, %a: !block, %b: !block, %out: !block
 // CHECK: scf.for
 // CHECK: tpu.sem_wait
 // CHECK: scf.for
-// CHECK: scf.if
-// CHECK-NOT: scf.if
-// CHECK-COUNT-2: tpu.enqueue_dma source({{.*}}<hbm>>) target
 // CHECK: tpu.sem_wait
 // CHECK-NOT: tpu.sem_wait
 // CHECK-COUNT-2: memref.copy
+// CHECK: scf.if
+// CHECK-NOT: scf.if
+// CHECK-COUNT-2: tpu.enqueue_dma source({{.*}}<hbm>>) target
 // CHECK-NOT: tpu.enqueue_dma
-// CHECK: scf.yield
+// CHECK-COUNT-3: scf.yield
 // CHECK: tpu.enqueue_dma {{.*}} target({{.*}}<hbm>>)
 // CHECK: scf.yield
 func.func @main(%x: !array, %y: !array, %z: !array) {
