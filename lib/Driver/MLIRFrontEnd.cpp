@@ -16,6 +16,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "tile/Conversion/StableHLOToKernels/Passes.h"
 #include "tile/Dialect/Registration.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Remarks.h"
@@ -36,12 +37,14 @@ using namespace mlir;
 using namespace tile;
 
 namespace {
-/// Prints errors. It holds warnings until a lowering has succeeded, and remarks
-/// until there is LLVM IR to attach them to.
+/// Holds errors until no attempt is left, warnings until a lowering has
+/// succeeded, and remarks until there is LLVM IR to attach them to.
 class Reporter {
 public:
   Reporter(Location Input, llvm::raw_ostream &Errors)
       : Input(Input), Errors(Errors) {}
+  Reporter(const Reporter &) = delete;
+  ~Reporter() { Errors << Failures; }
 
   void report(Diagnostic &Diag);
   void forwardRemarks(llvm::Function &Main) const;
@@ -52,6 +55,7 @@ public:
   void restart(size_t NumRemarks) {
     Remarks.resize(NumRemarks);
     Warnings.clear();
+    Failures.clear();
   }
 
   /// The command-line name of the running pass, which is a string literal.
@@ -74,7 +78,7 @@ private:
   Location Input;
   llvm::raw_ostream &Errors;
   std::vector<Remark> Remarks;
-  std::string Warnings;
+  std::string Warnings, Failures;
 };
 
 struct PassTracker : PassInstrumentation {
@@ -107,10 +111,7 @@ void Reporter::report(Diagnostic &Diag) {
   std::string Text = format(Diag, IsError ? "error" : "warning");
   for (const Diagnostic &Note : Diag.getNotes())
     Text += format(Note, "note");
-  if (IsError)
-    Errors << Text;
-  else
-    Warnings += Text;
+  (IsError ? Failures : Warnings) += Text;
 }
 
 void Reporter::forwardRemarks(llvm::Function &Main) const {
@@ -165,40 +166,47 @@ static LogicalResult runPasses(ModuleOp Module, Reporter &Messages,
   return Passes.run(Module);
 }
 
-/// Spends spare VMEM on speed, and starts again without that if memory runs
-/// short, so that whatever fits compiles and errors list only what is needed.
-static std::optional<SpillArea> lowerKernels(OwningOpRef<ModuleOp> &Module,
-                                             Reporter &Messages) {
-  constexpr int64_t AmpleSpillBytes = 1 << 20;
-  auto Lower = [&](ModuleOp Program, bool Frugal) -> std::optional<SpillArea> {
-    auto Plan = [&](OpPassManager &Passes) {
-      buildPlanningPipeline(Passes, Frugal);
-    };
-    // Emitted code is long, so it is verified only once, at the end.
-    if (failed(runPasses(Program, Messages, Plan)) ||
-        failed(runPasses(Program, Messages, buildEmissionPipeline,
-                         /*VerifyEach=*/false)) ||
-        failed(verify(Program)))
-      return std::nullopt;
-    return SpillArea::takeFrom(Program);
+static std::optional<SpillArea> lowerKernels(ModuleOp Program,
+                                             Reporter &Messages,
+                                             bool HasTensors, unsigned Thrift) {
+  auto Plan = [&](OpPassManager &Passes) {
+    if (HasTensors)
+      Passes.addPass(createStableHLOToKernelsPass({Thrift}));
+    buildPlanningPipeline(Passes, /*Frugal=*/Thrift > 0);
   };
-  OwningOpRef<ModuleOp> Original = Module->clone();
+  // Emitted code is long, so it is verified only once, at the end.
+  if (failed(runPasses(Program, Messages, Plan)) ||
+      failed(runPasses(Program, Messages, buildEmissionPipeline,
+                       /*VerifyEach=*/false)) ||
+      failed(verify(Program)))
+    return std::nullopt;
+  return SpillArea::takeFrom(Program);
+}
+
+/// Plans estimate their temporaries, whose true sizes are known only once they
+/// are placed. If that finds memory short, this plans again with less, so that
+/// whatever fits compiles and errors list only what is needed.
+static std::optional<SpillArea> lowerWithinMemory(OwningOpRef<ModuleOp> &Module,
+                                                  Reporter &Messages,
+                                                  bool HasTensors) {
+  constexpr int64_t AmpleSpillBytes = 1 << 20;
   Messages.flushWarnings();
   size_t NumRemarks = Messages.getNumRemarks();
-  {
-    ScopedDiagnosticHandler Quiet(Module->getContext(), [](Diagnostic &Diag) {
-      return success(Diag.getSeverity() == DiagnosticSeverity::Error);
-    });
-    std::optional<SpillArea> Spills = Lower(*Module, /*Frugal=*/false);
-    if (Spills && Spills->Room >= AmpleSpillBytes)
+  for (unsigned Thrift = 0;; Thrift = 2 * Thrift + 1) {
+    OwningOpRef<ModuleOp> Original = Module->clone();
+    std::optional<SpillArea> Spills =
+        lowerKernels(*Module, Messages, HasTensors, Thrift);
+    bool IsShort = Spills ? Spills->Room < AmpleSpillBytes
+                          : StringRef(Messages.PassName) == "tile-plan-memory";
+    if (!IsShort || Thrift == (HasTensors ? 7 : 1))
       return Spills;
+    Messages.restart(NumRemarks);
+    Module = std::move(Original);
+    Messages.PassName = "tile-plan-memory";
+    emitMissed(Module->getLoc())
+        << "memory is short, so inputs get no third slot and kernels do not "
+           "overlap";
   }
-  Messages.restart(NumRemarks);
-  Module = std::move(Original);
-  Messages.PassName = "tile-plan-memory";
-  emitMissed(Module->getLoc()) << "memory is short, so inputs get no third "
-                                  "slot and kernels do not overlap";
-  return Lower(*Module, /*Frugal=*/true);
 }
 
 LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
@@ -219,11 +227,14 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
       &Dialects, [&](Diagnostic &Diag) { Messages.report(Diag); });
 
   OwningOpRef<ModuleOp> Module = read(Source, Syntax, Start);
-  if (!Module || failed(selectMachine(*Module, Target, /*MustMatch=*/true)) ||
-      (!isBelowStableHLO(*Module) &&
-       failed(runPasses(*Module, Messages, buildStableHLOPipeline))))
+  if (!Module || failed(selectMachine(*Module, Target, /*MustMatch=*/true)))
     return {};
-  std::optional<SpillArea> Spills = lowerKernels(Module, Messages);
+  bool HasTensors = !isBelowStableHLO(*Module);
+  if (HasTensors &&
+      failed(runPasses(*Module, Messages, buildStableHLOPipeline)))
+    return {};
+  std::optional<SpillArea> Spills =
+      lowerWithinMemory(Module, Messages, HasTensors);
   if (!Spills)
     return {};
   Messages.flushWarnings();
@@ -239,11 +250,17 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
   if (!Program.IR)
     return {};
   annotateOperations(*Program.IR);
-  llvm::Function &Main = *Program.IR->getFunction("main");
-  Main.addFnAttr("warn-stack-size", std::to_string(Program.Spills.Room));
-  // Constants must fold as the machine would compute them.
-  Main.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
-  Messages.forwardRemarks(Main);
+  auto Defined = llvm::make_filter_range(
+      *Program.IR, [](llvm::Function &F) { return !F.isDeclaration(); });
+  // A kernel's frame lies on top of that of @main.
+  int64_t Frames = llvm::hasSingleElement(Defined) ? 1 : 2;
+  for (llvm::Function &F : Defined) {
+    F.addFnAttr("warn-stack-size",
+                std::to_string(Program.Spills.Room / Frames));
+    // Constants must fold as the machine would compute them.
+    F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  }
+  Messages.forwardRemarks(*Program.IR->getFunction("main"));
   return Program;
 }
 

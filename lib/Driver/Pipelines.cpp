@@ -46,7 +46,10 @@ void tile::registerPasses() {
   registerStableHLOToKernelsPasses();
   PassPipelineRegistration<>("stablehlo-pipeline",
                              "Lower a whole program to kernels",
-                             buildStableHLOPipeline);
+                             [](OpPassManager &Passes) {
+                               buildStableHLOPipeline(Passes);
+                               Passes.addPass(createStableHLOToKernelsPass());
+                             });
   registerKernelToLoopsPasses();
   registerProgramToLLVMPasses();
   registerReferenceToAddressPasses();
@@ -66,9 +69,11 @@ void tile::buildStableHLOPipeline(OpPassManager &Passes) {
   Passes.addPass(createSplitWideIntegersPass());
   Passes.addPass(createDecomposePass());
   Passes.addPass(createCSEPass());
+  Passes.addPass(createOrderDimensionsPass());
+  Passes.addPass(createDecomposePass());
+  Passes.addPass(createCSEPass());
   Passes.addPass(createTreeReductionsPass());
   Passes.addPass(createImportKernelsPass());
-  Passes.addPass(createStableHLOToKernelsPass());
 }
 
 void tile::buildPlanningPipeline(OpPassManager &Passes, bool Frugal) {

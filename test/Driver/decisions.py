@@ -19,7 +19,7 @@ def layer(x):
 def test_traces():
     messages = harness.compile_jax(layer, X, flags=["-trace-passes=."]).messages
     for pattern in [
-        r"stablehlo-to-kernels: stablehlo.tanh at .* joins the kernel of",
+        r"stablehlo-to-kernels: stablehlo.\w+ at .* joins the kernel of",
         r"stablehlo-to-kernels: -2 stablehlo.dot_general",
         r"tile-grid-to-loops: .*input 0 has \d slots",
         r"tile-vector-to-nests: .* goes through scratch",
@@ -37,9 +37,9 @@ def test_missed_remarks_are_apart_from_others():
         return harness.compile_jax(layer, X, flags=flags).messages
 
     assert re.search(
-        r"is not fused into the kernel of .*: \w", show("-pass-remarks-missed")
+        r"is not (fused into|merged with) .* of .*: \w", show("-pass-remarks-missed")
     )
-    assert "is not fused" not in show("-pass-remarks")
+    assert " is not " not in show("-pass-remarks")
 
 
 harness.run_tests(globals())

@@ -28,8 +28,29 @@ struct Tuning {
   /// The last dimensions of a window are unrolled up to this many elements, so
   /// that those fuse.
   static constexpr int64_t MaxUnrolledWindow = 12;
-  /// Shares of VMEM. The rest is for spills and for what the estimates miss.
-  static constexpr int64_t KernelShare = 2, ResidentShare = 8, SmallShare = 64;
+  /// Fewer rows are moved by the core, which takes less time to start.
+  static constexpr int64_t MinListedRows = 64;
+  /// Up to this length, comparing every position beats looking one up.
+  static constexpr int64_t MaxComparedPositions = 4096;
+  /// The steps that are unrolled so that they fuse: of a scan, of a selection,
+  /// and of the phases of a dilated convolution.
+  static constexpr int64_t MaxUnrolledSteps = 8;
+  /// The taps of a convolution join its features while padding would take more
+  /// than this share of the matrix unit.
+  static constexpr double MaxMatrixPadding = 0.2;
+  /// Fewer features than this go along rows while their patches are gathered.
+  static constexpr int64_t MinLaneFeatures = 16;
+  /// Another order of dimensions must cost at most this share of the first.
+  static constexpr double MaxReorderedCost = 0.9;
+  /// Eighths of VMEM for one kernel and for the tensors that stay between
+  /// kernels. The rest is for spills and for what the estimates miss.
+  static constexpr int64_t KernelEighths = 4, ResidentEighths = 3;
+  /// The share of VMEM for a table that is read at random.
+  static constexpr int64_t TableShare = 32;
+  /// A copy of this size mostly waits for its start-up.
+  static constexpr int64_t SmallBytes = 256 << 10;
+  /// A tensor that outlives so many kernels gets only half as much room.
+  static constexpr size_t LongLife = 12;
   /// Cycles for the bookkeeping of a grid step, and to drain the units after
   /// it.
   static constexpr double StepCycles = 150;
@@ -37,7 +58,13 @@ struct Tuning {
   static constexpr size_t MaxFusedOperations = 400;
   /// Each block takes semaphores and scalar registers.
   static constexpr size_t MaxFusedBlocks = 24;
-  static constexpr size_t MaxCandidates = 3;
+  static constexpr size_t MaxCandidates = 4;
+  /// The operations between two kernels that may become one.
+  static constexpr size_t MaxMergeDistance = 400;
+  /// Slices that start this close together share one piece of their operand.
+  static constexpr int64_t MaxHalo = 32;
+  /// The cycles in which the core starts the copy of one listed row.
+  static constexpr double ListedRowCycles = 4;
   /// Computing many pieces of one value repeats work, exponentially at worst.
   static constexpr size_t MaxComputedPieces = 3;
 

@@ -15,7 +15,8 @@ class PassManager;
 
 namespace tile {
 
-/// Takes a module of StableHLO to one function on buffers and its kernels.
+/// Takes a module of StableHLO to one function of the operations that kernels
+/// compute.
 void buildStableHLOPipeline(mlir::OpPassManager &Passes);
 
 /// Makes Tile's MLIR passes known by their command-line names.

@@ -80,10 +80,6 @@ static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
   return Plan;
 }
 
-int64_t tile::getGenerousBytes(MLIRContext *Context) {
-  return getMachine(Context).getGeneration().getMemoryBytes(VMEM) / 2;
-}
-
 bool tile::isWritten(Value MemRef) {
   bool Written = false;
   forEachLeafUse(MemRef, [&](OpOperand &Use) { Written |= isWrite(Use); });
@@ -108,7 +104,6 @@ static void addThirdSlots(LaunchPlan &Plan, const tpu::Kernel &Kernel,
     return;
 
   const Generation &Chip = getMachine(Context).getGeneration();
-  int64_t Budget = getGenerousBytes(Context);
   // Steps on smaller blocks mostly wait for write-backs to start up.
   double LeastBytes = Chip.DmaReadStartUp * Chip.getHbmBytesPerCycle() / 2;
   for (auto [Of, Seen, IsVolatile] :
@@ -116,7 +111,7 @@ static void addThirdSlots(LaunchPlan &Plan, const tpu::Kernel &Kernel,
     int64_t Bytes = getVMEMBytes(Seen.Block);
     if (Of.getLookahead() != 1 || Bytes < LeastBytes)
       continue;
-    if (IsVolatile || Plan.Bytes + Bytes > Budget) {
+    if (IsVolatile || Plan.Bytes + Bytes > Plan.Room) {
       emitMissed(Seen.Block.getLoc())
           << "an input gets no third slot: "
           << (IsVolatile ? "the kernel may change what is fetched"
@@ -153,6 +148,13 @@ LaunchPlan::LaunchPlan(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
   }
   for (Value Scratch : Kernel.Scratch)
     Bytes += getVMEMBytes(Scratch);
+  // Unless a plan says more, half is left for the temporaries of vectors.
+  auto Spare = Launch->getAttrOfType<IntegerAttr>(tpu::attr::SpareBytes);
+  Room = Spare ? Bytes + Spare.getInt()
+               : getMachine(Launch.getContext())
+                         .getGeneration()
+                         .getMemoryBytes(VMEM) /
+                     2;
   // A user's kernel gets the buffers that it asks for.
   if (!Frugal && !tpu::isUserKernel(Kernel.Function))
     addThirdSlots(*this, Kernel, AreVolatile);

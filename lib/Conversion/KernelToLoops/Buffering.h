@@ -40,11 +40,9 @@ struct LaunchPlan {
   llvm::SmallVector<mlir::Value> Written;
   /// The VMEM of its slots and scratch buffers.
   int64_t Bytes = 0;
+  /// What such buffers may fill before speed has to give way to space.
+  int64_t Room;
 };
-
-/// The VMEM that buffers may fill before speed has to give way to space. The
-/// rest is left for the temporaries of vector operations.
-int64_t getGenerousBytes(mlir::MLIRContext *Context);
 
 /// The VMEM that a buffer of the type of \p Block takes.
 int64_t getVMEMBytes(mlir::Value Block);

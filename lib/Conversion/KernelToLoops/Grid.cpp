@@ -55,11 +55,22 @@ GridPoint Grid::getSuccessor(const GridPoint &Point, int Dim) {
   return Next;
 }
 
+Value Grid::isLast(const GridPoint &Point) {
+  Value Last = Builder.emitBool(true);
+  for (auto [Index, Bound] : llvm::zip(Point.Indices, Bounds))
+    Last = Builder.emitAnd(
+        Last, Builder.emitIsNonNegative(Builder.getExpr(Index) + 1 -
+                                        Builder.getExpr(Bound)));
+  return Last;
+}
+
 SmallVector<Value> Grid::call(func::FuncOp Function, const GridPoint &Point,
                               ValueRange Buffers) {
   SmallVector<Value> Arguments = Point.Indices;
   llvm::append_range(Arguments, Buffers);
   llvm::append_range(Arguments, Launch.getScalars());
+  if (Function->hasAttr(tpu::attr::Shared))
+    return func::CallOp::create(Builder, Function, Arguments).getResults();
   IRMapping Mapping;
   Mapping.map(Function.getArguments(), Arguments);
   for (Operation &Op : Function.front().without_terminator())

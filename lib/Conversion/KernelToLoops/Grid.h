@@ -29,9 +29,10 @@ public:
   GridPoint getOrigin();
   /// Counts on in row-major order of the dimensions up to \p Dim.
   GridPoint getSuccessor(const GridPoint &Point, int Dim);
+  mlir::Value isLast(const GridPoint &Point);
 
-  /// Inlines the kernel or an index map, which takes \p Buffers after the grid
-  /// indices, and returns its results.
+  /// Inlines the kernel or an index map, or calls a shared kernel. It takes
+  /// \p Buffers after the grid indices.
   llvm::SmallVector<mlir::Value> call(mlir::func::FuncOp Function,
                                       const GridPoint &Point,
                                       mlir::ValueRange Buffers);

@@ -56,12 +56,16 @@ struct Operand {
 struct Tail {
   /// HBM has time to spare from here on. Null if nothing may overlap.
   Operation *Lull = nullptr;
+  /// Or, if set, only in this branch of the loops that begin there.
+  scf::IfOp LastStep;
   /// For its write-backs. The last is its last operation.
   SmallVector<Operation *> Waits;
   /// The buffers that it may write between the lull and the waits.
   SmallVector<Value> Written;
   /// The VMEM that it holds until then.
   int64_t Bytes = 0;
+  /// As in its LaunchPlan.
+  int64_t Room = 0;
 };
 
 class LaunchExpander {
@@ -79,6 +83,7 @@ public:
 private:
   bool isOverlappable() const;
   bool approach(const Tail &Before);
+  void fetchEarly(Tail &Before);
   void takeOver(const Tail &Before);
 
   void allocateOperand(unsigned Position);
@@ -239,6 +244,9 @@ void LaunchExpander::emitKernel(const GridPoint &Point) {
     Buffers.push_back(Of.Flow ? Of.Buffer->getSlot(Of.Flow->getSlot())
                               : Of.Block);
   Buffers.append(Scratch);
+  if (!tpu::isUserKernel(Kernel.Function) && isOverlappable() &&
+      !Streams.empty())
+    End.LastStep = scf::IfOp::create(Builder, Steps->isLast(Point));
   Steps->call(Kernel.Function, Point, Buffers);
 }
 
@@ -310,7 +318,7 @@ void LaunchExpander::emitEpilogue() {
   for (Stream &Flow : Streams)
     End.Waits.append(Flow.drain());
   End.Waits.push_back(waitForFixedCopies());
-  if (llvm::any_of(Kernel.Grid, [](int64_t Bound) { return Bound != 1; }))
+  if (!Streams.empty() && !End.LastStep)
     End.Lull = End.Waits.front();
 }
 
@@ -322,7 +330,7 @@ bool LaunchExpander::isOverlappable() const {
 bool LaunchExpander::approach(const Tail &Before) {
   if (!Before.Lull || Before.Lull->getBlock() != Launch->getBlock() ||
       !isOverlappable() ||
-      Before.Bytes + Plan.Bytes > getGenerousBytes(Builder.getContext()))
+      Before.Bytes + Plan.Bytes > std::min(Before.Room, Plan.Room))
     return false;
   SmallVector<Operation *> Between;
   for (Operation *Op = Before.Waits.back()->getNextNode(); Op != Launch;
@@ -334,6 +342,22 @@ bool LaunchExpander::approach(const Tail &Before) {
   for (Operation *Op : Between)
     Op->moveBefore(Before.Lull);
   return true;
+}
+
+/// Starts the first fetches that need nothing of the launch before.
+void LaunchExpander::fetchEarly(Tail &Before) {
+  Operation *Mark = Before.Lull->getPrevNode();
+  startFirstFetches([&](const Operand &Of) {
+    return !readsScalars(Kernel, Of.Seen) &&
+           !Of.Array.getDefiningOp<tpu::ListedRowsOp>() &&
+           !llvm::is_contained(Before.Written, getRootBuffer(Of.Array));
+  });
+  if (!Before.LastStep)
+    return;
+  for (Operation &Op : llvm::make_early_inc_range(
+           llvm::make_range(Mark->getIterator(), Before.Lull->getIterator())))
+    if (isa<tpu::EnqueueDMAOp>(Op) && &Op != Mark)
+      Op.moveBefore(Before.LastStep.thenYield());
 }
 
 /// Puts off the waits of the launch before, unless this one needs them.
@@ -363,10 +387,7 @@ FailureOr<Tail> LaunchExpander::expand(Tail Before) {
   Builder.emitIf(std::exchange(Origin.Exists, Builder.emitBool(true)), [&] {
     allocate();
     if (Overlaps) {
-      startFirstFetches([&](const Operand &Of) {
-        return !readsScalars(Kernel, Of.Seen) &&
-               !llvm::is_contained(Before.Written, getRootBuffer(Of.Array));
-      });
+      fetchEarly(Before);
       Builder.setInsertionPoint(Launch);
     }
     emitPrologue();
@@ -377,6 +398,7 @@ FailureOr<Tail> LaunchExpander::expand(Tail Before) {
     return Tail();
   End.Written = Plan.Written;
   End.Bytes = Plan.Bytes;
+  End.Room = Plan.Room;
   if (Overlaps)
     takeOver(Before);
   return End;
@@ -443,7 +465,9 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
       return signalPassFailure();
     for (auto Function :
          llvm::make_early_inc_range(Module.getOps<func::FuncOp>()))
-      if (Function != Main)
+      if (Function->hasAttr(tpu::attr::Shared) && Function != Main)
+        Function->setDiscardableAttrs(DictionaryAttr::get(&getContext()));
+      else if (Function != Main)
         Function.erase();
   }
 };

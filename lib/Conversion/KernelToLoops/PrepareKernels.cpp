@@ -65,10 +65,10 @@ static LogicalResult checkReference(Value Defined) {
     return emitError(Loc, "this memory cannot hold ") << formatShape(Type);
 
   Operation *Op = Defined.getDefiningOp();
-  if (isa_and_nonnull<tpu::MemRefSliceOp, tpu::MemRefSqueezeOp,
-                      tpu::MemRefReshapeOp, tpu::MemRefBitcastOp,
-                      tpu::MemRefPadOp, tpu::AnnotateOp,
-                      memref::MemorySpaceCastOp, tpu::ViewOp>(Op))
+  if (isa_and_nonnull<
+          tpu::MemRefSliceOp, tpu::MemRefSqueezeOp, tpu::MemRefReshapeOp,
+          tpu::MemRefBitcastOp, tpu::MemRefPadOp, tpu::AnnotateOp,
+          memref::MemorySpaceCastOp, tpu::ViewOp, tpu::ListedRowsOp>(Op))
     return success();
   if (Op ? !isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
                 tpu::AllocaUnionOp, tpu::SemaphoreAllocOp,

@@ -7,6 +7,7 @@
 
 #include "WindowBuffer.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
@@ -126,6 +127,48 @@ bool WindowBuffer::hasPaddingAfterBlocks() const {
   return true;
 }
 
+Value WindowBuffer::startRows(tpu::ListedRowsOp Listed,
+                              SmallVector<IndexAccess> Ranges, Value Target,
+                              Value Semaphore) {
+  IndexAccess Rows =
+      std::exchange(Ranges[0], {Builder.getExpr(0), Builder.getExpr(1)});
+  SmallVector<IndexAccess> InTarget = Ranges;
+  for (IndexAccess &Range : InTarget)
+    Range.Start = Builder.getExpr(0);
+  SmallVector<int64_t> Shape(Listed.getType().getShape());
+  Shape[0] = 1;
+  // The loads of several rows wait together.
+  auto Start = [&](AffineExpr First, int64_t Count) {
+    auto Places =
+        llvm::map_to_vector(llvm::seq(Count), [&](int64_t Row) -> Value {
+          Value Index = tpu::AssumeRangeOp::create(
+              Builder, Builder.emit(Rows.Start + First + Row), 0,
+              Listed.getType().getDimSize(0) - 1);
+          return memref::LoadOp::create(
+              Builder, Listed.getRows(),
+              Builder.emitIndices(Builder.getExpr(Index)));
+        });
+    for (auto [Row, Place] : llvm::enumerate(Places)) {
+      Value Source =
+          tpu::ViewOp::create(Builder, Listed.getType().clone(Shape),
+                              Listed.getInput(), Place, Listed.getTileRows());
+      InTarget[0].Start = First + Row;
+      tpu::EnqueueDMAOp::create(Builder, createSlice(Builder, Source, Ranges),
+                                createSlice(Builder, Target, InTarget),
+                                Semaphore, /*padded=*/true);
+    }
+  };
+  constexpr int64_t Unrolled = 16;
+  if (AffineExpr Whole = Rows.Size.floorDiv(Unrolled);
+      Builder.getConstant(Whole) != 0)
+    Builder.emitLoop(
+        Whole, [&](AffineExpr Trip) { Start(Trip * Unrolled, Unrolled); });
+  if (AffineExpr Rest = Rows.Size % Unrolled; Builder.getConstant(Rest) != 0)
+    Builder.emitLoop(
+        Rest, [&](AffineExpr Trip) { Start(Rows.Size - Rest + Trip, 1); });
+  return tpu::DMASizeOp::create(Builder, Target, /*padded=*/true);
+}
+
 Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
                               Value Semaphore) {
   auto ArrayType = cast<MemRefType>(Array.getType());
@@ -158,6 +201,9 @@ Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
   }
 
   Value Source = Array, Target = getSlot(Slot);
+  if (auto Listed = Array.getDefiningOp<tpu::ListedRowsOp>())
+    return startRows(Listed, InArray, createSlice(Builder, Target, InSlot),
+                     Semaphore);
   if (!Index.empty()) {
     Source = createSlice(Builder, Source, InArray);
     Target = createSlice(Builder, Target, InSlot);
@@ -168,6 +214,9 @@ Value WindowBuffer::startCopy(Direction Way, ValueRange Index, Value Slot,
   Builder.emitCheck(IsInside, "the block index of " + Name +
                                   " is out of bounds for " +
                                   formatShape(ArrayType));
+  if (Padded && !PoisonsPadding)
+    return startPaddedCopy(Builder, Source, Target, Semaphore,
+                           /*IsNarrow=*/true);
   tpu::EnqueueDMAOp::create(Builder, Source, Target, Semaphore, Padded);
   // The simulator has moved the data by now.
   if (Way == Direction::In && PoisonsPadding)

@@ -35,6 +35,9 @@ public:
 
 private:
   bool hasPaddingAfterBlocks() const;
+  mlir::Value startRows(tpu::ListedRowsOp Listed,
+                        llvm::SmallVector<IndexAccess> Ranges,
+                        mlir::Value Target, mlir::Value Semaphore);
   void poisonAround(mlir::Value Slot, llvm::ArrayRef<IndexAccess> Filled);
 
   IndexBuilder &Builder;

@@ -184,7 +184,9 @@ int64_t Transposer::chooseLag(const Shape &Extents) const {
            Next.Mask ||
            (Output.isReplicated() && Next.Source != Consumers.getDriver());
   };
-  if (Source->crossesLanes() || (!From && Source->getLanes().Native.any()) ||
+  const LaneSupport &Lanes = Source->getLanes();
+  if (Source->crossesLanes() ||
+      (!From && (Lanes.Native.any() || !Lanes.CanReplicate)) ||
       llvm::any_of(Consumers.getStatements(), UsesUnit))
     return 0;
   auto CountRegisters = [&](OptionalDim Dim) -> int64_t {

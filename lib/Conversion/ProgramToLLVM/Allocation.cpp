@@ -16,6 +16,15 @@
 using namespace mlir;
 using namespace tile;
 
+bool LiveRange::overlaps(LiveRange Other) const {
+  if (Calls.data() == Other.Calls.data())
+    return Begin <= Other.End && Other.Begin <= End;
+  if (Calls.empty())
+    return Other.overlaps(*this);
+  const unsigned *Next = llvm::lower_bound(Calls, Other.Begin);
+  return Other.Calls.empty() && Next != Calls.end() && *Next <= Other.End;
+}
+
 static int64_t getBytes(MemRefType Type) {
   if (tpu::getMemorySpace(Type) == tpu::MemorySpace::Semaphore)
     return Type.getNumElements() * sizeof(int32_t);
@@ -51,12 +60,14 @@ MemoryUse::MemoryUse(func::FuncOp Main) {
   unsigned Clock = 0;
   for (Value Argument : Main.getArguments())
     Allocations.emplace_back().Buffer = Argument;
-  Main.walk([&](Operation *Op, const WalkStage &Stage) {
+  Main->getParentOp()->walk([&](Operation *Op, const WalkStage &Stage) {
     if (Stage.isBeforeAllRegions())
       Extents[Op].Begin = ++Clock;
     Extents[Op].End = Clock;
     if (isa<memref::AllocOp, memref::AllocaOp>(Op))
       Temporaries.push_back(Op->getResult(0));
+    if (auto Call = dyn_cast<func::CallOp>(Op))
+      Calls[Call.getCallee()].push_back(Clock);
     if (isa<memref::GetGlobalOp>(Op))
       Allocations.emplace_back().Buffer = Op->getResult(0);
   });
@@ -70,7 +81,10 @@ MemoryUse::MemoryUse(func::FuncOp Main) {
   for (Value Buffer : Temporaries) {
     Allocation Temporary;
     Temporary.Buffer = Buffer;
-    Temporary.Live = {UINT_MAX, 0};
+    Temporary.Live = {UINT_MAX, 0,
+                      Calls[Buffer.getParentRegion()
+                                ->getParentOfType<func::FuncOp>()
+                                .getName()]};
     LiveRange &Live = Temporary.Live;
     Block *Scope = Buffer.getParentBlock();
     SmallVector<Operation *> Users = findUsers(Buffer);
@@ -117,9 +131,10 @@ void MemoryUse::widenLives() {
         !Each.Buffer.getDefiningOp()->hasAttr(tpu::attr::Intermediate))
       continue;
     Each.FirstUser = FindStretch(Each.FirstUser).first;
-    Each.Live = {Extents[Each.FirstUser].Begin,
-                 std::max(Each.Live.End,
-                          Extents[FindStretch(Each.LastUser).second].End)};
+    Each.Live = {
+        Extents[Each.FirstUser].Begin,
+        std::max(Each.Live.End, Extents[FindStretch(Each.LastUser).second].End),
+        Each.Live.Calls};
   }
 }
 

@@ -21,10 +21,10 @@ namespace tile {
 struct LiveRange {
   unsigned Begin = 0;
   unsigned End = UINT_MAX;
+  /// In a function other than @main, the numbers of its calls, in order.
+  llvm::ArrayRef<unsigned> Calls = {};
 
-  bool overlaps(LiveRange Other) const {
-    return Begin <= Other.End && Other.Begin <= End;
-  }
+  bool overlaps(LiveRange Other) const;
 };
 
 /// An argument of the program, a constant or a temporary.
@@ -51,7 +51,8 @@ struct Allocation {
 };
 
 struct MemoryUse {
-  /// Finds every buffer that \p Main uses, and when.
+  /// Finds every buffer that \p Main and the kernels that it calls use, and
+  /// when.
   explicit MemoryUse(mlir::func::FuncOp Main);
 
   /// Lengthens the lives of the intermediate values of nests to the
@@ -63,6 +64,7 @@ struct MemoryUse {
 
 private:
   llvm::DenseMap<mlir::Operation *, LiveRange> Extents;
+  llvm::StringMap<std::vector<unsigned>> Calls;
 };
 
 /// Orders the allocations of one MemoryUse by falling size.

@@ -102,8 +102,12 @@ private:
 static void addLineTable(LLVM::LLVMFuncOp Function) {
   LineTable Table(Function);
   for (Block &Part : Function.getBody())
-    for (Operation &Op : Part)
-      Op.setLoc(Table.translate(Op.getLoc()));
+    for (Operation &Op : Part) {
+      // LLVM wants a position for every call.
+      bool IsLost =
+          isa<LLVM::CallOp>(Op) && !SourcePosition(Op.getLoc()).Innermost;
+      Op.setLoc(IsLost ? Table.getEntry() : Table.translate(Op.getLoc()));
+    }
   Function->setLoc(Table.getEntry());
 }
 

@@ -151,6 +151,8 @@ static Value createPointer(OpBuilder &Builder, Location Loc, Value Array,
                            const DenseMap<Value, LLVM::GlobalOp> &Globals) {
   auto View = Array.getDefiningOp<tpu::ViewOp>();
   if (!View) {
+    if (isa<LLVM::LLVMPointerType>(Array.getType()))
+      return Array;
     // A buffer that nothing touches has no global.
     if (LLVM::GlobalOp Global = Globals.lookup(Array))
       return LLVM::AddressOfOp::create(Builder, Loc, Global);
@@ -160,11 +162,29 @@ static Value createPointer(OpBuilder &Builder, Location Loc, Value Array,
                                    tpu::getAddressSpace(tpu::getMemorySpace(
                                        cast<MemRefType>(Array.getType())))));
   }
-  Value Base = createPointer(Builder, Loc, View.getInput(), Globals);
+  Value Base = createPointer(Builder, Loc, View->getOperand(0), Globals);
   return LLVM::GEPOp::create(
       Builder, Loc, Base.getType(),
       LLVM::LLVMArrayType::get(Builder.getI8Type(), TiledLayout::RowBytes),
       Base, View.getRow());
+}
+
+/// Kernels that are called take pointers. They write no buffer that they also
+/// get by another name.
+static void takePointers(func::FuncOp Kernel) {
+  Builder B(Kernel.getContext());
+  for (BlockArgument Argument : Kernel.getArguments()) {
+    auto Type = dyn_cast<MemRefType>(Argument.getType());
+    if (!Type)
+      continue;
+    Argument.setType(LLVM::LLVMPointerType::get(
+        B.getContext(), tpu::getAddressSpace(tpu::getMemorySpace(Type))));
+    Kernel.setArgAttr(Argument.getArgNumber(),
+                      LLVM::LLVMDialect::getNoAliasAttrName(), B.getUnitAttr());
+  }
+  Kernel.setType(B.getFunctionType(Kernel.front().getArgumentTypes(), {}));
+  Kernel->setAttr("llvm.linkage", LLVM::LinkageAttr::get(
+                                      B.getContext(), LLVM::Linkage::Internal));
 }
 
 LogicalResult tile::replaceWithGlobals(func::FuncOp Main,
@@ -180,11 +200,20 @@ LogicalResult tile::replaceWithGlobals(func::FuncOp Main,
 
   IRRewriter Rewriter(Main.getContext());
   SmallVector<Operation *> Definitions;
-  WalkResult Result = Main.walk([&](Operation *Op) -> WalkResult {
-    if (auto Pointer = dyn_cast<tpu::BufferPointerOp>(Op)) {
+  for (auto Kernel : Main->getBlock()->getOps<func::FuncOp>())
+    if (Kernel != Main)
+      takePointers(Kernel);
+  WalkResult Result = Main->getParentOp()->walk([&](Operation *Op)
+                                                    -> WalkResult {
+    if (isa<tpu::BufferPointerOp>(Op)) {
       Rewriter.setInsertionPoint(Op);
       Rewriter.replaceOp(Op, createPointer(Rewriter, Op->getLoc(),
-                                           Pointer.getBuffer(), Globals));
+                                           Op->getOperand(0), Globals));
+    } else if (isa<func::CallOp>(Op)) {
+      Rewriter.setInsertionPoint(Op);
+      for (OpOperand &Use : Op->getOpOperands())
+        if (isa<MemRefType>(Use.get().getType()))
+          Use.set(createPointer(Rewriter, Op->getLoc(), Use.get(), Globals));
     } else if (llvm::any_of(Op->getResultTypes(), llvm::IsaPred<MemRefType>)) {
       Definitions.push_back(Op);
     } else if (llvm::any_of(Op->getOperandTypes(), llvm::IsaPred<MemRefType>)) {

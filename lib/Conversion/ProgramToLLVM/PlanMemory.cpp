@@ -116,7 +116,9 @@ static Allocations findPeak(ArrayRef<Allocation *> Buffers) {
   Allocations Peak;
   int64_t PeakBytes = 0;
   for (const Allocation *Starting : Buffers) {
-    LiveRange Moment = {Starting->Live.Begin, Starting->Live.Begin};
+    LiveRange Moment = Starting->Live;
+    Moment.End = Moment.Begin;
+    Moment.Calls = Moment.Calls.take_front();
     Allocations Live;
     int64_t Bytes = 0;
     for (const Allocation *Each : Buffers) {

@@ -72,7 +72,8 @@ AffineExpr tile::getDirectCopySize(IndexBuilder &Builder,
   for (auto [Size, Unit] :
        llvm::zip(Target.Sizes, ::getGranuleShape(Builder, Target)))
     Granules = Builder.multiply(Granules, Size.ceilDiv(Unit));
-  return Granules * getUnitsPerGranule(Builder);
+  return Granules * (Target.NarrowBytes ? Target.NarrowBytes / DmaUnitBytes
+                                        : getUnitsPerGranule(Builder));
 }
 
 namespace {
@@ -274,6 +275,8 @@ void DirectCopy::plan(Piece Part) {
   for (const CopyPlan::Level &Dim : Plan->getLevels())
     Part.Levels.push_back(
         {Builder.getExpr(Dim.Count), {Dim.SourceStride, Dim.TargetStride}});
+  if (Refs[1]->NarrowBytes && Builder.getConstant(Length) != 1)
+    Part.Levels.push_back({Length, {1, 1}});
   // The engine takes the longest levels, from the back; loops take the rest.
   llvm::sort(Part.Levels, [&](const Level &A, const Level &B) {
     return Builder.getFacts(A.Count).Max < Builder.getFacts(B.Count).Max;
@@ -309,7 +312,10 @@ void DirectCopy::issue(const Piece &Part, AffineExpr Length) {
         tpu::BufferPointerOp::create(Builder, Refs[Side]->Root));
     Arguments.push_back(InUnits(Part.Start[Side]));
   }
-  Arguments.append({InUnits(Length), Semaphore});
+  Arguments.append({Refs[1]->NarrowBytes
+                        ? Builder.emit(Refs[1]->NarrowBytes / DmaUnitBytes)
+                        : InUnits(Length),
+                    Semaphore});
   createTileCall(Builder, Builder.getLoc(), Name, nullptr, Arguments);
 }
 

@@ -11,7 +11,9 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -37,11 +39,21 @@ static void callOnSemaphore(IndexBuilder &Builder, StringRef Name,
         {getSemaphorePointer(Builder, Semaphore), Builder.emit(Amount)});
 }
 
+/// The target of a copy, or of the size of one.
+static Reference getTarget(IndexBuilder &Builder, Operation *Op, Value MemRef) {
+  Reference Target = Reference::get(Builder, MemRef);
+  if (Op->hasAttr(tpu::attr::Narrow))
+    Target.NarrowBytes =
+        getNarrowRowBytes(getMachine(Op->getContext()),
+                          cast<MemRefType>(MemRef.getType()).getShape().back());
+  return Target;
+}
+
 static void lowerCopy(IndexBuilder &Builder, const SemaphoreUnits &Units,
                       Operation *Op, ArrayRef<Value> Semaphores, bool Padded) {
   CopyOperands Copy = *CopyOperands::get(Op);
   Reference Source = Reference::get(Builder, Copy.Source->get());
-  Reference Target = Reference::get(Builder, Copy.Target->get());
+  Reference Target = getTarget(Builder, Op, Copy.Target->get());
   if (llvm::any_of(Target.Sizes, [&](AffineExpr Size) {
         return Builder.getFacts(Size).Max <= 0;
       }))
@@ -75,7 +87,8 @@ static void lowerCopy(IndexBuilder &Builder, const SemaphoreUnits &Units,
                         getSemaphorePointer(Builder, Semaphores[0]));
       },
       [&] {
-        copyThroughVMEM(Builder, Source, Target);
+        copyThroughVMEM(Builder, Source,
+                        Reference::get(Builder, Copy.Target->get()));
         Signal(Builder.getExpr(0));
       });
 }
@@ -147,7 +160,7 @@ static bool lowerOperation(Operation *Op, const SemaphoreUnits &Units) {
         Size.replaceAllUsesWith(Builder.emit(
             Size.getPadded()
                 ? getDirectCopySize(Builder,
-                                    Reference::get(Builder, Size.getTarget()))
+                                    getTarget(Builder, Op, Size.getTarget()))
                 : getPaddedCopySize(Builder, Size.getTarget())));
       })
       .Case([&](tpu::SemaphoreWaitOp Done) {

@@ -63,6 +63,8 @@ struct Reference {
   llvm::SmallVector<mlir::AffineExpr> Sizes;
   /// The array's dimension for each of the memref's. The rest have size 1.
   llvm::SmallVector<unsigned> Dims;
+  /// If not 0, a direct copy to the box moves only so many bytes of each row.
+  int64_t NarrowBytes = 0;
 };
 
 /// The box from the first to the last element of \p Access, whose base is \p

@@ -40,10 +40,10 @@ class ApplyRules : public RewritePattern {
 public:
   explicit ApplyRules(MLIRContext *Context)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, Context) {
-    for (auto Add :
-         {addSimplificationRules, addElementwiseRules, addUnitRules,
-          addIntegerRules, addSpecialFunctionRules, addMovementRules,
-          addIndexingRules, addProductRules, addReductionRules, addSortRules})
+    for (auto Add : {addSimplificationRules, addElementwiseRules, addUnitRules,
+                     addIntegerRules, addSpecialFunctionRules, addMovementRules,
+                     addIndexingRules, addProductRules, addRaggedRules,
+                     addConvolutionRules, addReductionRules, addSortRules})
       Add(Rules);
   }
 

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "Slices.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Tuning.h"
@@ -41,42 +42,7 @@ template <typename OpT> static Tensors narrowIndices(TensorBuilder &B, OpT Op) {
     return {B(Op.getOperand()).updateAt(Starts, B(Op.getUpdate()))};
 }
 
-static DimVector getRange(int64_t Begin, int64_t End) {
-  return llvm::to_vector(llvm::seq(Begin, End));
-}
-
 namespace {
-
-/// Where one slice lies in the operand, and in the array of all the slices.
-struct SlicePosition {
-  Tensors InOperand, InSlices;
-};
-
-/// The slices that a gather reads or a scatter writes.
-struct Slices {
-  Tensor Indices;
-  Dims Operand;
-  /// The shape of them all: a gather's result, or a scatter's updates.
-  Dims All;
-  Dims WindowDims, Collapsed, OperandBatching, IndexBatching, IndexMap;
-  int64_t IndexVectorDim;
-
-  DimVector BatchDims = getOtherDims(All.size(), WindowDims);
-  DimVector Batch = pick(All, BatchDims);
-  /// The dimension of the operand for each of WindowDims.
-  DimVector Kept = getOtherDims(Operand.size(), Collapsed, OperandBatching);
-
-  /// The shape of one, in the operand and among them all.
-  DimVector getSizes() const;
-  DimVector getShapeInAll() const;
-  /// Where they start along each dimension of the operand, unclamped. Each
-  /// entry has the shape Batch, or is null for zero.
-  Tensors getStarts() const;
-  /// Whether the slices at \p Starts lie wholly in the operand.
-  Tensor areInside(ArrayRef<Tensor> Starts, Dims Shape) const;
-  Tensors forEach(ArrayRef<Tensor> Inits,
-                  function_ref<Tensors(SlicePosition, Tensors)> Body) const;
-};
 
 /// The same slices as whole rows of the transposed operand. A slice that takes
 /// part of a dimension becomes a row for each index of that part.
@@ -90,7 +56,7 @@ struct Rows {
   Tensor getCoordinates(ArrayRef<Tensor> Starts) const;
   /// Runs \p Body with the coordinates of each chunk and its first row. The
   /// last chunk overlaps the one before it; \p Once puts those rows outside.
-  Tensor forEachChunk(Tensor Coordinates, Tensor Table, Tensor Init, bool Once,
+  Tensor forEachChunk(Tensor Coordinates, int64_t Limit, Tensor Init, bool Once,
                       function_ref<Tensor(Tensor, Tensor, Tensor)> Body) const;
 
   const Slices &Whole;
@@ -106,60 +72,6 @@ struct Rows {
 };
 
 } // namespace
-
-DimVector Slices::getSizes() const {
-  DimVector Sizes(Operand.size(), 1);
-  for (auto [Dim, WindowDim] : llvm::zip(Kept, WindowDims))
-    Sizes[Dim] = All[WindowDim];
-  return Sizes;
-}
-
-DimVector Slices::getShapeInAll() const {
-  DimVector Shape(All);
-  for (int64_t Dim : BatchDims)
-    Shape[Dim] = 1;
-  return Shape;
-}
-
-Tensors Slices::getStarts() const {
-  Tensors Starts(Operand.size());
-  for (auto [Dim, IndexDim] : llvm::zip(OperandBatching, IndexBatching))
-    Starts[Dim] =
-        Indices.builder().iota(Batch, IndexDim - (IndexDim > IndexVectorDim));
-  for (auto [Component, Dim] : llvm::enumerate(IndexMap)) {
-    Tensor Part = IndexVectorDim < Indices.rank()
-                      ? Indices.sliceDim(IndexVectorDim, Component, 1)
-                      : Indices;
-    Starts[Dim] = convertIndices(Part.reshape(Batch));
-  }
-  return Starts;
-}
-
-Tensor Slices::areInside(ArrayRef<Tensor> Starts, Dims Shape) const {
-  TensorBuilder &B = Indices.builder();
-  Tensor Inside = B.splat(Shape, B.getInteger(1), 1);
-  for (int64_t Dim : IndexMap)
-    Inside =
-        Inside & (Starts[Dim].asUnsigned() <= Operand[Dim] - getSizes()[Dim]);
-  return Inside;
-}
-
-Tensors
-Slices::forEach(ArrayRef<Tensor> Inits,
-                function_ref<Tensors(SlicePosition, Tensors)> Body) const {
-  Tensors Starts = getStarts();
-  return Indices.builder().forEach(
-      llvm::product_of(Batch), Inits, [&](Tensor Trip, Tensors State) {
-        SlicePosition At{Starts, Tensors(All.size())};
-        Tensors InBatch = delinearize(Trip, Batch);
-        for (auto [Dim, Coordinate] : llvm::zip(BatchDims, InBatch))
-          At.InSlices[Dim] = Coordinate;
-        for (Tensor &Start : At.InOperand)
-          if (Start)
-            Start = Start.elementAt(InBatch);
-        return Body(At, State);
-      });
-}
 
 Rows::Rows(const Slices &Whole)
     : Whole(Whole), SlicesOrder(Whole.BatchDims), Listed(Whole.Batch) {
@@ -217,11 +129,10 @@ Tensor Rows::getCoordinates(ArrayRef<Tensor> Starts) const {
 }
 
 Tensor
-Rows::forEachChunk(Tensor Coordinates, Tensor Table, Tensor Init, bool Once,
+Rows::forEachChunk(Tensor Coordinates, int64_t Limit, Tensor Init, bool Once,
                    function_ref<Tensor(Tensor, Tensor, Tensor)> Body) const {
-  TensorBuilder &B = Table.builder();
-  int64_t Count = Shape[0];
-  int64_t Chunk = std::min(Count, getLookupRows(Table.type(), NumIndexed));
+  TensorBuilder &B = Init.builder();
+  int64_t Count = Shape[0], Chunk = std::min(Count, Limit);
   auto RunChunk = [&](Tensor Trip, Tensors State) -> Tensors {
     Tensor Start = minimum(Trip * Chunk, Count - Chunk);
     Tensor Part = Coordinates.sliceDimAt(1, Start, Chunk);
@@ -230,6 +141,31 @@ Rows::forEachChunk(Tensor Coordinates, Tensor Table, Tensor Init, bool Once,
     return {Body(State[0], Part, Start)};
   };
   return B.forEach(llvm::divideCeil(Count, Chunk), Init, RunChunk)[0];
+}
+
+/// Rows that a kernel fetches as its blocks. A narrow one comes with the others
+/// that share its words.
+static Tensor listRows(Tensor Table, Tensor Coordinates) {
+  TensorBuilder &B = Table.builder();
+  int64_t Indexed = Coordinates.shape()[0], Count = Coordinates.shape()[1];
+  DimVector Shape = chain(Count, Table.shape().drop_front(Indexed));
+  bool InWords = Shape.size() == 2 && Table.bits() < 32;
+  Type Element = InWords ? B.getInteger(32, /*Signed=*/false) : Table.element();
+  Tensor Found = B(CustomCallOp::create(
+                       B.Builder, B.Loc, RankedTensorType::get(Shape, Element),
+                       ValueRange{Table, Coordinates}, RowsCall,
+                       /*has_side_effect=*/false, Attribute(), ArrayAttr())
+                       .getResult(0));
+  if (!InWords)
+    return Found;
+  Tensor Row = Coordinates.sliceDim(0, Indexed - 1, 1).reshape(Count);
+  Row = minimum(maximum(Row, 0), Table.shape()[Indexed - 1] - 1);
+  for (unsigned Shift = 16; Shift >= Table.bits(); Shift /= 2)
+    Found =
+        select(eq((Row & Shift / Table.bits()).broadcast(Shape, int64_t(0)), 0),
+               Found, Found >> Shift);
+  return Found.convert(B.getInteger(Table.bits(), /*Signed=*/false))
+      .bitcast(Table.element());
 }
 
 static Tensor gatherRows(Tensor X, const Rows &Plan) {
@@ -246,7 +182,14 @@ static Tensor gatherRows(Tensor X, const Rows &Plan) {
   std::fill_n(Sizes.begin(), Plan.NumIndexed, 1);
   auto Numbers = B.Builder.getAttr<GatherDimsAttr>(
       getRange(1, Plan.Shape.size()), Leading, Dims(), Dims(), Leading, 0);
+  bool Lists = Plan.Shape[0] >= Tuning::MinListedRows &&
+               llvm::is_contained({8U, 16U, 32U}, X.bits()) &&
+               canListRows(Table.type(), Plan.NumIndexed);
+  int64_t Limit = Lists ? getMaxListed(X.type().getContext()) / 4
+                        : getLookupRows(Table.type(), Plan.NumIndexed);
   auto Gather = [&](Tensor Partial, Tensor Chunk, Tensor Start) {
+    if (Lists)
+      return Partial.updateDimAt(0, Start, listRows(Table, Chunk));
     auto Type = RankedTensorType::get(withSize(Plan.Shape, 0, Chunk.shape()[1]),
                                       X.element());
     Value Found = GatherOp::create(B.Builder, B.Loc, Type, Table, Chunk,
@@ -254,7 +197,7 @@ static Tensor gatherRows(Tensor X, const Rows &Plan) {
     return Partial.updateDimAt(0, Start, B(Found));
   };
   return Plan
-      .forEachChunk(Plan.getCoordinates(Starts), Table,
+      .forEachChunk(Plan.getCoordinates(Starts), Limit,
                     B.splat(Plan.Shape, X.element(), 0), /*Once=*/false, Gather)
       .reshape(applyPermutation(Whole.All, Plan.SlicesOrder))
       .transpose(invertPermutationVector(Plan.SlicesOrder));
@@ -275,6 +218,8 @@ static Tensors expandGather(TensorBuilder &B, GatherOp Op) {
   Rows Plan(Whole);
   if (Plan.isLookup(X))
     return {};
+  if (Tensor Picked = gatherByComparing(X, Whole))
+    return {Picked};
   if (Plan.isWorthwhile(X, /*NumTransposes=*/1))
     return {gatherRows(X, Plan)};
   return Whole.forEach(Result.like(0), [&](SlicePosition At, Tensors Partial) {
@@ -318,8 +263,9 @@ static Tensor scatterRows(ScatterOp Op, Tensor X, const Rows &Plan) {
   };
   Tensor Table = X.transpose(Plan.Order);
   return Plan
-      .forEachChunk(Plan.getCoordinates(Starts), Table, Table, /*Once=*/true,
-                    Scatter)
+      .forEachChunk(Plan.getCoordinates(Starts),
+                    getLookupRows(Table.type(), Plan.NumIndexed), Table,
+                    /*Once=*/true, Scatter)
       .transpose(invertPermutationVector(Plan.Order));
 }
 
@@ -340,6 +286,8 @@ static Tensors expandScatter(TensorBuilder &B, ScatterOp Op) {
     Rows Plan(Whole);
     if (Plan.isLookup(Inputs[0]))
       return {};
+    if (Tensor Updated = scatterByComparing(Op, Inputs[0], Whole))
+      return {Updated};
     if (Plan.isWorthwhile(Inputs[0], /*NumTransposes=*/2))
       return {scatterRows(Op, Inputs[0], Plan)};
   }

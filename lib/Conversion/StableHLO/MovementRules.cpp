@@ -230,7 +230,7 @@ static Tensors expandLargeUpdate(TensorBuilder &B, DynamicUpdateSliceOp Op) {
 void addMovementRules(RuleSet &Rules) {
   Rules.addAll(expandIota, sortBroadcast, interleave, deinterleave,
                expandReshape, expandReverse, cropPad, foldStridedSlice,
-               foldInteriorPad, expandWideGaps, expandConcatenate,
+               foldInteriorPad, expandWideGaps, joinHalves, expandConcatenate,
                expandLargeUpdate);
 }
 

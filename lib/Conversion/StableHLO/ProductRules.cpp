@@ -5,32 +5,26 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rules.h"
+#include "Products.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
 
-static DimVector chain(Dims A, Dims B, Dims C = {}) {
-  return llvm::to_vector(llvm::concat<const int64_t>(A, B, C));
-}
-
-static int64_t getVolume(Tensor X, Dims Selected) {
+int64_t getVolume(Tensor X, Dims Selected) {
   return llvm::product_of(pick(X.shape(), Selected));
 }
 
-/// The type in which products are summed for a result like \p Result.
-static Type getSumType(Tensor Result) {
+Type getSumType(Tensor Result) {
   TensorBuilder &B = Result.builder();
   if (Result.isFloat())
     return B.getF32();
   return Result.bits() == 64 ? Result.element() : B.getInteger(32);
 }
 
-static Precision getHighest(ArrayAttr Config) {
+Precision getHighest(ArrayAttr Config) {
   Precision Highest = Precision::DEFAULT;
   if (Config)
     for (auto Entry : Config.getAsRange<PrecisionAttr>())
@@ -38,15 +32,17 @@ static Precision getHighest(ArrayAttr Config) {
   return Highest;
 }
 
-static Tensor multiply(Tensor Lhs, Tensor Rhs, DotDimsAttr Numbers,
-                       Type Element, Precision Wanted,
-                       DotAlgorithmAttr Algorithm = {}) {
+ArrayAttr getConfig(MLIRContext *Context, Precision Wanted) {
+  if (Wanted == Precision::DEFAULT)
+    return nullptr;
+  Attribute Entry = PrecisionAttr::get(Context, Wanted);
+  return ArrayAttr::get(Context, {Entry, Entry});
+}
+
+Tensor multiply(Tensor Lhs, Tensor Rhs, DotDimsAttr Numbers, Type Element,
+                Precision Wanted, DotAlgorithmAttr Algorithm) {
   TensorBuilder &B = Lhs.builder();
-  ArrayAttr Config;
-  if (Wanted != Precision::DEFAULT) {
-    Attribute Entry = PrecisionAttr::get(Element.getContext(), Wanted);
-    Config = B.Builder.getArrayAttr({Entry, Entry});
-  }
+  ArrayAttr Config = getConfig(Element.getContext(), Wanted);
   auto Dot =
       DotGeneralOp::create(B.Builder, B.Loc, RankedTensorType::get({}, Element),
                            Lhs, Rhs, Numbers, Config, Algorithm);
@@ -134,8 +130,7 @@ static Tensor multiplyElements(const Factor &Lhs, const Factor &Rhs,
                                  AddOp::getOperationName());
 }
 
-/// What the matrix unit should take both operands as, or null if it cannot.
-static Type getMatrixType(Tensor Lhs, Tensor Rhs, Tensor Result) {
+Type getMatrixType(Tensor Lhs, Tensor Rhs, Tensor Result) {
   TensorBuilder &B = Lhs.builder();
   auto IsByte = [](Tensor X) {
     return !X.isFloat() && X.bits() + !X.isSigned() <= 8;
@@ -158,12 +153,46 @@ Precision getPrecision(DotGeneralOp Op) {
     return Algorithm.getNumPrimitiveOperations() > 1 ? Precision::HIGH
                                                      : Precision::DEFAULT;
   }
+  return getPrecision(Op.getLhs(), Op.getRhs(), Op.getPrecisionConfigAttr());
+}
+
+Precision getPrecision(Value Lhs, Value Rhs, ArrayAttr Config) {
   // Only f32 has leave to be rounded to bf16.
-  for (Type Operand : Op->getOperandTypes())
+  for (Type Operand : {Lhs.getType(), Rhs.getType()})
     if (Type Element = cast<ShapedType>(Operand).getElementType();
         Element.isF16() || Element.isInteger())
       return Precision::HIGHEST;
-  return getHighest(Op.getPrecisionConfigAttr());
+  return getHighest(Config);
+}
+
+/// `einsum` often multiplies the other way round, and transposes the result.
+static Tensors swapOperands(TensorBuilder &B, DotGeneralOp Op) {
+  Operation *Last = Op;
+  DimVector Order = getRange(0, getRank(Op));
+  while (Last->hasOneUse() &&
+         isa<ConvertOp, TransposeOp>(*Last->user_begin())) {
+    Last = *Last->user_begin();
+    if (auto Transpose = dyn_cast<TransposeOp>(Last))
+      Order = pick(Order, Transpose.getPermutation());
+  }
+  DotDimsAttr N = Op.getDotDimensionNumbers();
+  int64_t Rank = getRank(Op), Batch = N.getLhsBatchingDimensions().size();
+  int64_t Left = getRank(Op.getLhs()) - N.getLhsContractingDimensions().size();
+  DotAlgorithmAttr Algorithm = Op.getAlgorithmAttr();
+  if (Left == Batch || Left == Rank || Order.back() != Left - 1 ||
+      getShape(Op)[Left - 1] == 1 ||
+      (Algorithm &&
+       Algorithm.getLhsPrecisionType() != Algorithm.getRhsPrecisionType()))
+    return {};
+  auto Numbers = DotDimsAttr::get(Op.getContext(), N.getRhsBatchingDimensions(),
+                                  N.getLhsBatchingDimensions(),
+                                  N.getRhsContractingDimensions(),
+                                  N.getLhsContractingDimensions());
+  Tensor Product = multiply(B(Op.getRhs()), B(Op.getLhs()), Numbers,
+                            Op.getType().getElementType(),
+                            getHighest(Op.getPrecisionConfigAttr()), Algorithm);
+  return {Product.transpose(invertPermutationVector(
+      chain(getRange(0, Batch), getRange(Left, Rank), getRange(Batch, Left))))};
 }
 
 static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
@@ -202,160 +231,8 @@ static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
               .reshape(Result.shape())};
 }
 
-/// Adds a dimension that does not slide to each end.
-static Window surround(Window Spatial) {
-  Spatial.insert(Spatial.begin(), WindowDim());
-  Spatial.emplace_back();
-  return Spatial;
-}
-
-/// The gradient of a kernel has a large window and few places, so this makes
-/// one product for each place. Both operands have the order inputs, space, and
-/// then batch or outputs.
-static Tensor convolveByPlace(ConvolutionOp Op, Tensor Input, Tensor Kernel,
-                              Dims Shape) {
-  TensorBuilder &B = Input.builder();
-  Window Sliding = surround(Op.getWindow());
-  Tensor Padded = padForWindow(Input, B.splat({}, Input.element(), 0), Sliding);
-  int64_t Last = Input.rank() - 1;
-  for (int64_t Dim : llvm::seq<int64_t>(1, Last)) {
-    Sliding[Dim].Size = Shape[Dim];
-    std::swap(Sliding[Dim].Stride, Sliding[Dim].Dilation);
-  }
-  DimVector Inner = llvm::to_vector(llvm::seq(Last));
-  auto Numbers = DotDimsAttr::get(Op.getContext(), {}, {}, Inner, Inner);
-  // The places come first while they are filled in.
-  DimVector Order = chain(Dims(Inner).drop_front(), {0, Last});
-  DimVector ByPlace = pick(Shape, Order);
-  DimVector One = chain(DimVector(Last - 1, 1), Dims(ByPlace).take_back(2));
-  Type Sum = getSumType(B(Op.getResult()));
-  auto AddPlace = [&](const WindowElement &Place, Tensors Partial) -> Tensors {
-    Tensor Product = multiply(Place.take(Padded), Kernel, Numbers, Sum,
-                              getHighest(Op.getPrecisionConfigAttr()));
-    Tensors At(ArrayRef(Place.Coordinates).drop_front());
-    At.emplace_back();
-    return {Partial[0].updateAt(At, Product.reshape(One))};
-  };
-  return forEachInWindow(Sliding,
-                         withSize(Kernel.shape(), Last, Input.shape().back()),
-                         B.splat(ByPlace, Sum, 0), AddPlace)[0]
-      .transpose(invertPermutationVector(Order));
-}
-
-/// A sum of products, one for each element of the window. The input has the
-/// order batch, space, features; the kernel space, inputs, outputs.
-static Tensor convolve(ConvolutionOp Op, Tensor Input, Tensor Kernel,
-                       Dims Shape) {
-  TensorBuilder &B = Input.builder();
-  Window Sliding = surround(Op.getWindow());
-  Tensor Padded = padForWindow(Input, B.splat({}, Input.element(), 0), Sliding);
-  DimVector Places(Shape);
-  Places.front() = Input.shape().front();
-  Places.back() = Input.shape().back();
-
-  bool ByBatch = Op.getBatchGroupCount() > 1;
-  int64_t Groups = Op.getBatchGroupCount() * Op.getFeatureGroupCount();
-  int64_t Rows = llvm::product_of(Shape.drop_back());
-  int64_t Inputs = Kernel.shape().end()[-2], Outputs = Shape.back() / Groups;
-  Type Sum = getSumType(B(Op.getResult()));
-  auto Multiply = [&](Tensor Patch, Tensor Weights) {
-    Precision Wanted = getHighest(Op.getPrecisionConfigAttr());
-    if (Inputs == 1 && Outputs == 1 && !ByBatch)
-      return Patch.convert(Sum) *
-             Weights.convert(Sum).reshape(Groups).broadcast(Shape,
-                                                            Shape.size() - 1);
-    if (Groups == 1)
-      return multiply(
-          Patch, Weights.reshape({Inputs, Outputs}),
-          DotDimsAttr::get(Op.getContext(), {}, {}, Patch.rank() - 1, {0}), Sum,
-          Wanted);
-    Patch = ByBatch ? Patch.reshape({Groups, Rows, Inputs})
-                    : Patch.reshape({Rows, Groups, Inputs});
-    return multiply(Patch, Weights.reshape({Inputs, Groups, Outputs}),
-                    DotDimsAttr::get(Op.getContext(), !ByBatch, 1, 2, {0}), Sum,
-                    Wanted)
-        .transpose({1, 0, 2})
-        .reshape(Shape);
-  };
-  return forEachInWindow(
-      Sliding, Places, B.splat(Shape, Sum, 0),
-      [&](const WindowElement &Element, Tensors Total) {
-        Tensors At(ArrayRef(Element.Coordinates).drop_front());
-        At.emplace_back();
-        DimVector Sizes(Kernel.rank() - 2, 1);
-        Tensor Weights =
-            Kernel.sliceAt(At, chain(Sizes, Kernel.shape().take_back(2)));
-        return Tensors{Total[0] + Multiply(Element.take(Padded), Weights)};
-      })[0];
-}
-
-static Tensors expandConvolution(TensorBuilder &B, ConvolutionOp Op) {
-  ConvDimsAttr N = Op.getDimensionNumbers();
-  Tensor Input = B(Op.getLhs()).transpose(N.getInput());
-  Tensor Kernel = B(Op.getRhs()).transpose(N.getKernel());
-  for (auto [Dim, Reversed] :
-       llvm::enumerate(Op.getWindowReversal().value_or(ArrayRef<bool>())))
-    if (Reversed)
-      Kernel = Kernel.flip(Dim + 1);
-  DimVector Shape = pick(getShape(Op), N.getOutput());
-  int64_t Last = Input.rank() - 1;
-  DimVector Spatial = llvm::to_vector(llvm::seq<int64_t>(1, Last));
-  bool ByPlace =
-      Op.getBatchGroupCount() * Op.getFeatureGroupCount() == 1 &&
-      getVolume(Kernel, Spatial) > llvm::product_of(pick(Shape, Spatial));
-  Tensor Sum =
-      ByPlace ? convolveByPlace(Op, Input.transpose(chain(Last, Spatial, {0})),
-                                Kernel, Shape)
-              : convolve(Op, Input, Kernel.transpose(chain(Spatial, {0, Last})),
-                         Shape);
-  return {Sum.convert(Op.getType().getElementType())
-              .transpose(invertPermutationVector(N.getOutput()))};
-}
-
-/// One product for each group, with the rows of the others masked.
-static Tensors expandRaggedDot(TensorBuilder &B, chlo::RaggedDotOp Op) {
-  chlo::RaggedDotDimsAttr N = Op.getRaggedDotDimensionNumbers();
-  Tensor Lhs = B(Op.getLhs()), Rhs = B(Op.getRhs()), Result = B(Op.getResult());
-  Tensor Sizes = convertIndices(B(Op.getGroupSizes()));
-  Dims Groups = N.getRhsGroupDimensions();
-  int64_t Ragged = N.getLhsRaggedDimensions()[0];
-  auto Numbers =
-      DotDimsAttr::get(Op.getContext(), {}, {}, N.getLhsContractingDimensions(),
-                       N.getRhsContractingDimensions());
-  auto AddGroup = [&](Tensor Group, Tensors State) -> Tensors {
-    Tensor Start = State[1], End = Start + Sizes.elementAt(Group);
-    auto IsInGroup = [&](Tensor X, int64_t Dim) {
-      Tensor Position = B.iota(X.shape(), Dim);
-      return (Position >= Start) & (Position < End);
-    };
-    auto Multiply = [&](Tensor Left, Tensor Right) {
-      return multiply(Left, Right, Numbers, Result.element(),
-                      getHighest(Op.getPrecisionConfigAttr()));
-    };
-    if (Groups.empty()) {
-      // Other rows may hold anything, and 0 times NaN is NaN.
-      Dims Inner = N.getLhsContractingDimensions();
-      int64_t Paired =
-          N.getRhsContractingDimensions()[llvm::find(Inner, Ragged) -
-                                          Inner.begin()];
-      Tensor Left = select(IsInGroup(Lhs, Ragged), Lhs, 0);
-      Tensor Product = Multiply(Left, select(IsInGroup(Rhs, Paired), Rhs, 0));
-      return {State[0].updateDimAt(
-                  0, Group, Product.reshape(withSize(Result.shape(), 0, 1))),
-              End};
-    }
-    Tensor Product = Multiply(Lhs, Rhs.sliceDimAt(Groups[0], Group, 1));
-    DimVector Free = getOtherDims(Lhs.rank(), N.getLhsContractingDimensions());
-    return {select(IsInGroup(Result, llvm::find(Free, Ragged) - Free.begin()),
-                   Product.reshape(Result.shape()), State[0]),
-            End};
-  };
-  return {
-      B.forEach(Sizes.shape()[0], {Result.like(0), B.index(0)}, AddGroup)[0]};
-}
-
 void addProductRules(RuleSet &Rules) {
-  Rules.addAll(generalizeDot, expandDot, expandConvolution, expandRaggedDot);
+  Rules.addAll(generalizeDot, swapOperands, expandDot);
 }
 
 } // namespace tile::stablehlo

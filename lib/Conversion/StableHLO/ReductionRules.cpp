@@ -12,13 +12,7 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-static Tensors mapEach(ArrayRef<Tensor> List,
-                       function_ref<Tensor(Tensor)> Map) {
-  return llvm::map_to_vector(List, Map);
-}
-
-/// Converts \p List to the element types that \p Op gives.
-static Tensors promote(TensorBuilder &B, Operation *Op, ValueRange List) {
+Tensors promote(TensorBuilder &B, Operation *Op, ValueRange List) {
   Tensors Promoted = B(List);
   for (auto [X, Result] : llvm::zip(Promoted, B(Op->getResults())))
     X = X.convert(Result.element());
@@ -194,35 +188,21 @@ static Tensors expandReduce(TensorBuilder &B, ReduceOp Op) {
       X);
 }
 
-/// A cumulative reduction doubles its reach at each step.
-static Tensors expandScan(TensorBuilder &B, ReduceWindowOp Op) {
-  Window Sliding = Op.getWindow();
-  auto Slides = [](const WindowDim &W) { return W != WindowDim(); };
-  if (llvm::count_if(Sliding, Slides) != 1)
+/// The result is the smaller one to transpose.
+static Tensors reduceBeforeTransposing(TensorBuilder &B, ReduceOp Op) {
+  auto Transpose = Op.getOperand(0).getDefiningOp<TransposeOp>();
+  if (!Transpose)
     return {};
-  int64_t Dim = llvm::find_if(Sliding, Slides) - Sliding.begin();
-  int64_t Length = getShape(Op.getInputs()[0])[Dim];
-  bool Forward = Sliding[Dim] == WindowDim{.Size = Length, .Low = Length - 1};
-  if (!Forward && Sliding[Dim] != WindowDim{.Size = Length, .High = Length - 1})
-    return {};
-  // How often the initial value counts is open, but follow XLA where it shows.
-  Type Element = B(Op.getResult(0)).element();
-  if (StringRef Combiner = getUsualCombiner(Op.getBody(), Element);
-      !Combiner.empty() &&
-      getSplat(Op.getInitValues()[0]) != getIdentity(Combiner, Element))
-    return {};
-
-  Tensors X = promote(B, Op, Op.getInputs());
-  Tensors Inits = promote(B, Op, Op.getInitValues());
-  for (int64_t Reach = 1; Reach < Length; Reach *= 2) {
-    int64_t Shift = Forward ? Reach : -Reach;
-    Tensors Shifted;
-    for (auto [Y, Init] : llvm::zip(X, Inits))
-      Shifted.push_back(Y.padDim(Dim, Init, Shift, -Shift));
-    X = Forward ? B.combine(Op.getBody(), Shifted, X)
-                : B.combine(Op.getBody(), X, Shifted);
-  }
-  return X;
+  Dims Order = Transpose.getPermutation();
+  DimVector Reduced = pick(Order, Op.getDimensions());
+  llvm::sort(Reduced);
+  DimVector Kept = getOtherDims(Order.size(), Reduced), Back;
+  for (int64_t Dim :
+       pick(Order, getOtherDims(Order.size(), Op.getDimensions())))
+    Back.push_back(llvm::find(Kept, Dim) - Kept.begin());
+  Tensor X = B(Transpose.getOperand());
+  return {B.reduce(X, Reduced, getUsualCombiner(Op.getBody(), X.element()))
+              .transpose(Back)};
 }
 
 static Tensors expandReduceWindow(TensorBuilder &B, ReduceWindowOp Op) {
@@ -292,8 +272,8 @@ static Tensors expandSelectAndScatter(TensorBuilder &B, SelectAndScatterOp Op) {
 }
 
 void addReductionRules(RuleSet &Rules) {
-  Rules.addAll(widenCombiner, expandReduce, expandScan, expandReduceWindow,
-               expandSelectAndScatter);
+  Rules.addAll(widenCombiner, expandReduce, reduceBeforeTransposing,
+               expandLongWindow, expandReduceWindow, expandSelectAndScatter);
 }
 
 } // namespace tile::stablehlo

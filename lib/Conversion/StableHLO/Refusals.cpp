@@ -100,9 +100,23 @@ static LogicalResult checkCustomCall(CustomCallOp Call) {
 
 static LogicalResult checkRaggedDot(chlo::RaggedDotOp Op) {
   chlo::RaggedDotDimsAttr Dims = Op.getRaggedDotDimensionNumbers();
-  if (getRank(Op.getGroupSizes()) != 1 ||
-      !Dims.getLhsBatchingDimensions().empty())
-    return Op.emitError("a batched 'chlo.ragged_dot' is not supported");
+  int64_t Ragged = Dims.getLhsRaggedDimensions()[0];
+  ArrayRef<int64_t> Batch = Dims.getLhsBatchingDimensions();
+  ArrayRef<int64_t> Inner = Dims.getLhsContractingDimensions();
+  SmallVector<int64_t> Before;
+  SmallVector<int64_t> Kind =
+      Dims.getRhsGroupDimensions().empty()
+          ? SmallVector<int64_t>(Inner)
+          : getOtherDims(getRank(Op.getLhs()), Batch, Inner);
+  for (int64_t Dim : llvm::concat<const int64_t>(Batch, Kind)) {
+    if (Dim == Ragged)
+      break;
+    Before.push_back(getShape(Op.getLhs())[Dim]);
+  }
+  ArrayRef<int64_t> Lists = getShape(Op.getGroupSizes()).drop_back();
+  if (!Lists.empty() && Lists != ArrayRef(Before))
+    return Op.emitOpError("needs one list of sizes, or one for each index of "
+                          "the dimensions before the ragged one");
   return success();
 }
 

@@ -45,6 +45,8 @@ void addSpecialFunctionRules(RuleSet &Rules);
 void addMovementRules(RuleSet &Rules);
 void addIndexingRules(RuleSet &Rules);
 void addProductRules(RuleSet &Rules);
+void addRaggedRules(RuleSet &Rules);
+void addConvolutionRules(RuleSet &Rules);
 void addReductionRules(RuleSet &Rules);
 void addSortRules(RuleSet &Rules);
 
@@ -53,6 +55,15 @@ Tensor getTotalOrderKey(Tensor X);
 
 /// The name of the operation that \p Body is, if kernels reduce with it.
 llvm::StringRef getUsualCombiner(mlir::Region &Body, mlir::Type Element);
+
+/// Converts \p List to the element types that \p Op gives.
+Tensors promote(TensorBuilder &B, mlir::Operation *Op, mlir::ValueRange List);
+
+/// The rule for a concatenation of alike work on the two halves of the lanes.
+Tensors joinHalves(TensorBuilder &B, ConcatenateOp Op);
+
+/// The rule for cumulative and other long windows.
+Tensors expandLongWindow(TensorBuilder &B, ReduceWindowOp Op);
 
 /// The precision at which \p Op multiplies f32 operands.
 Precision getPrecision(DotGeneralOp Op);

@@ -7,7 +7,9 @@
 
 #include "Refusals.h"
 #include "Rules.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -40,7 +42,8 @@ static Tensors removeEmpty(TensorBuilder &B, Operation *Op) {
   };
   if (isa<ReduceOp, PadOp, SelectAndScatterOp>(Op))
     return Fill(ArrayRef(X).take_back(Count));
-  if (isa<DotGeneralOp, DotOp, ConvolutionOp, GatherOp>(Op) &&
+  if (isa<DotGeneralOp, DotOp, chlo::RaggedDotOp, ConvolutionOp, GatherOp>(
+          Op) &&
       (!isa<GatherOp>(Op) || isEmpty(X[0])))
     return getZeros(B, Op);
   if (isa<DynamicUpdateSliceOp, ScatterOp>(Op) &&
@@ -249,6 +252,32 @@ static Tensors mergeTransposes(TensorBuilder &B, TransposeOp Op) {
               .transpose(pick(Inner.getPermutation(), Op.getPermutation()))};
 }
 
+/// A broadcast or an iota can give its dimensions in any order.
+static Tensors absorbTranspose(TensorBuilder &B, TransposeOp Op) {
+  DimVector Places = invertPermutationVector(Op.getPermutation());
+  if (auto Iota = Op.getOperand().getDefiningOp<IotaOp>();
+      Iota && B(Iota.getResult()).element().isSignlessInteger(32))
+    return {B.iota(getShape(Op), Places[Iota.getIotaDimension()])};
+  auto Inner = Op.getOperand().getDefiningOp<BroadcastOp>();
+  if (!Inner || getRank(Inner.getOperand()) == getRank(Op))
+    return {};
+  return {B(Inner.getOperand())
+              .broadcast(getShape(Op),
+                         pick(Places, Inner.getBroadcastDimensions()))};
+}
+
+/// Narrower elements take fewer registers to move.
+static Tensors narrowBeforeTransposing(TensorBuilder &B, ConvertOp Op) {
+  auto Transpose = Op.getOperand().getDefiningOp<TransposeOp>();
+  Tensor Result = B(Op.getResult());
+  if (!Transpose || !Transpose->hasOneUse() || Result.bits() != 16 ||
+      B(Op.getOperand()).bits() != 32)
+    return {};
+  return {B(Transpose.getOperand())
+              .convert(Result.element())
+              .transpose(Transpose.getPermutation())};
+}
+
 static Tensors mergeBroadcasts(TensorBuilder &B, BroadcastOp Op) {
   auto Inner = Op.getOperand().getDefiningOp<BroadcastOp>();
   if (!Inner)
@@ -309,8 +338,8 @@ void addSimplificationRules(RuleSet &Rules) {
   Rules.addAll(removeKnownZero, fillWithPoison, removeEmpty, removeIdentity,
                moveSplat, convertSplat, foldIntegers, foldBitcast, foldSelect,
                foldAnd, makeSliceStatic, sliceConcatenation, mergeSlices,
-               mergeTransposes, mergeBroadcasts, mergeReshapes, hoistInvariants,
-               turnIfIntoCase);
+               mergeTransposes, absorbTranspose, narrowBeforeTransposing,
+               mergeBroadcasts, mergeReshapes, hoistInvariants, turnIfIntoCase);
 }
 
 } // namespace tile::stablehlo

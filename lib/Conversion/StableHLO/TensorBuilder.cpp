@@ -20,6 +20,24 @@ DimVector withSize(Dims Shape, int64_t Dim, int64_t Size) {
   return Result;
 }
 
+DimVector getRange(int64_t Begin, int64_t End) {
+  return llvm::to_vector(llvm::seq(Begin, End));
+}
+
+DimVector chain(Dims A, Dims B, Dims C) {
+  return llvm::to_vector(llvm::concat<const int64_t>(A, B, C));
+}
+
+Tensors mapEach(ArrayRef<Tensor> List, function_ref<Tensor(Tensor)> Map) {
+  return llvm::map_to_vector(List, Map);
+}
+
+DimVector moveDim(int64_t Rank, int64_t From, int64_t To) {
+  DimVector Order = getOtherDims(Rank, From);
+  Order.insert(Order.begin() + To, From);
+  return Order;
+}
+
 DimVector pick(Dims List, Dims Positions) {
   return llvm::map_to_vector(Positions, [&](int64_t At) { return List[At]; });
 }
@@ -155,29 +173,43 @@ Tensors TensorBuilder::forEach(int64_t Count, ArrayRef<Tensor> Inits,
   Tensors Carried(Inits);
   if (Count < 2)
     return Count ? Body(index(0), Carried) : Carried;
+  Carried.push_back(index(0));
+  Carried = repeat(
+      Carried, [&](Tensors State) { return State.back() < Count; },
+      [&](Tensors State) {
+        Tensor Index = State.pop_back_val();
+        State = Body(Index, State);
+        State.push_back(Index + 1);
+        return State;
+      });
+  Carried.pop_back();
+  return Carried;
+}
+
+Tensors TensorBuilder::repeat(ArrayRef<Tensor> Inits,
+                              function_ref<Tensor(Tensors)> Continues,
+                              function_ref<Tensors(Tensors)> Body) {
   // A last dimension of size 1 would take 128 times the memory.
-  auto Pack = [&](Tensors State, Tensor Index) {
-    for (Tensor &X : State)
+  auto Pack = [&](ArrayRef<Tensor> State) {
+    return getValues(mapEach(State, [](Tensor X) {
       while (X.rank() > 1 && X.shape().back() == 1)
         X = X.reshape(X.shape().drop_back());
-    State.push_back(Index);
-    return getValues(State);
+      return X;
+    }));
   };
   auto Unpack = [&](Tensors State) {
-    State.pop_back();
     for (auto [X, Init] : llvm::zip(State, Inits))
       X = X.reshape(Init.shape());
     return State;
   };
-  SmallVector<Value> Operands = Pack(Carried, index(0));
+  SmallVector<Value> Operands = Pack(Inits);
   auto Loop =
       WhileOp::create(Builder, Loc, ValueRange(Operands).getTypes(), Operands);
-  Tensor Index = beginBlock(*this, Loop.getCond(), Operands).back();
-  ReturnOp::create(Builder, Loc, Value(Index < Count));
-  Carried = beginBlock(*this, Loop.getBody(), Operands);
-  Index = Carried.back();
-  Carried = Body(Index, Unpack(Carried));
-  ReturnOp::create(Builder, Loc, Pack(Carried, Index + 1));
+  Value Condition =
+      Continues(Unpack(beginBlock(*this, Loop.getCond(), Operands)));
+  ReturnOp::create(Builder, Loc, Condition);
+  Tensors Next = Body(Unpack(beginBlock(*this, Loop.getBody(), Operands)));
+  ReturnOp::create(Builder, Loc, Pack(Next));
   Builder.setInsertionPointAfter(Loop);
   return Unpack((*this)(Loop.getResults()));
 }

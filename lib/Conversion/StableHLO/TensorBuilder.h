@@ -126,6 +126,11 @@ public:
   Tensors forEach(int64_t Count, llvm::ArrayRef<Tensor> Inits,
                   llvm::function_ref<Tensors(Tensor, Tensors)> Body);
 
+  /// Runs \p Body for as long as \p Continues holds of the tensors.
+  Tensors repeat(llvm::ArrayRef<Tensor> Inits,
+                 llvm::function_ref<Tensor(Tensors)> Continues,
+                 llvm::function_ref<Tensors(Tensors)> Body);
+
   mlir::OpBuilder &Builder;
   mlir::Location Loc;
 };
@@ -170,6 +175,18 @@ Tensors delinearize(Tensor Index, Dims Shape);
 
 /// \p Shape with \p Size along \p Dim.
 DimVector withSize(Dims Shape, int64_t Dim, int64_t Size);
+
+/// The numbers from \p Begin up to \p End.
+DimVector getRange(int64_t Begin, int64_t End);
+
+/// The lists one after the other.
+DimVector chain(Dims A, Dims B, Dims C = {});
+
+/// The order of \p Rank dimensions in which \p From has moved to \p To.
+DimVector moveDim(int64_t Rank, int64_t From, int64_t To);
+
+Tensors mapEach(llvm::ArrayRef<Tensor> List,
+                llvm::function_ref<Tensor(Tensor)> Map);
 
 /// The entries of \p List at \p Positions.
 DimVector pick(Dims List, Dims Positions);

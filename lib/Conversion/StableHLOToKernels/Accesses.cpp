@@ -7,6 +7,7 @@
 
 #include "Accesses.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/Ops.h"
@@ -81,6 +82,28 @@ Value emitSubview(KernelBuilder &B, Value Buffer, ValueRange Offsets,
   return tpu::MemRefSliceOp::create(
       B, cast<MemRefType>(Buffer.getType()).clone(Shape), Buffer, Offsets,
       ValueRange());
+}
+
+Value emitMatrices(KernelBuilder &B, Value Buffer, ValueRange Offsets,
+                   ArrayRef<int64_t> Shape) {
+  TiledLayout Layout = getLayout(Buffer);
+  Value Row = emitSplat(B, B.getI32Type(), 0);
+  for (auto [Offset, Tiles] :
+       llvm::zip(Offsets.drop_back(2), Layout.getTileStrides()))
+    Row = B.createOrFold<arith::AddIOp>(
+        B.createOrFold<arith::MulIOp>(
+            Offset,
+            emitSplat(B, B.getI32Type(), Tiles * Layout.getTileSublanes())),
+        Row);
+  return tpu::ViewOp::create(B, cast<MemRefType>(Buffer.getType()).clone(Shape),
+                             Buffer, Row, Layout.getTileRows());
+}
+
+Value emitCopyToSMEM(KernelBuilder &B, Value Buffer) {
+  Value Copy = createBuffer(B, B.getLoc(), getShape(Buffer), B.getI32Type(),
+                            tpu::MemorySpace::SMEM);
+  memref::CopyOp::create(B, Buffer, Copy);
+  return Copy;
 }
 
 Value createSemaphore(KernelBuilder &B) {

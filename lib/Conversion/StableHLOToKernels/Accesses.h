@@ -43,6 +43,14 @@ mlir::Value emitSubview(KernelBuilder &B, mlir::Value Buffer,
                         mlir::ValueRange Offsets,
                         llvm::ArrayRef<int64_t> Shape);
 
+/// The same for a part that lies in one stretch of whole matrices.
+mlir::Value emitMatrices(KernelBuilder &B, mlir::Value Buffer,
+                         mlir::ValueRange Offsets,
+                         llvm::ArrayRef<int64_t> Shape);
+
+/// A new buffer in SMEM with the i32 contents of \p Buffer.
+mlir::Value emitCopyToSMEM(KernelBuilder &B, mlir::Value Buffer);
+
 mlir::Value createSemaphore(KernelBuilder &B);
 
 bool isInVMEM(mlir::Value Home);

@@ -3,15 +3,20 @@ add_tile_library(TileStableHLOToKernels
   Arithmetic.cpp
   CostModel.cpp
   Fusion.cpp
+  FusionMerging.cpp
   GridKernel.cpp
   InPlace.cpp
   KernelBody.cpp
+  Launches.cpp
   Ledgers.cpp
   Lookups.cpp
   Pieces.cpp
+  Signature.cpp
   StableHLOToKernels.cpp
+  Stacking.cpp
   TensorPlaces.cpp
   Tiling.cpp
+  Visits.cpp
 
   USES_MLIR
   DEPENDS TileFeaturesIncGen TileStableHLOToKernelsIncGen

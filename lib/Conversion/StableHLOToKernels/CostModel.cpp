@@ -8,10 +8,13 @@
 #include "CostModel.h"
 #include "Pieces.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 
@@ -27,12 +30,11 @@ static unsigned getBits(Type Tensor) {
   return tpu::getStorageBits(getElementTypeOrSelf(Tensor));
 }
 
-/// The registers that hold an array, with \p Packing elements in a word.
-static int64_t countRegisters(ArrayRef<int64_t> Shape, int64_t Packing = 1) {
+int64_t countRegisters(ArrayRef<int64_t> Shape) {
   if (Shape.size() < 2)
-    return llvm::divideCeil(llvm::product_of(Shape), NumWords * Packing);
+    return llvm::divideCeil(llvm::product_of(Shape), NumWords);
   return llvm::product_of(Shape.drop_back(2)) *
-         llvm::divideCeil(Shape.end()[-2], NumSublanes * Packing) *
+         llvm::divideCeil(Shape.end()[-2], NumSublanes) *
          llvm::divideCeil(Shape.back(), NumLanes);
 }
 
@@ -47,17 +49,20 @@ int64_t getBytes(Value Tensor) {
   return getBytes(Tensor.getType(), getShape(Tensor));
 }
 
-int64_t getSmallBytes(MLIRContext *Context) {
-  return getVMEMBytes(Context) / Tuning::SmallShare;
-}
-
 bool isSmall(Value Tensor) {
-  return !isEmpty(Tensor) &&
-         getBytes(Tensor) <= getSmallBytes(Tensor.getContext());
+  return !isEmpty(Tensor) && getBytes(Tensor) <= Tuning::SmallBytes;
 }
 
-int64_t getResidentBudget(MLIRContext *Context) {
-  return getVMEMBytes(Context) / Tuning::ResidentShare;
+int64_t getKernelBytes(MLIRContext *Context) {
+  return getVMEMBytes(Context) / 8 * Tuning::KernelEighths;
+}
+
+int64_t getResidentBytes(MLIRContext *Context) {
+  return getVMEMBytes(Context) / 8 * Tuning::ResidentEighths;
+}
+
+int64_t getTableBytes(MLIRContext *Context) {
+  return getVMEMBytes(Context) / Tuning::TableShare;
 }
 
 int64_t getAlignment(Value Tensor, size_t Dim) {
@@ -86,49 +91,65 @@ static auto getPorts(const Tiling &Plan) {
 
 /// The steps in which a piece is new, since a loop that moves it has advanced.
 static double countChanges(const Tiling &Plan, const Piece &Spans) {
-  int Innermost = Span::NoLoop;
-  for (const Span &S : Spans)
+  int Innermost = Span::NoLoop, Visits = Plan.getRootRank();
+  bool FollowsOuter = false;
+  for (const Span &S : Spans) {
     Innermost = std::max(Innermost, S.Loop);
-  double Count = 1;
-  for (const Loop &L : ArrayRef(Plan.Loops).take_front(Innermost + 1))
-    Count *= L.getTrips();
-  return Count;
+    FollowsOuter |= S.Loop == Visits - 1;
+  }
+  // Visits take rows and groups both in order.
+  if (Innermost == Visits && !FollowsOuter && Plan.isRagged())
+    return double(Plan.countSteps(Visits - 1)) * Plan.Loops[Visits].getTrips();
+  return Plan.countSteps(Innermost + 1);
 }
 
-static bool fitsInVMEM(const Tiling &Plan, int64_t Limit) {
-  // This comes first, so that no product of sizes overflows below.
-  for (const Node &N : Plan.Nodes)
-    if (llvm::product_of(getSizes(N.Spans), 1.0) > INT32_MAX)
-      return false;
+/// A piece that may stick out of its tensor needs a block of its own.
+static void findPortsInPlace(Tiling &Plan, const Surroundings &Around) {
+  for (Port &P : llvm::concat<Port>(Plan.Inputs, Plan.Outputs))
+    P.IsInPlace = P.Spans.empty() || Around.IsInVMEM(P.Tensor);
+  for (const Node &N : Plan.Nodes) {
+    if (!N.Port)
+      continue;
+    for (auto [S, Extent] : llvm::zip(N.Spans, getShape(N.Tensor)))
+      if (auto [First, Last] = Plan.getStarts(S);
+          First < 0 || Last + S.Size > Extent)
+        (N.Op ? Plan.Outputs : Plan.Inputs)[*N.Port].IsInPlace = false;
+  }
+}
+
+static int64_t countBytes(const Tiling &Plan) {
   int64_t Bytes = 0;
   for (const Port &P : getPorts(Plan))
-    Bytes += getBytes(P.Tensor.getType(), getSizes(P.Spans)) *
-             (countChanges(Plan, P.Spans) > 1 ? 2 : 1);
+    if (!P.IsInPlace)
+      Bytes += getBytes(P.Tensor.getType(), getSizes(P.Spans)) *
+               (countChanges(Plan, P.Spans) > 1 ? 2 : 1);
   SmallVector<bool> Held(Plan.Nodes.size());
   for (size_t Index : llvm::reverse(llvm::seq(Plan.Nodes.size()))) {
     const Node &N = Plan.Nodes[Index];
-    if (breaksStrips(N.Op))
-      for (unsigned Operand : N.Operands)
-        Held[Operand] = true;
+    for (unsigned Operand : N.Operands)
+      Held[Operand] |= breaksStrips(N.Op);
     if (N.Op && (Held[Index] || breaksStrips(N.Op)))
-      Bytes += countRegisters(getSizes(N.Spans)) * RegisterBytes *
-               (N.Op == Plan.Anchor ? 2 : 1);
+      Bytes +=
+          countRegisters(getSizes(N.Spans)) * RegisterBytes * (N.Sums ? 2 : 1);
   }
-  return Bytes <= Limit;
+  return Bytes;
 }
 
-/// Roughly, the vector operations for each register that \p Op handles.
-static double getWeight(Operation *Op) {
+static bool isProduct(Operation *Op) {
+  return isa<DotGeneralOp, chlo::RaggedDotOp>(Op);
+}
+
+double getWeight(Operation *Op) {
   if (isa<ConstantOp, BroadcastOp>(Op))
     return 0;
+  if (isProduct(Op) || isa<ReduceOp>(Op))
+    return 1.5;
   if (isa<ExpOp, LogOp, DivOp, SqrtOp, RsqrtOp, TanhOp, LogisticOp>(Op))
     return cost::Transcendental + cost::Selection;
   if (isa<SinOp, CosOp, TanOp, PowOp, Atan2Op, RemOp, Log1pOp, Expm1Op, CbrtOp>(
           Op) ||
       isa<chlo::ChloDialect>(Op->getDialect()))
     return cost::Expansion;
-  if (isa<DotGeneralOp>(Op))
-    return 1;
   if (isa<ConcatenateOp>(Op))
     return 2 * Op->getNumOperands();
   return breaksStrips(Op) ? 4 : 1;
@@ -136,20 +157,19 @@ static double getWeight(Operation *Op) {
 
 static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
   Costs Model(getMachine(Dot.Op->getContext()));
-  DotDimsAttr Dims = cast<DotGeneralOp>(Dot.Op).getDotDimensionNumbers();
+  const Node &Lhs = Plan.Nodes[Dot.Operands[0]];
   SmallVector<int64_t> Shape = getSizes(Dot.Spans);
-  int64_t Inner = 1;
-  for (int64_t Dim : Dims.getLhsContractingDimensions())
-    Inner *= Plan.Nodes[Dot.Operands[0]].Spans[Dim].Size;
-  int64_t Batch = llvm::product_of(
-      ArrayRef(Shape).take_front(Dims.getLhsBatchingDimensions().size()));
-  double Cycles = Model.getProductCycles(
-      Batch, llvm::product_of(Shape) / Batch / Shape.back(), Shape.back(),
-      Inner);
+  auto Plain = dyn_cast<DotGeneralOp>(Dot.Op);
+  int64_t Batch = llvm::product_of(ArrayRef(Shape).take_front(
+      Plain ? Plain.getDotDimensionNumbers().getLhsBatchingDimensions().size()
+            : 0));
+  int64_t Rows = llvm::product_of(Shape) / Batch / Shape.back();
+  double Cycles = Model.getProductCycles(Batch, Rows, Shape.back(),
+                                         llvm::product_of(getSizes(Lhs.Spans)) /
+                                             Batch / Rows);
 
   // The units take only the right operand transposed, and wait for the left.
-  const Node &Lhs = Plan.Nodes[Dot.Operands[0]];
-  int64_t Summed = Dims.getLhsContractingDimensions().back();
+  int64_t Summed = getSummedDim(Dot.Op, 0);
   if (auto Transpose = dyn_cast_if_present<TransposeOp>(Lhs.Op))
     Summed = Transpose.getPermutation()[Summed];
   if (Summed + 1 != std::ssize(Lhs.Spans))
@@ -168,39 +188,87 @@ static double getShareInside(const Tiling &Plan, const Port &P) {
   return Share;
 }
 
-std::optional<double> estimateCycles(const Tiling &Plan) {
-  MLIRContext *Context = Plan.Outputs.front().Tensor.getContext();
-  if (Plan.countSteps() > INT32_MAX ||
-      !fitsInVMEM(Plan, getVMEMBytes(Context) / Tuning::KernelShare))
-    return std::nullopt;
-  Costs Model(getMachine(Context));
-  double Steps = Plan.countSteps();
-  double Transfer = 0, FirstAndLast = 0, Vector = 0, Matrix = 0;
-  for (const Port &P : getPorts(Plan)) {
-    if (isSmall(P.Tensor))
-      continue;
-    double Cycles = Model.getTransferCycles(
-        getBytes(P.Tensor.getType(), getSizes(P.Spans)));
-    Transfer += Cycles * countChanges(Plan, P.Spans) * getShareInside(Plan, P);
-    FirstAndLast += Cycles;
-  }
+/// The cycles in which HBM moves one block of \p P.
+static double getBlockCycles(const Port &P) {
+  const Machine &Target = getMachine(P.Tensor.getContext());
+  double Bytes = getBytes(P.Tensor.getType(), getSizes(P.Spans));
+  if (P.Spans.size() > 1)
+    Bytes *= double(getNarrowRowBytes(Target, P.Spans.back().Size)) / RowBytes;
+  return Costs(Target).getTransferCycles(Bytes);
+}
+
+/// The cycles of one step's work on the core.
+static double getStepCycles(const Tiling &Plan, const Costs &Model) {
+  double Vector = 0, Matrix = 0, Latency = Tuning::StepCycles;
   for (const Node &N : Plan.Nodes) {
+    double Registers = countRegisters(getSizes(N.Spans));
+    // Loads and stores have slots of their own, but fewer.
+    if (N.Port)
+      Vector += Registers * (N.Op ? 1 : 0.25);
     if (!N.Op)
       continue;
-    if (isa<DotGeneralOp>(N.Op))
-      Matrix += Steps * getMatrixCycles(Plan, N);
-    const Node &Handled = isa<ReduceOp>(N.Op) ? Plan.Nodes[N.Operands[0]] : N;
-    Vector += Model.getVectorCycles(
-        Steps * countRegisters(getSizes(Handled.Spans)) * getWeight(N.Op));
+    if (isProduct(N.Op))
+      Matrix += getMatrixCycles(Plan, N);
+    if (auto Reduce = dyn_cast<ReduceOp>(N.Op)) {
+      const Piece &Terms = Plan.Nodes[N.Operands[0]].Spans;
+      if (Reduce.getDimensions().back() + 1 == std::ssize(Terms)) {
+        Vector +=
+            2.0 * Model.getCrossLane() *
+            llvm::divideCeil(llvm::product_of(getSizes(N.Spans)), NumSublanes);
+        Latency += Model.getCrossLaneLatency();
+      }
+      Registers = countRegisters(getSizes(Terms));
+    }
+    Vector += Registers * getWeight(N.Op);
   }
-  // The units mostly work at the same time. Nothing overlaps the first block's
-  // arrival or the last one's departure, and a step that is shorter than a
-  // DMA's start-up waits for it. Hidden work costs a little, to break ties.
-  double Compute = std::max(Matrix, Vector) + std::min(Matrix, Vector) / 32;
-  double Waits = (Steps - 1) * Model.getCopyStartUp(/*WritesHBM=*/false);
-  double Overlapped = std::max({Transfer, Compute, Waits});
-  return Overlapped * (Steps - 1) / Steps + FirstAndLast + Compute / Steps +
-         Transfer / 128 + Compute / 16 + Steps * Tuning::StepCycles;
+  // The units mostly work at the same time.
+  Vector = Model.getVectorCycles(Vector);
+  return std::max(Matrix, Vector) + std::min(Matrix, Vector) / 16 + Latency;
+}
+
+LogicalResult estimate(Tiling &Plan, const Surroundings &Around) {
+  MLIRContext *Context = Plan.Outputs.front().Tensor.getContext();
+  // This comes first, so that no product of sizes overflows below.
+  if (Plan.countSteps() > INT32_MAX ||
+      llvm::any_of(Plan.Nodes, [](const Node &N) {
+        return llvm::product_of(getSizes(N.Spans), 1.0) > INT32_MAX;
+      }))
+    return failure();
+  findPortsInPlace(Plan, Around);
+  Plan.Bytes = countBytes(Plan);
+
+  Costs Model(getMachine(Context));
+  double Steps = Plan.countSteps(),
+         Compute = Steps * getStepCycles(Plan, Model);
+  double StartUp = Model.getCopyStartUp(/*WritesHBM=*/false);
+  double Transfer = 0, Held = 0, Waits = 0, First = 0, Last = 0;
+  for (auto [Number, P] : llvm::enumerate(getPorts(Plan))) {
+    bool IsInVMEM = P.Spans.empty() || Around.IsInVMEM(P.Tensor);
+    // VMEM is not free either: the tensor may have to give way to another.
+    if (IsInVMEM)
+      Held += Model.getTransferCycles(getBytes(P.Tensor)) / 8;
+    if (P.IsInPlace)
+      continue;
+    double Changes = countChanges(Plan, P.Spans);
+    double Cycles = getBlockCycles(P) / (IsInVMEM ? 8 : 1);
+    Transfer += Cycles * Changes * getShareInside(Plan, P);
+    Waits = std::max(Waits, (Changes - 1) * StartUp);
+    double &Exposed = Number < Plan.Inputs.size() ? First : Last;
+    Exposed = std::max(Exposed, StartUp) + Cycles;
+    if (isCallOf(P.Tensor.getDefiningOp(), RowsCall))
+      Compute += Changes * P.Spans[0].Size * Tuning::ListedRowCycles;
+  }
+  // Nothing overlaps the first block's arrival or the last one's departure, and
+  // a step that is shorter than a DMA's start-up waits for it. Hidden work
+  // costs a little, to break ties.
+  double Between = std::max(0.0, Transfer - First - Last +
+                                     StartUp * ((First > 0) + (Last > 0)));
+  double Step = Compute / Steps;
+  Plan.Cycles = std::max(0.0, First - Around.HeadStart) + Last + Step + Held +
+                std::max({Between, Compute - Step, Waits}) + Transfer / 64 +
+                Compute / 16 + Steps * Tuning::StepCycles / 4;
+  Plan.Lull = std::max(0.0, Step - (Steps > 1 ? Last : 0));
+  return success();
 }
 
 } // namespace tile::stablehlo

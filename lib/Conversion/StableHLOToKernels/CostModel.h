@@ -17,18 +17,24 @@ int64_t getBytes(mlir::Value Tensor);
 /// The same for the elements of \p Tensor in \p Shape.
 int64_t getBytes(mlir::Type Tensor, llvm::ArrayRef<int64_t> Shape);
 
-/// Whether \p Tensor may stay in VMEM between kernels.
+/// Whether \p Tensor is better copied whole than in blocks.
 bool isSmall(mlir::Value Tensor);
-int64_t getSmallBytes(mlir::MLIRContext *Context);
 
-/// The bytes of VMEM that all such tensors may take together.
-int64_t getResidentBudget(mlir::MLIRContext *Context);
+/// The most VMEM for one kernel, and for all the tensors between kernels.
+int64_t getKernelBytes(mlir::MLIRContext *Context);
+int64_t getResidentBytes(mlir::MLIRContext *Context);
+/// The most VMEM for a table that is read at random.
+int64_t getTableBytes(mlir::MLIRContext *Context);
 
 /// What a block's size along \p Dim must be a multiple of, to be whole tiles.
 int64_t getAlignment(mlir::Value Tensor, size_t Dim);
 
-/// An estimate of the kernel's time, if its buffers fit in VMEM.
-std::optional<double> estimateCycles(const Tiling &Plan);
+/// Roughly, the vector operations for each register that \p Op handles.
+double getWeight(mlir::Operation *Op);
+
+/// Finds the ports of \p Plan that are used in place, and its cycles and bytes.
+/// Fails if it is too large to count.
+mlir::LogicalResult estimate(Tiling &Plan, const Surroundings &Around);
 
 } // namespace tile::stablehlo
 

@@ -5,16 +5,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Operations are placed last to first. Each joins the kernel of a user, or of
-// another user of its operands, if the cost model prefers that to a kernel of
-// its own.
+// Operations are placed last to first. Each joins the kernel of a user if the
+// cost model prefers that to a kernel of its own. Kernels end where a product
+// takes its operands and where it has been rounded, since those are the cheap
+// places to store. FusionMerging.cpp then joins whole kernels.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Fusion.h"
 #include "CostModel.h"
+#include "InPlace.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Utils/Remarks.h"
@@ -36,10 +40,22 @@ static bool isSplat(Operation *Op) {
   return Constant && Constant.getValue().isSplat() && !isEmpty(Constant);
 }
 
+/// Whether \p Slice only picks whole matrices, of a tensor that stays as it is.
+static bool picksMatrices(Operation *Slice) {
+  Value From = Slice->getOperand(0);
+  auto Static = dyn_cast<SliceOp>(Slice);
+  return getRank(From) > 2 &&
+         getShape(From).take_back(2) ==
+             getShape(Slice->getResult(0)).take_back(2) &&
+         (!Static || areAllOnes(Static.getStrides())) && !isEverUpdated(From);
+}
+
 /// Whether computing \p Op again costs less than keeping its result.
 static bool isCheap(Operation *Op) {
   if (isSplat(Op) || isa<IotaOp, BroadcastOp>(Op))
     return true;
+  if (isa<SliceOp, DynamicSliceOp>(Op))
+    return picksMatrices(Op);
   if (!isa<ConvertOp, ReshapeOp>(Op) || isScalar(Op->getResult(0)))
     return false;
   Value From = Op->getOperand(0), To = Op->getResult(0);
@@ -53,7 +69,8 @@ static bool needsKernel(Operation *Op) {
   return !isScalarArithmetic(Op) &&
          (Op->hasTrait<Elementwise>() || isCheap(Op) ||
           isa<ReshapeOp, TransposeOp, ReverseOp, SliceOp, DynamicSliceOp, PadOp,
-              ConcatenateOp, ReduceOp, DotGeneralOp>(Op));
+              ConcatenateOp, ReduceOp, DotGeneralOp, tile::chlo::RaggedDotOp>(
+              Op));
 }
 
 /// The operations of \p Entry, users first, leaving out combiners' bodies.
@@ -96,31 +113,35 @@ bool FusionPlan::canJoin(Operation *Op, const Fusion &F) const {
          });
 }
 
-llvm::SmallSetVector<Fusion *, 4>
-FusionPlan::findCandidates(Operation *Op) const {
-  llvm::SmallSetVector<Fusion *, 4> Found;
-  Value Result = Op->getResult(0);
-  if (Op->use_empty() || (isScalar(Result) && !isSplat(Op)))
-    return Found;
-  for (Operation *User : Op->getUsers())
-    if (Fusion *F = Owners.lookup(User); F && canJoin(Op, *F))
-      Found.insert(F);
-  // A sibling saves reading the operand twice. An anchor must be the root's.
-  if (isa<ReduceOp, DotGeneralOp>(Op))
-    return Found;
-  for (Value Operand : Op->getOperands())
-    for (Operation *Sibling : Operand.getUsers())
-      if (Fusion *F = Owners.lookup(Sibling);
-          F && Found.size() < tile::Tuning::MaxCandidates &&
-          !isScalar(Operand) &&
-          getShape(F->getRoot()->getResult(0)) == getShape(Result) &&
-          canJoin(Op, *F))
-        Found.insert(F);
-  return Found;
+static bool isProduct(Operation *Op) {
+  return isa_and_present<DotGeneralOp, tile::chlo::RaggedDotOp>(Op);
+}
+
+/// Whether \p Op gives a product an operand, through cheap operations.
+static bool feedsProduct(Operation *Op) {
+  return llvm::any_of(Op->getUsers(), [](Operation *User) {
+    return isProduct(User) || (isCheap(User) && feedsProduct(User));
+  });
+}
+
+static bool endsKernel(Operation *Op) {
+  return !isCheap(Op) &&
+         (feedsProduct(Op) ||
+          (isProduct(Op) &&
+           llvm::any_of(Op->getUsers(), llvm::IsaPred<TransposeOp>)) ||
+          (isa<ConvertOp>(Op) && isProduct(Op->getOperand(0).getDefiningOp())));
+}
+
+bool tile::stablehlo::hasTooManyBlocks(const Tiling &Plan) {
+  auto IsCopied = [](const Port &P) { return !P.IsInPlace; };
+  return Plan.countSteps() > 1 &&
+         size_t(llvm::count_if(Plan.Inputs, IsCopied) +
+                llvm::count_if(Plan.Outputs, IsCopied)) >
+             tile::Tuning::MaxFusedBlocks;
 }
 
 /// Adds \p Op to \p Consumer, unless that costs more than \p Apart cycles.
-static bool tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
+bool FusionPlan::tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
   auto GiveUp = [&](StringRef Reason) {
     tile::emitMissed(Op->getLoc())
         << Op->getName() << " is not fused into the kernel of "
@@ -132,14 +153,12 @@ static bool tryToFuse(Fusion &Consumer, Operation *Op, double Apart) {
   Consumer.Ops.insert(Op);
   auto Pays = [&](const std::optional<Tiling> &Plan) {
     return Plan && Plan->Cycles <= Consumer.Plan.Cycles + Apart &&
-           (Plan->countSteps() == 1 ||
-            Plan->Inputs.size() + Plan->Outputs.size() <=
-                tile::Tuning::MaxFusedBlocks ||
-            isCheap(Op));
+           (!hasTooManyBlocks(*Plan) || isCheap(Op));
   };
-  std::optional<Tiling> Plan = repeatTiling(Consumer.Ops, Consumer.Plan);
-  if (!Pays(Plan) || isa<ReduceOp, DotGeneralOp>(Op))
-    Plan = chooseTiling(Consumer.Ops);
+  std::optional<Tiling> Plan =
+      repeatTiling(Consumer.Ops, Consumer.Plan, Expected);
+  if (!Pays(Plan) || isa<ReduceOp>(Op) || isProduct(Op))
+    Plan = Tilings.choose(Consumer.Ops, Expected);
   if (!Pays(Plan)) {
     Consumer.Ops.pop_back();
     if (!Plan)
@@ -160,8 +179,13 @@ void FusionPlan::place(Operation *Op) {
   OperationSet Alone;
   Alone.insert(Op);
   std::optional<Tiling> Plan =
-      isScalarArithmetic(Op) ? std::nullopt : chooseTiling(Alone);
-  for (Fusion *Consumer : findCandidates(Op)) {
+      isScalarArithmetic(Op) ? std::nullopt : Tilings.choose(Alone, Expected);
+  llvm::SmallSetVector<Fusion *, 4> Candidates;
+  if ((!isScalar(Op->getResult(0)) || isSplat(Op)) && !(Plan && endsKernel(Op)))
+    for (Operation *User : Op->getUsers())
+      if (Fusion *F = Owners.lookup(User); F && canJoin(Op, *F))
+        Candidates.insert(F);
+  for (Fusion *Consumer : Candidates) {
     if (tryToFuse(*Consumer, Op, Plan ? Plan->Cycles : INFINITY)) {
       Owners[Op] = Consumer;
       return;
@@ -169,6 +193,50 @@ void FusionPlan::place(Operation *Op) {
   }
   if (Plan)
     Owners[Op] = &Fusions.emplace_back(Fusion{Alone, std::move(*Plan)});
+}
+
+/// The bytes that \p Tensor is made from, through cheap operations.
+static int64_t countSourceBytes(Value Tensor) {
+  Operation *Op = Tensor.getDefiningOp();
+  if (!Op || !isCheap(Op) || isa<SliceOp, DynamicSliceOp>(Op))
+    return isSmall(Tensor) ? 0 : getBytes(Tensor);
+  return Op->getNumOperands() ? countSourceBytes(Op->getOperand(0)) : 0;
+}
+
+/// Adds a copy of \p Op and of its cheap operands to \p Added, users first.
+static Operation *cloneWithOperands(Operation *Op,
+                                    SmallVectorImpl<Operation *> &Added) {
+  Operation *Copy = Added.emplace_back(OpBuilder(Op).clone(*Op));
+  for (OpOperand &Use : Copy->getOpOperands())
+    if (Operation *Maker = Use.get().getDefiningOp(); Maker && isCheap(Maker))
+      Use.set(cloneWithOperands(Maker, Added)->getResult(0));
+  return Copy;
+}
+
+/// Each kernel computes \p Op for itself, if its operands are no larger than a
+/// result that would otherwise go through HBM.
+void FusionPlan::recomputeForUsers(Operation *Op) {
+  Value Result = Op->getResult(0);
+  if (!Op->hasTrait<Elementwise>() || isCheap(Op) || endsKernel(Op) ||
+      getWeight(Op) >= tile::cost::Expansion || Expected.IsInVMEM(Result))
+    return;
+  llvm::SmallSetVector<Fusion *, 4> Users;
+  for (Operation *User : Op->getUsers())
+    Users.insert(User->getBlock() == Op->getBlock() ? Owners.lookup(User)
+                                                    : nullptr);
+  llvm::SmallSetVector<Value, 4> Operands(llvm::from_range, Op->getOperands());
+  if (Users.contains(nullptr) || Users.size() > tile::Tuning::MaxCandidates ||
+      llvm::sum_of(llvm::map_range(Operands, countSourceBytes), int64_t(0)) >
+          getBytes(Result))
+    return;
+  for (Fusion *User : Users.getArrayRef().drop_front(!Users.empty())) {
+    SmallVector<Operation *> Added;
+    Result.replaceUsesWithIf(
+        cloneWithOperands(Op, Added)->getResult(0),
+        [&](OpOperand &Use) { return lookup(Use.getOwner()) == User; });
+    for (Operation *Copy : Added)
+      place(Copy);
+  }
 }
 
 /// A slice of a large tensor that starts on a tile is one DMA.
@@ -179,7 +247,7 @@ static bool isBetterCopied(const Fusion &F) {
       (Static ? !areAllOnes(Static.getStrides()) : !isa<DynamicSliceOp>(Op)))
     return false;
   Value From = Op->getOperand(0);
-  return !isSmall(From) &&
+  return getBytes(From) > getResidentBytes(Op->getContext()) &&
          llvm::all_of(llvm::seq(getRank(From)), [&](int64_t Dim) {
            int64_t Alignment = getAlignment(From, Dim);
            return Static ? Static.getStartIndices()[Dim] % Alignment == 0
@@ -188,44 +256,66 @@ static bool isBetterCopied(const Fusion &F) {
          });
 }
 
-/// Makes \p Plan read what passes through barriers at its source.
-static void bypassBarriers(Tiling &Plan) {
-  auto Bypass = [](Value &Tensor) {
-    while (auto Barrier = Tensor ? Tensor.getDefiningOp<BarrierOp>() : nullptr)
-      Tensor = Barrier.getOperand(cast<OpResult>(Tensor).getResultNumber());
-  };
-  auto BypassAll = [&](auto &Pieces) {
-    for (auto &Each : Pieces) {
-      Bypass(Each.Tensor);
-      for (Span &S : Each.Spans)
-        Bypass(S.Shift);
-    }
-  };
-  BypassAll(Plan.Nodes);
-  BypassAll(Plan.Inputs);
+/// Only a kernel's window can fetch listed rows, so they all get one kernel.
+static void passThroughKernel(Operation *Rows) {
+  Value Fetched = Rows->getResult(0);
+  OpBuilder B(Rows->getNextNode());
+  auto Same = BitcastOp::create(B, Rows->getLoc(), Fetched.getType(), Fetched);
+  Fetched.replaceAllUsesExcept(Same, Same);
 }
 
-FusionPlan::FusionPlan(func::FuncOp Entry) {
-  for (Operation *Op : listBackwards(Entry))
+static bool isLikelyInVMEM(Value Tensor, int64_t Room) {
+  Operation *Op = Tensor.getDefiningOp();
+  if (isCallOf(Op, RowsCall))
+    return false;
+  return isSmall(Tensor) ||
+         (getBytes(Tensor) <= Room / 3 &&
+          (Op ? !isa<CustomCallOp>(Op)
+              : !isa<func::FuncOp>(Tensor.getParentBlock()->getParentOp())) &&
+          llvm::none_of(Tensor.getUsers(),
+                        llvm::IsaPred<func::ReturnOp, CustomCallOp>));
+}
+
+FusionPlan::FusionPlan(func::FuncOp Entry, unsigned Thrift)
+    : ResidentRoom(getResidentBytes(Entry.getContext()) >> 2 * Thrift),
+      Expected{getKernelBytes(Entry.getContext()) >> Thrift,
+               [Room = ResidentRoom](Value Tensor) {
+                 return isLikelyInVMEM(Tensor, Room);
+               }} {
+  for (Operation *Op : listBackwards(Entry)) {
     if (isCheap(Op))
       copyToUsers(Op);
-  for (Operation *Op : listBackwards(Entry))
-    if (needsKernel(Op) || isSplat(Op))
-      place(Op);
-  for (Fusion &F : Fusions) {
-    F.Plan = tuneTiling(F.Ops, std::move(F.Plan));
-    TILE_TRACE(
-        "the kernel of {0} has {1} operations, and blocks of {2:$[x]} in "
-        "{3} steps: about {4:F0} cycles",
-        tile::formatLine(F.getRoot()->getLoc()), F.Ops.size(),
-        llvm::map_range(F.Plan.Loops, std::mem_fn(&Loop::Block)),
-        F.Plan.countSteps(), F.Plan.Cycles);
-    if (isBetterCopied(F))
-      Owners.erase(F.getRoot());
-    bypassBarriers(F.Plan);
+    else if (isCallOf(Op, RowsCall))
+      passThroughKernel(Op);
   }
+  for (Operation *Op : listBackwards(Entry))
+    if (needsKernel(Op) || isSplat(Op)) {
+      recomputeForUsers(Op);
+      place(Op);
+    }
+
+  for (Fusion &F : Fusions)
+    for (Operation *Op : llvm::reverse(F.Ops.getArrayRef().drop_front()))
+      Op->moveBefore(F.getRoot());
+  SmallVector<Operation *> Roots;
+  Entry.walk([&](Operation *Op) {
+    if (const Fusion *F = lookup(Op); F && F->getRoot() == Op)
+      Roots.push_back(Op);
+  });
+  mergeKernels(Roots);
+  for (Fusion &F : Fusions)
+    for (const Port &P : F.Plan.Inputs)
+      if (Operation *Rows = P.Tensor.getDefiningOp(); isCallOf(Rows, RowsCall))
+        Owners[Rows] = &F;
   Entry.walk([](BarrierOp Barrier) {
     Barrier.replaceAllUsesWith(Barrier.getValues());
     Barrier.erase();
   });
+  Entry.walk([&](DynamicUpdateSliceOp Update) { attachUpdate(Update); });
+  for (Fusion &F : Fusions) {
+    if (!F.Ops.empty() && isBetterCopied(F) &&
+        llvm::none_of(F.getRoot()->getUsers(),
+                      [&](Operation *User) { return lookup(User) == &F; }))
+      Owners.erase(F.getRoot());
+  }
 }

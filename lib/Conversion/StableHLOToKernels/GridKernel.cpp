@@ -10,11 +10,25 @@
 #include "Pieces.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
+
+/// The bound of each dimension of the grid, with its loop.
+static SmallVector<std::pair<int64_t, size_t>> getGrid(const Tiling &Plan) {
+  SmallVector<std::pair<int64_t, size_t>> Grid;
+  for (auto [Index, L] : llvm::enumerate(Plan.Loops)) {
+    if (Plan.isRagged() && Index == Plan.getRootRank())
+      Grid.emplace_back(ShapedType::kDynamic, Index);
+    else if (L.getTrips() > 1 &&
+             !(Plan.isRagged() && Index + 1 == Plan.getRootRank()))
+      Grid.emplace_back(L.getTrips(), Index);
+  }
+  return Grid;
+}
 
 /// Adds a function that takes the grid's indices, and moves \p B into it.
 static func::FuncOp beginFunction(KernelBuilder &B, const Twine &Name,
@@ -25,9 +39,22 @@ static func::FuncOp beginFunction(KernelBuilder &B, const Twine &Name,
   Symbols.insert(Function);
   Block *Body = Function.addEntryBlock();
   B.setInsertionPointToEnd(Body);
-  for (auto [Counter, L] : llvm::zip(Step.Counters, Step.Plan.Loops))
-    if (L.getTrips() > 1)
-      Counter = Body->addArgument(B.getI32Type(), B.getLoc());
+  const Tiling &Plan = Step.Plan;
+  for (auto [Bound, Index] : getGrid(Plan)) {
+    Value &Counter = Step.Counters[Index];
+    Counter = Body->addArgument(B.getI32Type(), B.getLoc());
+    if (ShapedType::isStatic(Bound))
+      Counter = tpu::AssumeRangeOp::create(B, Counter, 0, Bound - 1);
+  }
+  if (Plan.isRagged()) {
+    size_t Inner = Plan.getRootRank();
+    Step.Current = emitVisit(
+        B, Plan, Body->addArgument(getVisitListType(Plan), B.getLoc()),
+        Step.Counters[Inner]);
+    for (size_t Index : {Inner - 1, Inner})
+      Step.Counters[Index] =
+          Plan.Loops[Index].IsGroups ? Step.Current.Group : Step.Current.Block;
+  }
   return Function;
 }
 
@@ -76,8 +103,10 @@ static DictionaryAttr describeWindow(const Tiling &Plan, const Port &P,
                                      func::FuncOp Kernel,
                                      SymbolTable &Symbols) {
   KernelBuilder B(Kernel.getLoc(), Kernel.getContext());
-  if (getSizes(P.Spans) == getShape(P.Tensor) &&
-      llvm::none_of(P.Spans, [](const Span &S) { return S.moves(); }))
+  if (P.IsInPlace ||
+      (getSizes(P.Spans) == getShape(P.Tensor) &&
+       llvm::none_of(P.Spans, [](const Span &S) { return S.moves(); }) &&
+       !isCallOf(P.Tensor.getDefiningOp(), RowsCall)))
     return B.getDictionaryAttr({});
   GridStep Step(Plan);
   func::FuncOp Map =
@@ -101,43 +130,66 @@ static DictionaryAttr describeWindow(const Tiling &Plan, const Port &P,
   return Window.getDictionary(B.getContext());
 }
 
-func::FuncOp buildGridKernel(const Tiling &Plan, SymbolTable &Symbols) {
+/// Stores a piece in the buffer that a kernel has for \p P.
+static void storePiece(KernelBuilder &B, const GridStep &Step, const Port &P,
+                       const Piece &Spans, Value Computed, Value Buffer) {
+  SmallVector<Value> Offsets;
+  if (P.IsInPlace || P.Spans != Spans)
+    for (const Span &S : Spans)
+      Offsets.push_back(Step.emitStart(B, S));
+  emitStore(B, Computed, Buffer, Offsets);
+}
+
+func::FuncOp buildGridKernel(const Tiling &Plan, ArrayRef<unsigned> Kept,
+                             SymbolTable &Symbols) {
   Operation *Root = Plan.Outputs.front().Tensor.getDefiningOp();
   KernelBuilder B(Root->getLoc(), Root->getContext());
   GridStep Step(Plan);
   func::FuncOp Kernel = beginFunction(
       B, Root->getName().stripDialect() + "_fusion", Symbols, Step);
-  auto AddBuffer = [&](Value Tensor, const Piece &Spans) {
+  auto AddBuffer = [&](Value Tensor, ArrayRef<int64_t> Shape) {
     return Kernel.front().addArgument(
-        tpu::getMemRefType(getStoredShape(getSizes(Spans)),
-                           getMemoryType(Tensor), tpu::MemorySpace::VMEM),
+        tpu::getMemRefType(getStoredShape(Shape), getMemoryType(Tensor),
+                           tpu::MemorySpace::VMEM),
         Tensor.getLoc());
   };
   SmallVector<Attribute> Windows;
   auto AddWindow = [&](const Port &P) -> Value {
     Windows.push_back(describeWindow(Plan, P, Kernel, Symbols));
-    return AddBuffer(P.Tensor, P.Spans);
+    return P.IsInPlace ? AddBuffer(P.Tensor, getShape(P.Tensor))
+                       : AddBuffer(P.Tensor, getSizes(P.Spans));
   };
 
   for (auto [Input, P] : llvm::zip(Step.Inputs, Plan.Inputs))
     if (!P.Spans.empty())
       Input = AddWindow(P);
   auto Outputs = llvm::map_to_vector(Plan.Outputs, AddWindow);
-  const Node *Total = findRunningTotal(Plan);
-  Value Scratch = Total ? AddBuffer(Total->Tensor, Total->Spans) : Value();
+  for (unsigned Index : Kept) {
+    Port Copy = Plan.Inputs[Index];
+    Copy.IsInPlace = true;
+    storePiece(B, Step, Copy, Copy.Spans,
+               emitLoad(B, Step.Inputs[Index], getSizes(Copy.Spans)),
+               AddWindow(Copy));
+  }
+  SmallVector<Value> Totals;
+  for (const Node &N : Plan.Nodes)
+    if (N.Sums)
+      Totals.push_back(AddBuffer(N.Tensor, getSizes(N.Spans)));
   addScalars(Kernel, Step);
-  emitStep(B, Step, Scratch, [&](unsigned Index, Value Computed) {
-    emitStore(B, Computed, Outputs[Index]);
+  emitStep(B, Step, Totals, [&](const Node &N, Value Computed) {
+    storePiece(B, Step, Plan.Outputs[*N.Port], N.Spans, Computed,
+               Outputs[*N.Port]);
   });
   endFunction(B, Kernel, {});
 
-  SmallVector<int64_t> Grid;
-  for (const Loop &L : Plan.Loops)
-    if (L.getTrips() > 1)
-      Grid.push_back(L.getTrips());
-  Kernel->setAttr(tpu::attr::IterationBounds, B.getDenseI64ArrayAttr(Grid));
+  Kernel->setAttr(tpu::attr::IterationBounds,
+                  B.getDenseI64ArrayAttr(
+                      llvm::to_vector(llvm::make_first_range(getGrid(Plan)))));
   Kernel->setAttr(tpu::attr::WindowParams, B.getArrayAttr(Windows));
-  Kernel->setAttr(tpu::attr::ScratchOperands, B.getI64IntegerAttr(bool(Total)));
+  Kernel->setAttr(tpu::attr::ScratchOperands,
+                  B.getI64IntegerAttr(std::ssize(Totals)));
+  if (Plan.isRagged())
+    Kernel->setAttr(tpu::attr::ScalarPrefetch, B.getI64IntegerAttr(1));
   return Kernel;
 }
 

@@ -14,10 +14,11 @@
 
 namespace tile::stablehlo {
 
-/// Adds a kernel like those of Pallas to \p Symbols. It takes a block for each
-/// array among the inputs of \p Plan, one for each output, and then the
-/// scalars.
+/// Adds a kernel that takes any list of visits, then the inputs of \p Plan, its
+/// outputs, and its scalars. It has a further output, in VMEM, for a copy of
+/// each input in \p Kept.
 mlir::func::FuncOp buildGridKernel(const Tiling &Plan,
+                                   llvm::ArrayRef<unsigned> Kept,
                                    mlir::SymbolTable &Symbols);
 
 } // namespace tile::stablehlo

@@ -62,6 +62,14 @@ Value getUpdatedTensor(Value Tensor) {
   return nullptr;
 }
 
+bool isEverUpdated(Value Tensor) {
+  return llvm::any_of(Tensor.getUsers(), [&](Operation *User) {
+    return llvm::any_of(User->getResults(), [&](Value Result) {
+      return getUpdatedTensor(Result) == Tensor;
+    });
+  });
+}
+
 /// The tensor from outside that \p Branch updates to give a result, or null.
 static Value findOuterSource(Region &Branch, unsigned Number) {
   Value Tensor = Branch.front().back().getOperand(Number);

@@ -27,6 +27,13 @@ void threadUpdatesThroughCases(mlir::func::FuncOp Entry);
 /// The position of the branches' argument that \p Result updates.
 std::optional<unsigned> getThreadedArgument(mlir::OpResult Result);
 
+/// Whether anything may take over the memory of \p Tensor to change it.
+bool isEverUpdated(mlir::Value Tensor);
+
+/// Drops the first contents of each tensor that a loop overwrites slice by
+/// slice without reading it, as `scan` stacks its results.
+void dropOverwrittenInits(mlir::func::FuncOp Entry);
+
 } // namespace tile::stablehlo
 
 #endif // TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_INPLACE_H

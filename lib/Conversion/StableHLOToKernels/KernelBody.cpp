@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "KernelBody.h"
+#include "CostModel.h"
 #include "Pieces.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -36,14 +37,6 @@ Value GridStep::emitStart(KernelBuilder &B, const Span &S,
       emitClampedIndex(B, Inputs[Scalar - Plan.Inputs.begin()], S.MaxShift);
   return B.createOrFold<arith::AddIOp>(
       B.createOrFold<arith::AndIOp>(Shift, Number(ShiftMask)), Start);
-}
-
-const Node *findRunningTotal(const Tiling &Plan) {
-  ArrayRef<Loop> Reduced = ArrayRef(Plan.Loops).drop_front(Plan.getRootRank());
-  if (llvm::all_of(Reduced, [](const Loop &L) { return L.getTrips() == 1; }))
-    return nullptr;
-  return &*llvm::find_if(Plan.Nodes,
-                         [&](const Node &N) { return N.Op == Plan.Anchor; });
 }
 
 static vector::CombiningKind getKind(ReduceOp Reduce) {
@@ -80,12 +73,12 @@ namespace {
 class StepEmitter {
 public:
   StepEmitter(KernelBuilder &B, const GridStep &Step,
-              function_ref<void(unsigned, Value)> Finish)
+              function_ref<void(const Node &, Value)> Finish)
       : B(B), Step(Step), Plan(Step.Plan), Finish(Finish),
         Values(Plan.Nodes.size()), Buffers(Plan.Nodes.size()),
         Finished(Plan.Outputs.size()) {}
 
-  void emit(Value Total);
+  void emit(ValueRange Totals);
 
 private:
   Value getValue(unsigned Index);
@@ -94,7 +87,8 @@ private:
   Value load(unsigned Index, ArrayRef<int64_t> Shape, SmallVector<Value> Starts,
              ArrayRef<int64_t> Strides = {});
   Value compute(const Node &N);
-  void finishOutputs();
+  /// Computes the outputs that are complete in the last step of \p Loops.
+  void finishOutputs(LoopSet Loops, ValueRange Totals);
 
   /// The index in its tensor, along \p Dim, of each element of \p N.
   Value emitPositions(const Node &N, int64_t Dim);
@@ -105,13 +99,17 @@ private:
   Value emitSlice(const Node &N, SliceOp Op);
   Value emitDynamicSlice(const Node &N, DynamicSliceOp Op);
   Value emitPad(const Node &N, PadOp Op);
+  /// Fills what lies around the box of shape \p Inner at \p Starts.
+  void fillEdges(Value Buffer, Value Fill, ArrayRef<int64_t> Starts,
+                 ArrayRef<int64_t> Inner);
   Value emitDot(const Node &N, DotGeneralOp Op, Value Start);
+  Value emitRaggedDot(const Node &N, chlo::RaggedDotOp Op, Value Start);
   /// Combines this step's share of a reduction or a product with \p Start.
   Value accumulate(const Node &N, Value Start);
   /// Puts \p Fill where a piece of \p N sticks out of its tensor along \p Dim.
   Value mask(Value Vector, const Node &N, int64_t Dim, Value Fill);
   Value getMaskedOperand(const Node &N, unsigned Index, ArrayRef<int64_t> Dims);
-  Value isReductionAt(bool End);
+  Value isAtEdge(LoopSet Loops, bool End);
 
   Type getType(const Node &N) const {
     Type Element = getRegisterType(N.Tensor);
@@ -126,10 +124,12 @@ private:
   KernelBuilder &B;
   const GridStep &Step;
   const Tiling &Plan;
-  function_ref<void(unsigned, Value)> Finish;
+  function_ref<void(const Node &, Value)> Finish;
   /// For each node, its piece in registers and in memory, once needed.
   SmallVector<Value> Values, Buffers;
   SmallVector<bool> Finished;
+  /// The loops whose last step the code is for.
+  LoopSet Awaited = 0;
 };
 
 } // namespace
@@ -137,8 +137,9 @@ private:
 void StepEmitter::setValue(unsigned Index, Value Computed) {
   Values[Index] = Computed;
   std::optional<unsigned> Output = Plan.Nodes[Index].Port;
-  if (Output && !std::exchange(Finished[*Output], true))
-    Finish(*Output, Computed);
+  if (Output && Plan.Nodes[Index].Awaits == Awaited &&
+      !std::exchange(Finished[*Output], true))
+    Finish(Plan.Nodes[Index], Computed);
 }
 
 Value StepEmitter::getValue(unsigned Index) {
@@ -164,8 +165,9 @@ Value StepEmitter::load(unsigned Index, ArrayRef<int64_t> Shape,
   const Node &N = Plan.Nodes[Index];
   if (!N.Op) {
     Buffers[Index] = Step.Inputs[*N.Port];
-    for (auto [Dim, Start, S, Block] :
-         llvm::enumerate(Starts, N.Spans, Plan.Inputs[*N.Port].Spans)) {
+    const Port &From = Plan.Inputs[*N.Port];
+    for (auto [Dim, Start, S] : llvm::enumerate(Starts, N.Spans)) {
+      Span Block = From.IsInPlace ? Span{0} : From.Spans[Dim];
       Span Within = S;
       Within.Base -= Block.Base;
       if (Block.moves())
@@ -175,8 +177,7 @@ Value StepEmitter::load(unsigned Index, ArrayRef<int64_t> Shape,
       Start =
           B.createOrFold<arith::AddIOp>(Step.emitStart(B, Within, Rest), Start);
     }
-  } else if (!Buffers[Index]) {
-    Value Computed = getValue(Index);
+  } else if (Value Computed = getValue(Index); !Buffers[Index]) {
     Buffers[Index] =
         createBuffer(B, B.getLoc(), getSizes(N.Spans), getMemoryType(N.Tensor));
     emitStore(B, Computed, Buffers[Index]);
@@ -224,8 +225,33 @@ Value StepEmitter::emitReshapeOf(const Node &N) {
                        getSizes(N.Spans));
 }
 
+/// The tensor whose two parts \p Op exchanges along the lanes, or null.
+static Value findRolled(ConcatenateOp Op) {
+  auto End = Op.getInputs().front().getDefiningOp<SliceOp>();
+  auto Start = Op.getInputs().back().getDefiningOp<SliceOp>();
+  return Op.getNumOperands() == 2 && Op.getDimension() + 1 == getRank(Op) &&
+                 End && Start && End.getOperand() == Start.getOperand() &&
+                 getShape(End.getOperand()) == getShape(Op) &&
+                 areAllOnes(End.getStrides()) &&
+                 areAllOnes(Start.getStrides()) &&
+                 Start.getStartIndices().back() == 0 &&
+                 End.getStartIndices().back() == getShape(Start).back()
+             ? End.getOperand()
+             : nullptr;
+}
+
 Value StepEmitter::emitConcatenate(const Node &N, ConcatenateOp Op) {
   int64_t Dim = Op.getDimension();
+  if (Value Rolled = findRolled(Op)) {
+    unsigned Source = Plan.Nodes[N.Operands[0]].Operands.empty()
+                          ? N.Operands[0]
+                          : Plan.Nodes[N.Operands[0]].Operands[0];
+    if (Plan.Nodes[Source].Tensor == Rolled &&
+        Plan.Nodes[Source].Spans == N.Spans && !N.Spans[Dim].moves())
+      return tpu::DynamicRotateOp::create(
+          B, getType(N), getValue(Source),
+          getI32(getShape(Op.getOperand(0))[Dim]), Dim, nullptr, nullptr);
+  }
   auto Parts =
       llvm::map_to_vector(N.Operands, [&](unsigned I) { return getValue(I); });
   if (!N.Spans[Dim].moves())
@@ -293,22 +319,46 @@ Value StepEmitter::emitDynamicSlice(const Node &N, DynamicSliceOp Op) {
 Value StepEmitter::emitPad(const Node &N, PadOp Op) {
   const Node &Source = Plan.Nodes[N.Operands[0]];
   Value X = getValue(N.Operands[0]), Fill = getValue(N.Operands[1]);
-  SmallVector<int64_t> Shape = getSizes(N.Spans), Strides;
-  SmallVector<Value> Starts;
+  SmallVector<int64_t> Shape = getSizes(N.Spans), Strides, Firsts;
   for (auto [Dim, To, From, Low, Gap] :
        llvm::enumerate(N.Spans, Source.Spans, Op.getEdgePaddingLow(),
                        Op.getInteriorPadding())) {
     if (Low || Op.getEdgePaddingHigh()[Dim])
       X = mask(X, Source, Dim, Fill);
     Strides.push_back(Gap + 1);
-    Starts.push_back(getI32(From.Base * (Gap + 1) + Low - To.Base));
+    Firsts.push_back(From.Base * (Gap + 1) + Low - To.Base);
   }
   if (getShape(X) == ArrayRef(Shape))
     return X;
   Value Buffer = createBuffer(B, B.getLoc(), Shape, getMemoryType(N.Tensor));
-  emitStore(B, emitBroadcast(B, Fill, Shape), Buffer);
-  emitStore(B, X, Buffer, Starts, Strides);
+  if (!areAllOnes(Strides))
+    emitStore(B, emitBroadcast(B, Fill, Shape), Buffer);
+  else
+    fillEdges(Buffer, Fill, Firsts, getShape(X));
+  emitStore(B, X, Buffer,
+            llvm::map_to_vector(Firsts, [&](int64_t At) { return getI32(At); }),
+            Strides);
+  Buffers[&N - Plan.Nodes.data()] = Buffer;
   return convertFromMemory(B, emitLoad(B, Buffer, Shape), N.Tensor);
+}
+
+void StepEmitter::fillEdges(Value Buffer, Value Fill, ArrayRef<int64_t> Starts,
+                            ArrayRef<int64_t> Inner) {
+  ArrayRef<int64_t> Shape = getShape(Buffer);
+  for (auto [Dim, Extent] : llvm::enumerate(Shape)) {
+    // Whole tiles need no mask. What lies inside is stored afterwards.
+    int64_t Tile = getAlignment(Buffer, Dim), End = Starts[Dim] + Inner[Dim];
+    for (auto [First, Last] :
+         {std::pair<int64_t, int64_t>(0, llvm::alignTo(Starts[Dim], Tile)),
+          {End == Extent ? End : llvm::alignDown(End, Tile), Extent}}) {
+      SmallVector<int64_t> Slab(Shape);
+      SmallVector<Value> Offsets(Shape.size(), getI32(0));
+      Slab[Dim] = std::min(Last, Extent) - First;
+      Offsets[Dim] = getI32(First);
+      if (Slab[Dim] > 0)
+        emitStore(B, emitBroadcast(B, Fill, Slab), Buffer, Offsets);
+    }
+  }
 }
 
 Value StepEmitter::getMaskedOperand(const Node &N, unsigned Index,
@@ -322,42 +372,88 @@ Value StepEmitter::getMaskedOperand(const Node &N, unsigned Index,
   return X;
 }
 
-static tpu::ContractPrecisionAttr convertPrecision(DotGeneralOp Op) {
-  if (!Op.getPrecisionConfig())
+/// The decomposition leaves one precision, and only above the default.
+static tpu::ContractPrecisionAttr convertPrecision(ArrayAttr Config) {
+  if (!Config)
     return {};
-  // The decomposition leaves one precision, and only above the default.
   return tpu::ContractPrecisionAttr::get(
-      Op.getContext(),
-      cast<PrecisionAttr>(Op.getPrecisionConfigAttr()[0]).getValue() ==
-              Precision::HIGH
+      Config.getContext(),
+      cast<PrecisionAttr>(Config[0]).getValue() == Precision::HIGH
           ? tpu::ContractPrecision::BF16x3
           : tpu::ContractPrecision::FP32);
 }
 
-Value StepEmitter::emitDot(const Node &N, DotGeneralOp Op, Value Start) {
-  DotDimsAttr Dims = Op.getDotDimensionNumbers();
+static Value emitMatmul(KernelBuilder &B, Value Lhs, Value Rhs, Value Start,
+                        DotDimsAttr Dims, ArrayAttr Config) {
   ArrayRef<int64_t> Batch = Dims.getLhsBatchingDimensions();
   ArrayRef<int64_t> LhsInner = Dims.getLhsContractingDimensions();
   ArrayRef<int64_t> RhsInner = Dims.getRhsContractingDimensions();
-  SmallVector<int64_t> LhsFree =
-      getOtherDims(getRank(Op.getLhs()), Batch, LhsInner);
-  int64_t RhsFree = getOtherDims(getRank(Op.getRhs()), Batch, RhsInner)[0];
+  SmallVector<int64_t> LhsFree = getOtherDims(getRank(Lhs), Batch, LhsInner);
+  int64_t RhsFree = getOtherDims(getRank(Rhs), Batch, RhsInner)[0];
   SmallVector<int64_t> Order;
-  for (int64_t Dim : getOtherDims(getRank(Op.getLhs()), LhsInner))
+  for (int64_t Dim : getOtherDims(getRank(Lhs), LhsInner))
     Order.append({0, Dim});
   Order.append({1, RhsFree});
   auto Numbers =
       tpu::DotDimensionNumbersAttr::get(B.getContext(), LhsInner, RhsInner,
                                         LhsFree, RhsFree, Order, Batch, Batch);
-  Value Lhs = getMaskedOperand(N, 0, LhsInner);
-  Value Rhs = getMaskedOperand(N, 1, RhsInner);
   return tpu::MatmulOp::create(B, Start.getType(), Lhs, Rhs, Start, false,
-                               false, convertPrecision(Op), Numbers);
+                               false, convertPrecision(Config), Numbers);
+}
+
+Value StepEmitter::emitDot(const Node &N, DotGeneralOp Op, Value Start) {
+  DotDimsAttr Dims = Op.getDotDimensionNumbers();
+  Value Lhs = getMaskedOperand(N, 0, Dims.getLhsContractingDimensions());
+  Value Rhs = getMaskedOperand(N, 1, Dims.getRhsContractingDimensions());
+  return emitMatmul(B, Lhs, Rhs, Start, Dims, Op.getPrecisionConfigAttr());
+}
+
+/// Rows of other groups may hold anything, and 0 times NaN is NaN.
+Value StepEmitter::emitRaggedDot(const Node &N, chlo::RaggedDotOp Op,
+                                 Value Start) {
+  auto KeepGroup = [&](const Node &Rows, Value Own, Value Others) -> Value {
+    ArrayRef<int64_t> Shape = getShape(Own);
+    Value Shift = arith::SubIOp::create(B, Step.emitStart(B, Rows.Spans[0]),
+                                        Step.Current.Begin);
+    Value InGroup = arith::AddIOp::create(B, emitIota(B, Shape, 0),
+                                          emitBroadcast(B, Shift, Shape));
+    return arith::SelectOp::create(
+        B,
+        arith::CmpIOp::create(B, arith::CmpIPredicate::ult, InGroup,
+                              emitBroadcast(B, Step.Current.Size, Shape)),
+        Own, Others);
+  };
+  auto Multiply = [&](Value Lhs, Value Rhs, Value Sum, int64_t RhsInner) {
+    return emitMatmul(B, Lhs, Rhs, Sum,
+                      B.getAttr<DotDimsAttr>(ArrayRef<int64_t>(),
+                                             ArrayRef<int64_t>(),
+                                             getSummedDim(Op, 0), RhsInner),
+                      Op.getPrecisionConfigAttr());
+  };
+  auto DropGroup = [&](Value X) {
+    return emitReshape(B, X, getShape(X).drop_front());
+  };
+  if (!sumsRaggedRows(Op)) {
+    int64_t Inner = getSummedDim(Op, 1);
+    Value Lhs = getMaskedOperand(N, 0, 1);
+    Value Rhs = DropGroup(getMaskedOperand(N, 1, Inner));
+    bool IsWhole = !Plan.Nodes[N.Operands[0]].Spans[1].moves();
+    Value Sum = IsWhole ? emitSplat(B, Start.getType(), 0) : Start;
+    return KeepGroup(N, Multiply(Lhs, Rhs, Sum, Inner - 1), Start);
+  }
+  auto Masked = llvm::map_to_vector(N.Operands, [&](unsigned Index) {
+    Value X = getValue(Index);
+    return KeepGroup(Plan.Nodes[Index], X, emitSplat(B, X.getType(), 0));
+  });
+  return emitReshape(B, Multiply(Masked[0], Masked[1], DropGroup(Start), 0),
+                     getShape(Start));
 }
 
 Value StepEmitter::accumulate(const Node &N, Value Start) {
   if (auto Dot = dyn_cast<DotGeneralOp>(N.Op))
     return emitDot(N, Dot, Start);
+  if (auto Dot = dyn_cast<chlo::RaggedDotOp>(N.Op))
+    return emitRaggedDot(N, Dot, Start);
   auto Reduce = cast<ReduceOp>(N.Op);
   Value X = getMaskedOperand(N, 0, Reduce.getDimensions());
   SmallVector<int64_t> Dims(Reduce.getDimensions());
@@ -412,12 +508,16 @@ Value StepEmitter::compute(const Node &N) {
       });
 }
 
-/// Whether this is the first step of the anchor's loops, or the last.
-Value StepEmitter::isReductionAt(bool End) {
+/// Whether this is the first step of \p Loops, or the last. Any visit may be
+/// the last.
+Value StepEmitter::isAtEdge(LoopSet Loops, bool End) {
   Value All = emitSplat(B, B.getI1Type(), 1);
-  for (auto [L, Counter] : llvm::drop_begin(
-           llvm::zip(Plan.Loops, Step.Counters), Plan.getRootRank()))
-    if (Counter)
+  if (Plan.isRagged()) {
+    Loops &= ~(LoopSet(1) << Plan.getRootRank());
+    All = End ? All : Step.Current.IsFirst;
+  }
+  for (auto [Index, L, Counter] : llvm::enumerate(Plan.Loops, Step.Counters))
+    if (Loops >> Index & 1)
       All = B.createOrFold<arith::AndIOp>(compare(arith::CmpIPredicate::eq,
                                                   Counter,
                                                   End ? L.getTrips() - 1 : 0),
@@ -425,59 +525,67 @@ Value StepEmitter::isReductionAt(bool End) {
   return All;
 }
 
-void StepEmitter::finishOutputs() {
-  for (auto [Index, N] : llvm::enumerate(Plan.Nodes))
-    if (N.Op && N.Port && !Finished[*N.Port])
-      getValue(Index);
-}
-
-/// Whether all that follows the anchor is a few elementwise operations, which
-/// take no time beside a product.
-static bool hasLightEnding(const Tiling &Plan, const Node &Anchor) {
+/// Whether all that waits for \p Loops is a product and a few elementwise
+/// operations, which take no time beside it.
+static bool hasLightEnding(const Tiling &Plan, LoopSet Loops) {
   constexpr int MaxLightOperations = 4;
-  SmallVector<bool> Needed(Plan.Nodes.size());
   int Count = 0;
-  for (size_t Index : llvm::reverse(llvm::seq(Plan.Nodes.size()))) {
-    const Node &N = Plan.Nodes[Index];
-    if (!N.Op || &N == &Anchor || !(Needed[Index] || N.Port))
-      continue;
-    if (!isa<ConstantOp, BroadcastOp>(N.Op) &&
-        (!N.Op->hasTrait<Elementwise>() || ++Count > MaxLightOperations))
-      return false;
-    for (unsigned Operand : N.Operands)
-      Needed[Operand] = true;
-  }
-  return isa<DotGeneralOp>(Anchor.Op);
+  return llvm::all_of(Plan.Nodes, [&](const Node &N) {
+    if (!(N.Awaits & Loops))
+      return true;
+    return N.Sums
+               ? !isa<ReduceOp>(N.Op)
+               : N.Op->hasTrait<Elementwise>() && ++Count <= MaxLightOperations;
+  });
 }
 
-void StepEmitter::emit(Value Total) {
-  const Node *Anchor = findRunningTotal(Plan);
-  if (!Anchor)
-    return finishOutputs();
-  unsigned Index = Anchor - Plan.Nodes.data();
-  SmallVector<int64_t> Shape = getSizes(Anchor->Spans);
-  Value Start = arith::SelectOp::create(
-      B, isReductionAt(/*End=*/false),
-      emitSplat(B, getType(*Anchor), getNeutral(Anchor->Op, Anchor->Tensor)),
-      emitLoad(B, Total, Shape));
-  Value Sum = accumulate(*Anchor, Start);
-  emitStore(B, Sum, Total);
-  // Each step may write the outputs, since only the last one's leave VMEM.
+/// Each step may write the outputs, since only the last one's leave VMEM.
+void StepEmitter::finishOutputs(LoopSet Loops, ValueRange Totals) {
   OpBuilder::InsertionGuard Guard(B);
-  if (!hasLightEnding(Plan, *Anchor)) {
-    B.setInsertionPointToStart(
-        scf::IfOp::create(B, isReductionAt(/*End=*/true)).thenBlock());
+  SmallVector<Value> Outside = Values, BuffersOutside = Buffers;
+  Value IsLast = isAtEdge(Loops, /*End=*/true);
+  if (!hasLightEnding(Plan, Loops) && !matchPattern(IsLast, m_One())) {
+    B.setInsertionPointToStart(scf::IfOp::create(B, IsLast).thenBlock());
     llvm::fill(Values, Value());
     llvm::fill(Buffers, Value());
-    Sum = emitLoad(B, Total, Shape);
+    auto Total = Totals.begin();
+    for (auto [Known, N] : llvm::zip(Values, Plan.Nodes))
+      if (N.Sums)
+        Known = emitLoad(B, *Total++, getSizes(N.Spans));
   }
-  setValue(Index, Sum);
-  finishOutputs();
+  Awaited = Loops;
+  for (auto [Index, N] : llvm::enumerate(Plan.Nodes))
+    if (N.Port && N.Awaits == Loops)
+      setValue(Index, getValue(Index));
+  Values = std::move(Outside);
+  Buffers = std::move(BuffersOutside);
 }
 
-void emitStep(KernelBuilder &B, const GridStep &Step, Value Total,
-              function_ref<void(unsigned, Value)> Finish) {
-  StepEmitter(B, Step, Finish).emit(Total);
+void StepEmitter::emit(ValueRange Totals) {
+  auto Total = Totals.begin();
+  llvm::SmallSetVector<LoopSet, 2> Endings;
+  for (auto [Index, N] : llvm::enumerate(Plan.Nodes)) {
+    if (N.Sums) {
+      B.setLoc(N.Op->getLoc());
+      Value Start = arith::SelectOp::create(
+          B, isAtEdge(N.Sums, /*End=*/false),
+          emitSplat(B, getType(N), getNeutral(N.Op, N.Tensor)),
+          emitLoad(B, *Total, getSizes(N.Spans)));
+      Values[Index] = accumulate(N, Start);
+      emitStore(B, Values[Index], *Total++);
+    }
+    if (N.Op && N.Port && N.Awaits)
+      Endings.insert(N.Awaits);
+    else if (N.Op && N.Port)
+      getValue(Index);
+  }
+  for (LoopSet Loops : Endings)
+    finishOutputs(Loops, Totals);
+}
+
+void emitStep(KernelBuilder &B, const GridStep &Step, ValueRange Totals,
+              function_ref<void(const Node &, Value)> Finish) {
+  StepEmitter(B, Step, Finish).emit(Totals);
 }
 
 } // namespace tile::stablehlo

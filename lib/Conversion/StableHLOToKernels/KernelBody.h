@@ -10,6 +10,7 @@
 
 #include "Accesses.h"
 #include "Tiling.h"
+#include "Visits.h"
 
 namespace tile::stablehlo {
 
@@ -27,15 +28,15 @@ struct GridStep {
   llvm::SmallVector<mlir::Value> Counters;
   /// A buffer or a scalar for each input.
   llvm::SmallVector<mlir::Value> Inputs;
+  /// Only with a ragged product.
+  Visit Current;
 };
 
-/// Computes one step, and hands the piece of each output to \p Finish once it
-/// is complete. \p Total is a buffer for the running total, if there is one.
-void emitStep(KernelBuilder &B, const GridStep &Step, mlir::Value Total,
-              llvm::function_ref<void(unsigned, mlir::Value)> Finish);
-
-/// The node of the anchor, if it takes several steps.
-const Node *findRunningTotal(const Tiling &Plan);
+/// Computes one step, and hands the node and the piece of each output to
+/// \p Finish once it is complete. \p Totals has a buffer for each running
+/// total, in order.
+void emitStep(KernelBuilder &B, const GridStep &Step, mlir::ValueRange Totals,
+              llvm::function_ref<void(const Node &, mlir::Value)> Finish);
 
 } // namespace tile::stablehlo
 

@@ -30,8 +30,19 @@ using arith::CmpIPredicate;
 
 namespace tile::stablehlo {
 
-/// The indices must fit in the smallest SMEM, and rows are compared in pairs.
-constexpr int64_t MaxLookupRows = 512, MaxLookupWords = 2048;
+/// A scatter compares its rows in pairs.
+constexpr int64_t MaxLookupRows = 2048;
+
+int64_t getMaxListed(MLIRContext *Context) {
+  return getMachine(Context).getGeneration().getMemoryBytes(SMEM) /
+         sizeof(int32_t) / 4;
+}
+
+bool canListRows(ShapedType Table, int64_t Indexed) {
+  int64_t Rest = Table.getRank() - Indexed;
+  return Rest > 1 ||
+         (Rest == 1 && getTilingRules(Table.getContext()).MinTileSublanes == 1);
+}
 
 int64_t getLookupRows(ShapedType Table, int64_t Indexed) {
   SmallVector<int64_t> Row(Table.getShape());
@@ -39,8 +50,8 @@ int64_t getLookupRows(ShapedType Table, int64_t Indexed) {
   if (Indexed == Table.getRank())
     Row.back() = NumLanes;
   int64_t Rows =
-      std::min({getSmallBytes(Table.getContext()) / getBytes(Table, Row),
-                MaxLookupRows, MaxLookupWords / Indexed});
+      std::min({getTableBytes(Table.getContext()) / getBytes(Table, Row),
+                MaxLookupRows, getMaxListed(Table.getContext()) / 2 / Indexed});
   return Rows < NumSublanes ? 0 : llvm::bit_floor<uint64_t>(Rows);
 }
 
@@ -77,7 +88,6 @@ private:
   /// Whether each element of \p Like is in lane \p Column modulo 128.
   Value isInLane(Value Like, Value Column);
   void forEachRow(function_ref<void(Value)> Body);
-  Value copyToSMEM(Value Buffer);
   template <typename OpT> Value apply(Value X, int64_t Y) {
     return B.createOrFold<OpT>(X, emitSplat(B, X.getType(), Y));
   }
@@ -101,8 +111,9 @@ private:
 
 Lookup::Lookup(KernelBuilder &B, Value Array, Value Indices)
     : B(B), Extents(getShape(Array)), Indices(Indices),
-      IndicesInSMEM(copyToSMEM(Indices)), NumIndexed(getShape(Indices)[0]),
-      NumRows(getShape(Indices)[1]), ByElement(NumIndexed == getRank(Array)) {
+      IndicesInSMEM(emitCopyToSMEM(B, Indices)),
+      NumIndexed(getShape(Indices)[0]), NumRows(getShape(Indices)[1]),
+      ByElement(NumIndexed == getRank(Array)) {
   auto Type = cast<MemRefType>(Array.getType());
   TiledLayout Layout = getLayout(Type);
   SmallVector<int64_t> Shape = Layout.getPaddedShape();
@@ -125,13 +136,6 @@ Lookup::Lookup(KernelBuilder &B, Value Array, Value Indices)
   Shape = BoxShape;
   Shape[0] *= NumRows;
   Near = createBuffer(B, B.getLoc(), Shape, Type.getElementType());
-}
-
-Value Lookup::copyToSMEM(Value Buffer) {
-  Value Copy = createBuffer(B, B.getLoc(), getShape(Buffer), B.getI32Type(),
-                            tpu::MemorySpace::SMEM);
-  memref::CopyOp::create(B, Buffer, Copy);
-  return Copy;
 }
 
 void Lookup::forEachRow(function_ref<void(Value)> Body) {
@@ -207,7 +211,7 @@ void Lookup::shareSlots() {
       ArrayRef<int64_t>{0});
   Value Buffer = createBuffer(B, B.getLoc(), NumRows, B.getI32Type());
   emitStore(B, First, Buffer);
-  Slots = copyToSMEM(Buffer);
+  Slots = emitCopyToSMEM(B, Buffer);
 }
 
 void Lookup::moveBoxes(bool ToTable) {
@@ -313,6 +317,41 @@ void Lookup::scatter(Value Updates, function_ref<Value(Value, Value)> Combine) {
 
 void emitGather(KernelBuilder &B, Value Table, Value Indices, Value Result) {
   Lookup(B, Table, Indices).gather(Result);
+}
+
+Value emitListedRows(KernelBuilder &B, Value Table, Value Indices,
+                     Value Result) {
+  TiledLayout Layout = getLayout(Table);
+  int64_t Count = getShape(Indices)[1], Sublanes = Layout.getTileSublanes();
+  auto Apply = [&]<typename OpT>(OpT, Value X, int64_t Y) {
+    return B.createOrFold<OpT>(X, emitSplat(B, X.getType(), Y));
+  };
+  Value Rows = emitSplat(B, VectorType::get({1, Count}, B.getI32Type()), 0);
+  bool IsInWords = false;
+  for (int64_t Dim : llvm::seq(getShape(Indices)[0])) {
+    Value Index = emitLoad(
+        B, Indices, {1, Count},
+        {emitSplat(B, B.getI32Type(), Dim), emitSplat(B, B.getI32Type(), 0)});
+    Index = emitClampedIndex(B, Index, getShape(Table)[Dim] - 1);
+    if ((IsInWords = Dim + 2 == getRank(Table))) {
+      Index =
+          Apply(arith::ShRUIOp(), Index, llvm::Log2_64(Layout.getPacking()));
+      Rows = B.createOrFold<arith::AddIOp>(
+          Apply(arith::AndIOp(), Index, Sublanes - 1), Rows);
+      Index = Apply(arith::ShRUIOp(), Index, llvm::Log2_64(Sublanes));
+    }
+    Rows = B.createOrFold<arith::AddIOp>(
+        Apply(arith::MulIOp(), Index, Layout.getTileStrides()[Dim] * Sublanes),
+        Rows);
+  }
+  Value Near = createBuffer(B, B.getLoc(), Count, B.getI32Type());
+  emitStore(B, emitReshape(B, Rows, Count), Near);
+  return tpu::ListedRowsOp::create(
+      B,
+      cast<MemRefType>(Table.getType())
+          .clone(getShape(Result), getMemoryType(Result)),
+      Table, emitCopyToSMEM(B, Near),
+      IsInWords ? Sublanes : Layout.getTileRows());
 }
 
 void emitScatter(KernelBuilder &B, Value Table, Value Indices, Value Updates,

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The decomposition leaves only gathers and scatters whose indices are a small
+// The decomposition leaves only gathers and scatters whose indices are a short
 // K x N array, with a column for the first K coordinates of each of N rows. A
 // row is all of the other dimensions, or one element if there are none.
 //
@@ -28,6 +28,11 @@ void emitScatter(
     KernelBuilder &B, mlir::Value Table, mlir::Value Indices,
     mlir::Value Updates,
     llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> Combine);
+
+/// The rows of \p Table at \p Indices, as an array like \p Result from which a
+/// kernel can take its blocks. \p Indices are in VMEM.
+mlir::Value emitListedRows(KernelBuilder &B, mlir::Value Table,
+                           mlir::Value Indices, mlir::Value Result);
 
 } // namespace tile::stablehlo
 

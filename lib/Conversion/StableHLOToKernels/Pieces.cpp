@@ -8,9 +8,11 @@
 #include "Pieces.h"
 #include "CostModel.h"
 #include "mlir/IR/Matchers.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
+#include "tile/Target/Machine.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include <numeric>
 
@@ -30,7 +32,28 @@ static ArrayRef<int64_t> getReducedDims(Operation *Op) {
   return {};
 }
 
+bool tile::stablehlo::sumsRaggedRows(tile::chlo::RaggedDotOp Op) {
+  return Op.getRaggedDotDimensionNumbers().getRhsGroupDimensions().empty();
+}
+
+int64_t tile::stablehlo::getSummedDim(Operation *Product, unsigned Index) {
+  auto Select = [&](auto Dims) {
+    return Index ? Dims.getRhsContractingDimensions().back()
+                 : Dims.getLhsContractingDimensions().back();
+  };
+  if (auto Dot = dyn_cast<DotGeneralOp>(Product))
+    return Select(Dot.getDotDimensionNumbers());
+  return Select(
+      cast<tile::chlo::RaggedDotOp>(Product).getRaggedDotDimensionNumbers());
+}
+
 SmallVector<int64_t> tile::stablehlo::getReducedExtents(Operation *Op) {
+  if (auto Ragged = dyn_cast<tile::chlo::RaggedDotOp>(Op)) {
+    ArrayRef<int64_t> Lhs = getShape(Ragged.getLhs());
+    if (sumsRaggedRows(Ragged))
+      return {Lhs[0]};
+    return {getShape(Ragged.getGroupSizes())[0], Lhs[1]};
+  }
   return llvm::map_to_vector(getReducedDims(Op), [&](int64_t Dim) {
     return getShape(Op->getOperand(0))[Dim];
   });
@@ -79,9 +102,9 @@ namespace {
 /// span makes a demand and carries on, and the walk then fails as a whole.
 class PieceFinder {
 public:
-  PieceFinder(const OperationSet &Ops, Tiling &Plan, bool Aligned,
+  PieceFinder(const OperationSet &Ops, Tiling &Plan,
               std::optional<Demand> &Unmet)
-      : Ops(Ops), Plan(Plan), Aligned(Aligned), Unmet(Unmet) {}
+      : Ops(Ops), Plan(Plan), Unmet(Unmet) {}
 
   LogicalResult run();
 
@@ -94,13 +117,19 @@ private:
   Piece getOperandPiece(Operation *Op, unsigned Index, const Piece &Result);
   Piece throughReshape(ReshapeOp Op, const Piece &Result);
   Piece throughDot(DotGeneralOp Op, unsigned Index, const Piece &Result);
+  Piece throughRaggedDot(tile::chlo::RaggedDotOp Op, unsigned Index,
+                         const Piece &Result);
   /// These map one dimension that moves, or that is part of a large input.
   Span throughSlice(SliceOp Op, size_t Dim, Span S);
   Span throughDynamicSlice(DynamicSliceOp Op, size_t Dim, Span S);
   Span throughPad(PadOp Op, size_t Dim, Span S);
   Span throughReverse(ReverseOp Op, size_t Dim, Span S);
   Span getLoopSpan(int Index) const;
-  Span getReducedSpan(Operation *Op, unsigned Index) const;
+  /// The span in which loop \p Index covers \p Extent indices.
+  Span follow(int Index, int64_t Extent);
+  Span getReducedSpan(Operation *Op, unsigned Index);
+  /// Finds the loops that \p N sums over and waits for.
+  void orderSteps(Node &N);
 
   void demand(const Span &S, int64_t Factor) {
     if (S.moves() && Factor > 1 && !Unmet)
@@ -110,8 +139,9 @@ private:
   void demandSteps(const Span &S, int64_t MultipleOf) {
     demand(S, MultipleOf / std::gcd(S.Step, MultipleOf));
   }
-  void demandAligned(Value Tensor, const Piece &Spans);
-  void demandShortTotal();
+  /// Gives the block of a small tensor that has to stay whole instead.
+  std::optional<Piece> demandAligned(Value Tensor, const Piece &Spans);
+  void demandShortTotal(const Node &Total);
   /// Asks for blocks with which \p A and \p B would be the same.
   void demandEqual(const Piece &A, const Piece &B);
   bool isInput(Value Tensor) const {
@@ -121,7 +151,6 @@ private:
 
   const OperationSet &Ops;
   Tiling &Plan;
-  bool Aligned;
   std::optional<Demand> &Unmet;
   DenseMap<Value, SmallVector<unsigned, 1>> Visited;
   bool Hopeless = false;
@@ -134,21 +163,85 @@ Span PieceFinder::getLoopSpan(int Index) const {
   return L.Block < L.Extent ? Span{L.Block, Index, L.Block} : Span{L.Extent};
 }
 
-Span PieceFinder::getReducedSpan(Operation *Op, unsigned Index) const {
-  if (Op != Plan.Anchor)
-    return {getReducedExtents(Op)[Index]};
-  return getLoopSpan(getRank(Ops.front()->getResult(0)) + Index);
+Span PieceFinder::follow(int Index, int64_t Extent) {
+  if (Index == Span::NoLoop || !getLoopSpan(Index).moves())
+    return {Extent};
+  const Loop &L = Plan.Loops[Index];
+  demandSteps(getLoopSpan(Index), L.Extent / std::gcd(L.Extent, Extent));
+  int64_t Size = std::max<int64_t>(L.Block * Extent / L.Extent, 1);
+  return {Size, Index, Size};
 }
 
-void PieceFinder::demandAligned(Value Tensor, const Piece &Spans) {
-  if (Aligned)
-    for (auto [Dim, S] : llvm::enumerate(Spans))
-      demandSteps(S, getAlignment(Tensor, Dim));
+static const Axes *findAxes(ArrayRef<Axes> List, Operation *Op) {
+  const Axes *Found =
+      llvm::find_if(List, [&](const Axes &Each) { return Each.Op == Op; });
+  return Found == List.end() ? nullptr : Found;
+}
+
+Span PieceFinder::getReducedSpan(Operation *Op, unsigned Index) {
+  const Axes *Anchor = findAxes(Plan.Anchors, Op);
+  return follow(Anchor ? Anchor->Loops[Index] : Span::NoLoop,
+                getReducedExtents(Op)[Index]);
+}
+
+/// A total runs through the innermost loops, and nothing that needs it can move
+/// in those.
+void PieceFinder::orderSteps(Node &N) {
+  for (unsigned Operand : N.Operands)
+    N.Awaits |= Plan.Nodes[Operand].Awaits;
+  if (const Axes *Anchor = findAxes(Plan.Anchors, N.Op))
+    for (int Index : Anchor->Loops)
+      if (Index != Span::NoLoop && getLoopSpan(Index).moves())
+        N.Sums |= LoopSet(1) << Index;
+  if (isa<tile::chlo::RaggedDotOp>(N.Op))
+    N.Sums |= LoopSet(1) << Plan.getRootRank();
+  auto Forbid = [&](int Index) {
+    demandWhole(getLoopSpan(Index));
+    Hopeless = true;
+  };
+  if (N.Awaits) {
+    int Outermost = llvm::countr_zero(N.Awaits);
+    if (N.Sums || llvm::any_of(N.Spans, [&](const Span &S) {
+          return S.Loop >= Outermost;
+        }))
+      Forbid(Outermost);
+  }
+  if (!N.Sums)
+    return;
+  for (int Inner : llvm::seq<int>(llvm::countr_zero(N.Sums), Plan.Loops.size()))
+    if (getLoopSpan(Inner).moves() &&
+        (!(N.Sums >> Inner & 1) ||
+         llvm::any_of(N.Spans, [&](const Span &S) { return S.Loop == Inner; })))
+      Forbid(Inner);
+  N.Awaits = N.Sums;
+  demandShortTotal(N);
+}
+
+std::optional<Piece> PieceFinder::demandAligned(Value Tensor,
+                                                const Piece &Spans) {
+  bool MayStay =
+      isSmall(Tensor) && !isCallOf(Tensor.getDefiningOp(), RowsCall) &&
+      llvm::all_of(Spans,
+                   [&](const Span &S) { return Plan.getStarts(S).first >= 0; });
+  bool IsCut = false;
+  for (auto [Dim, S] : llvm::enumerate(Spans)) {
+    int64_t Alignment = getAlignment(Tensor, Dim);
+    IsCut |= S.Step % Alignment != 0;
+    if (Plan.IsAligned)
+      demandSteps(S, MayStay ? std::min<int64_t>(Alignment, tile::NumSublanes)
+                             : Alignment);
+  }
+  if (!MayStay || (!IsCut && (Spans.size() > 1 || Plan.Loops.size() == 1)))
+    return std::nullopt;
+  Piece Block = getWhole(Tensor);
+  for (auto [Whole, S] : llvm::zip(Block, Spans))
+    Whole.Size = std::max(Whole.Size, Plan.getStarts(S).second + S.Size);
+  return Block;
 }
 
 /// Each step of a sum's loops adds one term to its running total.
-void PieceFinder::demandShortTotal() {
-  auto Sum = dyn_cast_if_present<ReduceOp>(Plan.Anchor);
+void PieceFinder::demandShortTotal(const Node &Total) {
+  auto Sum = dyn_cast<ReduceOp>(Total.Op);
   if (!Sum || !isa<AddOp>(getSoleCombiner(Sum.getBody())) ||
       !getElementTypeOrSelf(Sum.getType(0)).isFloat())
     return;
@@ -201,9 +294,19 @@ Span PieceFinder::throughSlice(SliceOp Op, size_t Dim, Span S) {
   int64_t Stride = Op.getStrides()[Dim];
   if (S.Shift && Stride > 1)
     demandWhole(S);
-  S.Size = (S.Size - 1) * Stride + 1;
+  int64_t Start = Op.getStartIndices()[Dim], First = Start, Last = Start;
+  if (!isInput(Op.getOperand()))
+    for (Operation *User : Op.getOperand().getUsers())
+      if (auto Other = dyn_cast<SliceOp>(User);
+          Other && Ops.contains(User) && Other.getStrides()[Dim] == Stride) {
+        First = std::min(First, Other.getStartIndices()[Dim]);
+        Last = std::max(Last, Other.getStartIndices()[Dim]);
+      }
+  if (Last - First > tile::Tuning::MaxHalo)
+    First = Last = Start;
+  S.Size = (S.Size - 1) * Stride + 1 + Last - First;
   S.Step *= Stride;
-  S.Base = S.Base * Stride + Op.getStartIndices()[Dim];
+  S.Base = S.Base * Stride + First;
   return S;
 }
 
@@ -257,6 +360,25 @@ Piece PieceFinder::throughDot(DotGeneralOp Op, unsigned Index,
     Spans[Dim] = S;
   if (Index)
     Spans[Kept.back()] = Result.back();
+  return Spans;
+}
+
+Piece PieceFinder::throughRaggedDot(tile::chlo::RaggedDotOp Op, unsigned Index,
+                                    const Piece &Result) {
+  int Outer = Plan.getRootRank() - 1;
+  if (!Plan.isRagged() || !findAxes(Plan.Anchors, Op) ||
+      !isInput(Op.getGroupSizes()) || Result[0] != getLoopSpan(Outer)) {
+    Hopeless = true;
+    return Result;
+  }
+  if (Plan.getMaxVisits() > getMaxVisits(Op.getContext()))
+    demand(getLoopSpan(Outer + sumsRaggedRows(Op)), 2);
+  if (sumsRaggedRows(Op))
+    return {getReducedSpan(Op, 0), Result[1 + Index]};
+  if (Index == 0)
+    return {Result[0], getReducedSpan(Op, 1)};
+  Piece Spans = {getReducedSpan(Op, 0), Result[1], Result[1]};
+  Spans[getSummedDim(Op, 1)] = getReducedSpan(Op, 1);
   return Spans;
 }
 
@@ -318,18 +440,14 @@ Piece PieceFinder::getOperandPiece(Operation *Op, unsigned Index,
           [&](ReverseOp X) { return Through(&PieceFinder::throughReverse, X); })
       .Case([&](ReshapeOp Reshape) { return throughReshape(Reshape, Result); })
       .Case([&](DotGeneralOp Dot) { return throughDot(Dot, Index, Result); })
+      .Case([&](tile::chlo::RaggedDotOp Dot) {
+        return throughRaggedDot(Dot, Index, Result);
+      })
       .Default(Result);
 }
 
 unsigned PieceFinder::addInput(Value Tensor, const Piece &Spans) {
-  Piece Block = getCover(Tensor, Spans);
-  // A small vector comes once, whole, and so asks for no alignment.
-  if (Spans.size() == 1 && isSmall(Tensor) && Plan.Loops.size() > 1 &&
-      Plan.getStarts(Spans[0]).first >= 0)
-    Block[0] = {std::max(getShape(Tensor)[0],
-                         Plan.getStarts(Spans[0]).second + Spans[0].Size)};
-  else
-    demandAligned(Tensor, Spans);
+  Piece Block = demandAligned(Tensor, Spans).value_or(getCover(Tensor, Spans));
   for (unsigned Index : Visited[Tensor])
     if (unsigned Shared = *Plan.Nodes[Index].Port;
         tryToMerge(Plan.Inputs[Shared].Spans, Block))
@@ -340,7 +458,9 @@ unsigned PieceFinder::addInput(Value Tensor, const Piece &Spans) {
 
 /// The blocks of an output cover it exactly, and none is visited twice.
 void PieceFinder::addOutput(Node &N) {
-  demandAligned(N.Tensor, N.Spans);
+  std::optional<Piece> Whole = demandAligned(N.Tensor, N.Spans);
+  // Visits may skip the rows or the groups that the product does not give.
+  Hopeless |= Plan.isRagged() && !N.Awaits;
   int Innermost = Span::NoLoop;
   for (auto [S, Extent] : llvm::zip(N.Spans, getShape(N.Tensor))) {
     if (S.moves() &&
@@ -353,7 +473,7 @@ void PieceFinder::addOutput(Node &N) {
     if (llvm::none_of(N.Spans, [&](const Span &S) { return S.Loop == Outer; }))
       demandWhole(getLoopSpan(Outer));
   N.Port = Plan.Outputs.size();
-  Plan.Outputs.push_back({N.Tensor, N.Spans});
+  Plan.Outputs.push_back({N.Tensor, Whole.value_or(N.Spans)});
 }
 
 unsigned PieceFinder::visit(Value Tensor, const Piece &Spans) {
@@ -365,18 +485,24 @@ unsigned PieceFinder::visit(Value Tensor, const Piece &Spans) {
     Result.Port = addInput(Tensor, Spans);
   } else {
     Result.Op = Tensor.getDefiningOp();
-    if (Visited[Tensor].size() >=
-        (Result.Op == Plan.Anchor ? 1 : tile::Tuning::MaxComputedPieces)) {
+    if (ArrayRef<unsigned> Others = Visited[Tensor];
+        Others.size() >= tile::Tuning::MaxComputedPieces ||
+        (!Others.empty() && Plan.Nodes[Others.front()].Sums)) {
       demandEqual(Spans, Plan.Nodes[Visited[Tensor].front()].Spans);
       Hopeless = true;
     }
-    for (OpOperand &Operand : Result.Op->getOpOperands()) {
+    // The sizes of groups only decide the visits.
+    for (OpOperand &Operand : Result.Op->getOpOperands().drop_back(
+             isa<tile::chlo::RaggedDotOp>(Result.Op))) {
       Piece Needed =
           getOperandPiece(Result.Op, Operand.getOperandNumber(), Spans);
       if (hasFailed())
         return 0;
       Result.Operands.push_back(visit(Operand.get(), Needed));
     }
+    if (hasFailed())
+      return 0;
+    orderSteps(Result);
   }
   Visited[Tensor].push_back(Plan.Nodes.size());
   Plan.Nodes.push_back(std::move(Result));
@@ -387,29 +513,40 @@ LogicalResult PieceFinder::run() {
   Plan.Nodes.clear();
   Plan.Inputs.clear();
   Plan.Outputs.clear();
-  Piece RootSpans;
-  for (int Dim : llvm::seq<int>(getRank(Ops.front()->getResult(0))))
-    RootSpans.push_back(getLoopSpan(Dim));
   for (Operation *Op : Ops) {
     Value Result = Op->getResult(0);
-    if (Op != Ops.front() && llvm::all_of(Op->getUsers(), [&](Operation *User) {
+    if (!Op->use_empty() && llvm::all_of(Op->getUsers(), [&](Operation *User) {
           return Ops.contains(User);
         }))
       continue;
-    // An output that nothing here uses has the root's shape.
-    unsigned Index = Visited[Result].empty() ? visit(Result, RootSpans)
-                                             : Visited[Result].front();
+    Piece Spans = getWhole(Result);
+    if (!Visited[Result].empty())
+      Spans = Plan.Nodes[Visited[Result].front()].Spans;
+    else if (const Axes *Root = findAxes(Plan.Roots, Op))
+      for (auto [S, Index] : llvm::zip(Spans, Root->Loops))
+        S = follow(Index, S.Size);
+    unsigned Index = visit(Result, Spans);
     if (hasFailed())
       return failure();
     addOutput(Plan.Nodes[Index]);
   }
-  demandShortTotal();
   return failure(hasFailed());
 }
 
 LogicalResult tile::stablehlo::findPieces(const OperationSet &Ops, Tiling &Plan,
-                                          bool Aligned,
                                           std::optional<Demand> &Unmet) {
   Unmet.reset();
-  return PieceFinder(Ops, Plan, Aligned, Unmet).run();
+  return PieceFinder(Ops, Plan, Unmet).run();
+}
+
+bool tile::stablehlo::takesTurns(const Tiling &Plan, const Port &P) {
+  int64_t Blocks = 1;
+  for (auto [S, Extent] : llvm::zip(P.Spans, getShape(P.Tensor))) {
+    int64_t Trips = S.moves() ? Plan.Loops[S.Loop].getTrips() : 1;
+    if (S.Base || S.Shift || S.Size * Trips != Extent ||
+        (S.moves() && S.Step != S.Size))
+      return false;
+    Blocks *= Trips;
+  }
+  return Blocks == Plan.countSteps() && !Plan.isRagged();
 }

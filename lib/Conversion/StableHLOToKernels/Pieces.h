@@ -9,6 +9,7 @@
 #define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_PIECES_H
 
 #include "Tiling.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
 
 namespace tile::stablehlo {
 
@@ -18,17 +19,26 @@ struct Demand {
   int64_t Factor;
 };
 
-/// The sizes of the dimensions that \p Op reduces or contracts, if any.
+/// Whether the ragged dimension is the one that \p Op sums over.
+bool sumsRaggedRows(chlo::RaggedDotOp Op);
+
+/// The dimension that a product sums over last, in operand \p Index.
+int64_t getSummedDim(mlir::Operation *Product, unsigned Index);
+
+/// The sizes of the dimensions that \p Op reduces or contracts, if any. Groups
+/// of ragged rows count as one, and come first.
 llvm::SmallVector<int64_t> getReducedExtents(mlir::Operation *Op);
 
 /// What the start of a block with span \p S is a multiple of.
 int64_t getGrain(mlir::Value Tensor, size_t Dim, const Span &S);
 
-/// Fills in the nodes and ports of \p Plan from its loops. With \p Aligned, the
-/// blocks of inputs and outputs must be whole registers. On failure, \p Unmet
+/// Fills in the nodes and ports of \p Plan from its loops. On failure, \p Unmet
 /// is set if a larger block would help.
 mlir::LogicalResult findPieces(const OperationSet &Ops, Tiling &Plan,
-                               bool Aligned, std::optional<Demand> &Unmet);
+                               std::optional<Demand> &Unmet);
+
+/// Whether the blocks of \p P hold each element of its tensor in just one step.
+bool takesTurns(const Tiling &Plan, const Port &P);
 
 } // namespace tile::stablehlo
 

@@ -6,9 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "CostModel.h"
-#include "GridKernel.h"
 #include "InPlace.h"
-#include "KernelBody.h"
+#include "Launches.h"
 #include "Ledgers.h"
 #include "Lookups.h"
 #include "TensorPlaces.h"
@@ -39,10 +38,11 @@ namespace {
 
 class ProgramBuilder {
 public:
-  explicit ProgramBuilder(func::FuncOp Entry)
+  ProgramBuilder(func::FuncOp Entry, unsigned Thrift)
       : Entry(Entry), Symbols(Entry->getParentOp()),
-        B(Entry.getLoc(), Entry.getContext()), Fusions(Entry),
-        Places(B, Fusions), Semaphores(Entry) {}
+        B(Entry.getLoc(), Entry.getContext()), Fusions(Entry, Thrift),
+        Places(B, Fusions), Launches(B, Fusions, Places, Symbols),
+        Semaphores(Entry) {}
 
   LogicalResult run();
 
@@ -56,8 +56,6 @@ private:
   LogicalResult lowerStep(Operation *Op);
   void lowerScalar(Operation *Op);
   void lowerConstant(ConstantOp Op);
-  void lowerFusion(const Tiling &Plan);
-  void lowerInPlace(const Tiling &Plan);
   LogicalResult lowerSlice(Operation *Op);
   void lowerGather(GatherOp Op);
   void lowerScatter(ScatterOp Op);
@@ -69,10 +67,6 @@ private:
                              size_t NumBounds);
   void lowerAssertion(CustomCallOp Op);
 
-  SmallVector<Value> getClampedOffsets(ValueRange Indices, Value Whole,
-                                       Value Part);
-  /// Takes a scalar from the buffer that a kernel or the host left it in.
-  void readScalar(Value Tensor, Value Buffer);
   /// Binds the scalars among \p Tensors to \p Scalars, in order.
   void bindScalars(ValueRange Tensors, ValueRange Scalars);
 
@@ -81,16 +75,20 @@ private:
   KernelBuilder B;
   FusionPlan Fusions;
   TensorPlaces Places;
+  Launcher Launches;
   Ledgers Semaphores;
   DenseMap<Attribute, memref::GlobalOp> Globals;
 };
 
 struct StableHLOToKernels
     : tile::impl::StableHLOToKernelsPassBase<StableHLOToKernels> {
+  using Base::Base;
+
   void runOnOperation() override {
     if (failed(transformEntry(getOperation(), [&](func::FuncOp Entry) {
           threadUpdatesThroughCases(Entry);
-          return ProgramBuilder(Entry).run();
+          dropOverwrittenInits(Entry);
+          return ProgramBuilder(Entry, Thrift).run();
         })))
       signalPassFailure();
   }
@@ -111,13 +109,6 @@ void ProgramBuilder::bindScalars(ValueRange Tensors, ValueRange Scalars) {
   for (Value Tensor : Tensors)
     if (isScalar(Tensor))
       Places.borrow(Tensor, *Next++);
-}
-
-void ProgramBuilder::readScalar(Value Tensor, Value Buffer) {
-  Value Loaded = isInVMEM(Buffer)
-                     ? emitLoad(B, Buffer, {})
-                     : memref::LoadOp::create(B, Buffer, ValueRange());
-  Places.borrow(Tensor, convertFromMemory(B, Loaded, Tensor));
 }
 
 void ProgramBuilder::lowerScalar(Operation *Op) {
@@ -153,45 +144,11 @@ void ProgramBuilder::lowerConstant(ConstantOp Op) {
   Places.borrow(Op, memref::GetGlobalOp::create(B, Type, Global.getName()));
 }
 
-/// A fusion of small tensors has no grid, so its code goes straight in line.
-void ProgramBuilder::lowerInPlace(const Tiling &Plan) {
-  Places.stage(
-      llvm::map_to_vector(Plan.Inputs, [](const Port &P) { return P.Tensor; }));
-  GridStep Step(Plan);
-  for (auto [Input, P] : llvm::zip(Step.Inputs, Plan.Inputs))
-    Input = isScalar(P.Tensor) ? Places.getHome(P.Tensor)
-                               : Places.getInVMEM(P.Tensor);
-  emitStep(B, Step, /*Total=*/nullptr, [&](unsigned Index, Value Computed) {
-    Value Result = Plan.Outputs[Index].Tensor;
-    if (isScalar(Result))
-      Places.borrow(Result, Computed);
-    else
-      Places.produce(Result,
-                     [&](Value Buffer) { emitStore(B, Computed, Buffer); });
-  });
-}
-
-void ProgramBuilder::lowerFusion(const Tiling &Plan) {
-  if (Plan.countSteps() == 1 &&
-      llvm::all_of(llvm::concat<const Port>(Plan.Inputs, Plan.Outputs),
-                   [](const Port &P) { return isSmall(P.Tensor); }))
-    return lowerInPlace(Plan);
-  SmallVector<Value> Inputs, Scalars;
-  for (const Port &P : Plan.Inputs)
-    (isScalar(P.Tensor) ? Scalars : Inputs)
-        .push_back(Places.getNearest(P.Tensor));
-  auto Outputs = llvm::map_to_vector(Plan.Outputs, [&](const Port &P) {
-    return isScalar(P.Tensor) ? Places.createInVMEM(P.Tensor)
-                              : Places.allocate(P.Tensor);
-  });
-  tpu::LaunchOp::create(B, buildGridKernel(Plan, Symbols).getName(),
-                        ValueRange(), Inputs, Outputs, Scalars);
-  if (Value Root = Plan.Outputs.front().Tensor; isScalar(Root))
-    readScalar(Root, Outputs.front());
-}
-
 void ProgramBuilder::lowerGather(GatherOp Op) {
-  Places.stage({Op.getOperand(), Op.getStartIndices()});
+  SmallVector<Value> Near = {Op.getStartIndices()};
+  if (getBytes(Op.getOperand()) <= getTableBytes(B.getContext()))
+    Near.push_back(Op.getOperand());
+  Places.stage(Near);
   Value Indices = Places.getInVMEM(Op.getStartIndices());
   Places.produce(Op, [&](Value Buffer) {
     emitGather(B, Places.getNearest(Op.getOperand()), Indices, Buffer);
@@ -215,20 +172,10 @@ void ProgramBuilder::lowerScatter(ScatterOp Op) {
               });
 }
 
-SmallVector<Value> ProgramBuilder::getClampedOffsets(ValueRange Indices,
-                                                     Value Whole, Value Part) {
-  SmallVector<Value> Offsets;
-  for (auto [Index, Extent, Size] :
-       llvm::zip(Indices, getShape(Whole), getShape(Part)))
-    Offsets.push_back(
-        emitClampedIndex(B, Places.getHome(Index), Extent - Size));
-  return Offsets;
-}
-
 LogicalResult ProgramBuilder::lowerSlice(Operation *Op) {
   Value Source = Op->getOperand(0), Result = Op->getResult(0);
   SmallVector<Value> Offsets =
-      getClampedOffsets(Op->getOperands().drop_front(), Source, Result);
+      Places.getOffsets(Op->getOperands().drop_front(), Source, Result);
   if (auto Static = dyn_cast<SliceOp>(Op)) {
     if (!areAllOnes(Static.getStrides()))
       return Op->emitOpError("has no blocks that fit in VMEM");
@@ -241,16 +188,24 @@ LogicalResult ProgramBuilder::lowerSlice(Operation *Op) {
 
 void ProgramBuilder::lowerUpdate(DynamicUpdateSliceOp Op) {
   Value Buffer = Places.inherit(Op, Op.getOperand(), Op);
-  Value Update = isInVMEM(Buffer) ? Places.getInVMEM(Op.getUpdate())
-                                  : Places.getHome(Op.getUpdate());
+  Value Update = isInVMEM(Buffer) && isSmall(Op.getUpdate())
+                     ? Places.getInVMEM(Op.getUpdate())
+                     : Places.getNearest(Op.getUpdate());
   Places.copyInto(Update, Buffer,
-                  getClampedOffsets(Op.getStartIndices(), Op, Op.getUpdate()));
+                  Places.getOffsets(Op.getStartIndices(), Op, Op.getUpdate()));
 }
 
 LogicalResult ProgramBuilder::lowerWhile(WhileOp Op) {
-  // Small tensors that every trip reads are fetched once.
+  // What every trip reads whole is fetched once.
   SetVector<Value> Invariants;
   getUsedValuesDefinedAbove(Op->getRegions(), Invariants);
+  Invariants.remove_if([&](Value Tensor) {
+    return getBytes(Tensor) > getTableBytes(B.getContext()) / 2 &&
+           llvm::all_of(Tensor.getUsers(), [&](Operation *User) {
+             return !Op->isProperAncestor(User) ||
+                    isa<SliceOp, DynamicSliceOp, GatherOp, CustomCallOp>(User);
+           });
+  });
   if (!callsKernel(Op))
     Places.stage(Invariants.getArrayRef());
   SmallVector<Value> Scalars, Buffers;
@@ -382,7 +337,7 @@ LogicalResult ProgramBuilder::lowerKernelCall(CustomCallOp Op) {
                         /*scalars=*/ValueRange());
   for (auto [Result, Buffer] : llvm::zip(Op.getResults(), Outputs))
     if (isScalar(Result))
-      readScalar(Result, Buffer);
+      Places.readScalar(Result, Buffer);
   return success();
 }
 
@@ -399,7 +354,7 @@ LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
     Places.dropStaged();
   if (const Fusion *F = Fusions.lookup(Op)) {
     if (F->getRoot() == Op)
-      lowerFusion(F->Plan);
+      Launches.lower(*F);
   } else if (isScalarArithmetic(Op)) {
     lowerScalar(Op);
   } else if (auto Constant = dyn_cast<ConstantOp>(Op)) {
@@ -417,9 +372,10 @@ LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
   } else if (auto Case = dyn_cast<CaseOp>(Op)) {
     return lowerCase(Case);
   } else if (auto Call = dyn_cast<CustomCallOp>(Op)) {
-    if (Call.getCallTargetName() != AssertionCall)
+    if (isCallOf(Op, AssertionCall))
+      lowerAssertion(Call);
+    else if (!isCallOf(Op, UnwrittenCall))
       return lowerKernelCall(Call);
-    lowerAssertion(Call);
   } else {
     return Op->emitOpError("has no blocks that fit in VMEM");
   }
@@ -464,12 +420,14 @@ SmallVector<Value> ProgramBuilder::lowerReturn(Block &Body,
     }
     Sources.push_back(Home);
   }
+  SmallVector<std::pair<Value, Value>> Copies;
   for (auto [Source, Target] : llvm::zip(Sources, Targets)) {
     if (Target)
-      Places.copy(Source, Target);
+      Copies.emplace_back(Source, Target);
     else
       Scalars.push_back(Source);
   }
+  Places.copyAll(Copies);
   return Scalars;
 }
 
@@ -494,7 +452,7 @@ LogicalResult ProgramBuilder::run() {
     Value Buffer =
         AddBuffer(Argument, Entry.getArgAttrDict(Argument.getArgNumber()));
     if (isScalar(Argument) && !Argument.use_empty())
-      readScalar(Argument, Buffer);
+      Places.readScalar(Argument, Buffer);
     else if (IsDonated(Argument.getArgNumber()))
       Places.occupy(Argument, Buffer);
     else

@@ -10,6 +10,7 @@
 #include "InPlace.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
@@ -28,12 +29,22 @@ bool callsKernel(Operation *Op) {
 void TensorPlaces::findLastUses(Block &Body) {
   auto Calls =
       llvm::filter_to_vector(llvm::make_pointer_range(Body), callsKernel);
+  DenseMap<Operation *, size_t> KernelsBefore;
+  size_t Count = 0;
+  for (Operation &Op : Body) {
+    KernelsBefore[&Op] = Count;
+    const Fusion *F = Fusions.lookup(&Op);
+    Count += F && F->getRoot() == &Op;
+  }
   auto Note = [&](Value Tensor, Operation *First) {
     Operation *Last = First;
     for (OpOperand &Use : Tensor.getUses())
       if (Operation *Step = Fusions.getStep(Use); Last->isBeforeInBlock(Step))
         Last = Step;
     LastUses[Last].push_back(Tensor);
+    if (KernelsBefore[Last] - KernelsBefore[First] > Tuning::LongLife &&
+        !isa<BlockArgument>(Tensor))
+      LongLived.insert(Tensor);
     auto *Next = llvm::partition_point(
         Calls, [&](Operation *Call) { return Call->isBeforeInBlock(First); });
     if (Next != Calls.end() && !Last->isBeforeInBlock(*Next))
@@ -80,17 +91,38 @@ void TensorPlaces::release(Operation *Step) {
   }
 }
 
+/// Whether what makes \p Tensor writes it in many small or repeated steps.
+static bool isReworked(Value Tensor) {
+  auto Loop = Tensor.getDefiningOp<WhileOp>();
+  if (!Loop)
+    return Tensor.getDefiningOp<ScatterOp>();
+  Value Next = Loop.getBody().front().back().getOperand(
+      cast<OpResult>(Tensor).getResultNumber());
+  auto Update = Next.getDefiningOp<DynamicUpdateSliceOp>();
+  return !Update || isSmall(Update.getUpdate());
+}
+
 void TensorPlaces::prefer(Value Tensor, Value Buffer) {
   Block *Body = Tensor.getParentBlock();
+  SmallVector<Value> Chain;
   // What is updated in place should start out there too.
-  while (Tensor && Tensor.getParentBlock() == Body &&
-         Preferred.try_emplace(Tensor, Buffer).second)
-    Tensor = getUpdatedTensor(Tensor);
+  for (; Tensor && Tensor.getParentBlock() == Body &&
+         Preferred.try_emplace(Tensor, Buffer).second;
+       Tensor = getUpdatedTensor(Tensor))
+    Chain.push_back(Tensor);
+  if (llvm::any_of(Chain, isReworked) &&
+      llvm::none_of(Chain, llvm::IsaPred<BlockArgument>))
+    Reworked.insert_range(Chain);
 }
 
 bool TensorPlaces::hasRoomFor(Value Tensor) const {
-  return isSmall(Tensor) && Now.ResidentBytes + getBytes(Tensor) <=
-                                getResidentBudget(Tensor.getContext());
+  int64_t Room = Fusions.getResidentRoom();
+  if (LongLived.contains(Tensor) && !isSmall(Tensor))
+    Room /= 2;
+  // Small tensors gain most, so large ones leave some room to them.
+  if (!isSmall(Tensor))
+    Room -= Room / 8;
+  return !isEmpty(Tensor) && Now.ResidentBytes + getBytes(Tensor) <= Room;
 }
 
 Value TensorPlaces::createInVMEM(Value Tensor) {
@@ -109,20 +141,25 @@ Value TensorPlaces::allocate(Value Tensor) {
   bool InVMEM = hasRoomFor(Tensor) && !MeetsKernel.contains(Tensor);
   Value Buffer = Preferred.lookup(Tensor);
   if (!Buffer || Now.Occupants.contains(Buffer) ||
-      (isInVMEM(Buffer) ? MeetsKernel.contains(Tensor) : InVMEM))
+      (isInVMEM(Buffer)
+           ? MeetsKernel.contains(Tensor)
+           : InVMEM && (isSmall(Tensor) || Reworked.contains(Tensor))))
     Buffer = InVMEM ? createInVMEM(Tensor) : createInHBM(Tensor);
   occupy(Tensor, Buffer);
   return Buffer;
 }
 
 Value TensorPlaces::inherit(Value Result, Value Operand, Operation *Step) {
+  if (isCallOf(Operand.getDefiningOp(), UnwrittenCall))
+    return allocate(Result);
   Value Home = getHome(Operand);
   // A kernel needs HBM. Many updates of a small argument are quicker in VMEM.
-  bool IsMisplaced = isInVMEM(Home) ? isa<CustomCallOp>(Step)
-                                    : isa<BlockArgument>(Home) &&
-                                          isa<WhileOp, ScatterOp>(Step) &&
-                                          hasRoomFor(Result) &&
-                                          !MeetsKernel.contains(Result);
+  bool IsMisplaced =
+      isInVMEM(Home)
+          ? isa<CustomCallOp>(Step)
+          : isa<BlockArgument>(Home) && isa<WhileOp, ScatterOp>(Step) &&
+                getBytes(Result) <= getTableBytes(B.getContext()) / 2 &&
+                hasRoomFor(Result) && !MeetsKernel.contains(Result);
   if (Now.Occupants.lookup(Home) == Operand && isConsumedBy(Operand, Step) &&
       !IsMisplaced) {
     occupy(Result, Home);
@@ -133,6 +170,17 @@ Value TensorPlaces::inherit(Value Result, Value Operand, Operation *Step) {
   return Buffer;
 }
 
+Value TensorPlaces::findPredecessor(Value Result, Operation *Step) const {
+  Value Buffer = Preferred.lookup(Result);
+  Value Occupant = Buffer ? Now.Occupants.lookup(Buffer) : nullptr;
+  auto Dying = LastUses.find(Step);
+  return Occupant && !isInVMEM(Buffer) && !isEverUpdated(Occupant) &&
+                 Dying != LastUses.end() &&
+                 llvm::is_contained(Dying->second, Occupant)
+             ? Occupant
+             : nullptr;
+}
+
 void TensorPlaces::produce(Value Tensor, function_ref<void(Value)> Fill) {
   Value Home = allocate(Tensor);
   Value Buffer = isInVMEM(Home) ? Home : createInVMEM(Tensor);
@@ -140,21 +188,54 @@ void TensorPlaces::produce(Value Tensor, function_ref<void(Value)> Fill) {
   copy(Buffer, Home);
 }
 
-void TensorPlaces::stage(ArrayRef<Value> Tensors) {
+void TensorPlaces::copyAll(ArrayRef<std::pair<Value, Value>> Copies) {
   Value Semaphore, Owed = emitSplat(B, B.getI32Type(), 0);
-  for (Value Tensor : Tensors) {
-    if (isScalar(Tensor) || !hasRoomFor(Tensor) || isInVMEM(getNearest(Tensor)))
+  for (auto [From, To] : Copies) {
+    if (!isa<MemRefType>(From.getType()) || From == To || isEmpty(To) ||
+        (isInVMEM(From) && isInVMEM(To))) {
+      copy(From, To);
       continue;
+    }
     Semaphore = Semaphore ? Semaphore : createSemaphore(B);
-    Value Buffer = Now.Staged[Tensor] = createInVMEM(Tensor);
-    Now.ResidentBytes += getBytes(Tensor);
-    tpu::EnqueueDMAOp::create(B, getHome(Tensor), Buffer, Semaphore,
-                              /*padded=*/true);
     Owed = B.createOrFold<arith::AddIOp>(
-        tpu::DMASizeOp::create(B, Buffer, /*padded=*/true), Owed);
+        startPaddedCopy(B, From, To, Semaphore, /*IsNarrow=*/true), Owed);
   }
   if (Semaphore)
     tpu::SemaphoreWaitOp::create(B, Semaphore, Owed);
+}
+
+void TensorPlaces::stage(ArrayRef<Value> Tensors) {
+  SmallVector<std::pair<Value, Value>> Copies;
+  for (Value Tensor : Tensors) {
+    if (isScalar(Tensor) || !hasRoomFor(Tensor) || isInVMEM(getNearest(Tensor)))
+      continue;
+    Copies.emplace_back(getHome(Tensor),
+                        Now.Staged[Tensor] = createInVMEM(Tensor));
+    Now.ResidentBytes += getBytes(Tensor);
+  }
+  copyAll(Copies);
+}
+
+Value TensorPlaces::keep(Value Tensor, Operation *Step) {
+  if (isInVMEM(getNearest(Tensor)) || MeetsKernel.contains(Tensor) ||
+      !hasRoomFor(Tensor) || Tensor.getParentBlock() != Step->getBlock())
+    return nullptr;
+  // The copy holds its room until the last use, so that must come soon.
+  size_t Soon = 0;
+  Operation *Next = Step->getNextNode();
+  for (size_t Kernels = 0; Next && Kernels < Tuning::LongLife;
+       Next = Next->getNextNode()) {
+    const Fusion *F = Fusions.lookup(Next);
+    Kernels += F && F->getRoot() == Next;
+    Soon += F && F->getRoot() != Step &&
+            llvm::is_contained(Next->getOperands(), Tensor);
+  }
+  if (Soon == 0 || (Next && llvm::any_of(Tensor.getUses(), [&](OpOperand &Use) {
+                      return Next->isBeforeInBlock(Fusions.getStep(Use));
+                    })))
+    return nullptr;
+  Now.ResidentBytes += getBytes(Tensor);
+  return Now.Staged[Tensor] = createInVMEM(Tensor);
 }
 
 Value TensorPlaces::getInVMEM(Value Tensor) {
@@ -193,6 +274,22 @@ void TensorPlaces::copyInto(Value From, Value To, ValueRange Offsets) {
   else
     memref::CopyOp::create(B, From,
                            emitSubview(B, To, Offsets, getShape(From)));
+}
+
+void TensorPlaces::readScalar(Value Tensor, Value Buffer) {
+  Value Loaded = isInVMEM(Buffer)
+                     ? emitLoad(B, Buffer, {})
+                     : memref::LoadOp::create(B, Buffer, ValueRange());
+  borrow(Tensor, convertFromMemory(B, Loaded, Tensor));
+}
+
+SmallVector<Value> TensorPlaces::getOffsets(ValueRange Indices, Value Whole,
+                                            Value Part) {
+  SmallVector<Value> Offsets;
+  for (auto [Index, Extent, Size] :
+       llvm::zip(Indices, getShape(Whole), getShape(Part)))
+    Offsets.push_back(emitClampedIndex(B, getHome(Index), Extent - Size));
+  return Offsets;
 }
 
 void TensorPlaces::copyOutOf(Value From, ValueRange Offsets, Value To) {

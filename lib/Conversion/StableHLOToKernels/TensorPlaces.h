@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A scalar lives in a register, a small tensor in VMEM while there is room, and
-// any other in HBM. A step is the root of a fusion, or an operation in none.
+// A scalar lives in a register, a tensor in VMEM while there is room, and any
+// other in HBM. A step is the root of a fusion, or an operation in none.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,7 @@ public:
   struct State {
     /// The scalar or the buffer that holds each live tensor.
     llvm::DenseMap<mlir::Value, mlir::Value> Homes;
-    /// Copies in VMEM of small tensors whose home is elsewhere.
+    /// Copies in VMEM of tensors whose home is elsewhere.
     llvm::DenseMap<mlir::Value, mlir::Value> Staged;
     /// The tensor in each buffer that the current region may overwrite.
     llvm::DenseMap<mlir::Value, mlir::Value> Occupants;
@@ -45,6 +45,12 @@ public:
   /// Records a buffer that is free again after the last use of \p Tensor.
   void occupy(mlir::Value Tensor, mlir::Value Buffer);
 
+  /// Takes a scalar from the buffer that a kernel or the host left it in.
+  void readScalar(mlir::Value Tensor, mlir::Value Buffer);
+  /// Where \p Part starts in \p Whole, once \p Indices are clamped.
+  llvm::SmallVector<mlir::Value>
+  getOffsets(mlir::ValueRange Indices, mlir::Value Whole, mlir::Value Part);
+
   /// Asks that \p Tensor be computed straight into \p Buffer, if that is free.
   void prefer(mlir::Value Tensor, mlir::Value Buffer);
   /// Gives \p Tensor a buffer.
@@ -53,26 +59,34 @@ public:
   /// own, if \p Step is the last to need it.
   mlir::Value inherit(mlir::Value Result, mlir::Value Operand,
                       mlir::Operation *Step);
+  /// The tensor in HBM that \p Result should best overwrite, if \p Step is the
+  /// last to need it.
+  mlir::Value findPredecessor(mlir::Value Result, mlir::Operation *Step) const;
   /// Forgets the tensors that no step after \p Step needs.
   void release(mlir::Operation *Step);
 
-  /// A buffer in VMEM that holds a small tensor.
+  /// A buffer in VMEM that holds \p Tensor.
   mlir::Value getInVMEM(mlir::Value Tensor);
   mlir::Value getInHBM(mlir::Value Tensor);
   /// Its home, or a copy in VMEM if there is one.
   mlir::Value getNearest(mlir::Value Tensor) const {
     return Now.Staged.lookup_or(Tensor, getHome(Tensor));
   }
-  /// Copies small tensors to VMEM for later steps, while there is room.
+  /// Copies tensors to VMEM for later steps, while there is room.
   void stage(llvm::ArrayRef<mlir::Value> Tensors);
+  /// A buffer in which \p Step should leave a copy of its input for later
+  /// kernels, or null.
+  mlir::Value keep(mlir::Value Tensor, mlir::Operation *Step);
   void dropStaged();
-  /// Gives a small tensor a buffer, which \p Fill writes by way of VMEM.
+  /// Gives \p Tensor a buffer, which \p Fill writes by way of VMEM.
   void produce(mlir::Value Tensor, llvm::function_ref<void(mlir::Value)> Fill);
 
   mlir::Value createInVMEM(mlir::Value Tensor);
   mlir::Value createInHBM(mlir::Value Tensor);
   /// Copies a buffer, or stores a scalar.
   void copy(mlir::Value From, mlir::Value To);
+  /// The same for several, which are independent and go at the same time.
+  void copyAll(llvm::ArrayRef<std::pair<mlir::Value, mlir::Value>> Copies);
   /// Copies a whole buffer into the part of another that starts at \p Offsets.
   void copyInto(mlir::Value From, mlir::Value To, mlir::ValueRange Offsets);
   /// Fills a whole buffer from the part of another that starts at \p Offsets.
@@ -92,6 +106,10 @@ private:
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value>> LastUses;
   /// Those that are live while a user's kernel runs, which may need all VMEM.
   llvm::DenseSet<mlir::Value> MeetsKernel;
+  /// Those that outlive many kernels.
+  llvm::DenseSet<mlir::Value> LongLived;
+  /// Those that are written over and over before they reach their target.
+  llvm::DenseSet<mlir::Value> Reworked;
 };
 
 /// Whether \p Op is the call of a user's kernel, or holds one.

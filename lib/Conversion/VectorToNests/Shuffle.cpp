@@ -37,8 +37,8 @@ static bool canShuffle(RegisterBuilder &B, const IndexMap &Map, unsigned Lanes,
            findShufflePeriods(Map, Lanes, From), Map.getShape(), Extents))
     Registers *= llvm::divideCeilSigned(std::min(Period, Size), Extent);
   // Each may need a constant register of lane numbers.
-  int64_t Room = B.getGeneration().getMemoryBytes(VMEM) / Tuning::SmallShare /
-                 (NumWords * sizeof(uint32_t));
+  int64_t Room = B.getGeneration().getMemoryBytes(VMEM) / Tuning::TableShare /
+                 2 / (NumWords * sizeof(uint32_t));
   return Sources <= Tuning::MaxShuffled &&
          Sources * Registers <= std::min(Room, Tuning::MaxShuffledPerTrip);
 }

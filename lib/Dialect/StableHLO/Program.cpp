@@ -65,3 +65,8 @@ TypedAttr tile::stablehlo::getIdentity(StringRef Combiner, Type Element) {
     Identity.flipBit(Bits - 1);
   return IntegerAttr::get(Element, Identity);
 }
+
+bool tile::stablehlo::isCallOf(Operation *Op, StringRef Target) {
+  auto Call = dyn_cast_if_present<CustomCallOp>(Op);
+  return Call && Call.getCallTargetName() == Target;
+}

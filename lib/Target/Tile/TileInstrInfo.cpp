@@ -218,12 +218,18 @@ bool TileInstrInfo::analyzeBranch(MachineBasicBlock &MBB,
                                   MachineBasicBlock *&TBB,
                                   MachineBasicBlock *&FBB,
                                   SmallVectorImpl<MachineOperand> &Cond,
-                                  bool) const {
+                                  bool AllowModify) const {
   TBB = FBB = nullptr;
   for (MachineInstr &MI : MBB.terminators()) {
-    bool FollowsJump = FBB || (TBB && Cond.empty());
-    if (!isDirectBranch(MI) || FollowsJump)
+    if (!isDirectBranch(MI))
       return true;
+    // If-conversion may leave a branch that nothing reaches.
+    if (FBB || (TBB && Cond.empty())) {
+      if (!AllowModify)
+        return true;
+      MBB.erase(MI.getIterator(), MBB.end());
+      break;
+    }
     if (MI.getOpcode() == BR_IF) {
       if (TBB)
         return true;

@@ -1,9 +1,8 @@
 // RUN: tile-opt %s --split-input-file --stablehlo-decompose --cse | FileCheck %s
 
-// A gather becomes lookups of rows, a chunk at a time, with indices along lanes.
+// A gather becomes a list of rows to fetch, with indices along lanes.
 // CHECK-LABEL: @embedding
-// CHECK: stablehlo.while
-// CHECK: "stablehlo.gather"(%arg0, {{.*}} : (tensor<9000x256xf32>, tensor<1x512xi32>) -> tensor<512x256xf32>
+// CHECK: custom_call @tile.rows(%arg0, {{.*}} : (tensor<9000x256xf32>, tensor<1x2000xi32>) -> tensor<2000x256xf32>
 func.func @embedding(%table: tensor<9000x256xf32>, %at: tensor<2000x1xi32>) -> tensor<2000x256xf32> {
   %0 = "stablehlo.gather"(%table, %at) {dimension_numbers = #stablehlo.gather<offset_dims = [1], collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 1>, slice_sizes = array<i64: 1, 256>} : (tensor<9000x256xf32>, tensor<2000x1xi32>) -> tensor<2000x256xf32>
   return %0 : tensor<2000x256xf32>

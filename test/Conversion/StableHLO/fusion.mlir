@@ -36,9 +36,25 @@ func.func @main(%x: !m) -> (!m, !m, !m) {
 
 !m = tensor<4096x1024xf32>
 
-// Nothing fuses across a barrier, so the large intermediate goes to HBM.
+// Nothing fuses across a barrier, but an intermediate that fits stays in VMEM.
 // CHECK-LABEL: func.func @main
-// CHECK: memref.alloc() : memref<4096x1024xf32, #tpu.memory_space<hbm>>
+// CHECK: memref.alloca() : memref<4096x1024xf32, #tpu.memory_space<vmem>>
+// CHECK: tpu.launch @negate_fusion
+// CHECK: tpu.launch @abs_fusion
+func.func @main(%x: !m) -> !m {
+  %0 = stablehlo.negate %x : !m
+  %1 = stablehlo.optimization_barrier %0 : !m
+  %2 = stablehlo.abs %1 : !m
+  return %2 : !m
+}
+
+// -----
+
+!m = tensor<40960x1024xf32>
+
+// A larger one goes to HBM.
+// CHECK-LABEL: func.func @main
+// CHECK: memref.alloc() : memref<40960x1024xf32, #tpu.memory_space<hbm>>
 // CHECK: tpu.launch @negate_fusion
 // CHECK: tpu.launch @abs_fusion
 func.func @main(%x: !m) -> !m {

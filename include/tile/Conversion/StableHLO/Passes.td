@@ -37,6 +37,10 @@ def SplitWideIntegersPass : RewritePass<"split-i64"> {
   let summary = "Replace 64-bit integers with pairs of words";
 }
 
+def OrderDimensionsPass : RewritePass<"order-dimensions"> {
+  let summary = "Give elementwise work the order of dimensions that is cheapest";
+}
+
 def TreeReductionsPass : RewritePass<"tree-reductions"> {
   let summary = "Split long floating-point reductions into levels of short ones";
 }

@@ -12,6 +12,10 @@ include "mlir/Pass/PassBase.td"
 
 def StableHLOToKernelsPass : Pass<"stablehlo-to-kernels", "::mlir::ModuleOp"> {
   let summary = "Fuse and tile operations into kernels, and place the tensors";
+  let options = [
+    Option<"Thrift", "thrift", "unsigned", "0",
+           "How often to halve the VMEM that the plan may fill">
+  ];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::math::MathDialect",
     "::mlir::vector::VectorDialect", "::tile::tpu::TPUDialect"

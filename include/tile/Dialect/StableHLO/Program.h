@@ -28,6 +28,11 @@ constexpr llvm::StringLiteral ResultAttr = "tile.result";
 constexpr llvm::StringLiteral KernelCall = "tpu_custom_call";
 /// On such a call: the kernel that has been read from its configuration.
 constexpr llvm::StringLiteral KernelAttr = "tile.kernel";
+/// Takes a table and a K x N array of coordinates, and gives those N rows. For
+/// narrow rows of rank 1 it gives the words that hold them.
+constexpr llvm::StringLiteral RowsCall = "tile.rows";
+/// Gives a tensor whose contents will never be read.
+constexpr llvm::StringLiteral UnwrittenCall = "tile.unwritten";
 constexpr llvm::StringLiteral AssertionCall = "shape_assertion";
 constexpr llvm::StringLiteral AssertionMessageAttr = "error_message";
 
@@ -36,6 +41,9 @@ constexpr llvm::StringLiteral AssertionMessageAttr = "error_message";
 mlir::LogicalResult transformEntry(
     mlir::ModuleOp Module,
     llvm::function_ref<mlir::LogicalResult(mlir::func::FuncOp)> Transform);
+
+/// Whether \p Op is a custom call of \p Target. It may be null.
+bool isCallOf(mlir::Operation *Op, llvm::StringRef Target);
 
 /// Whether \p Function is one block that returns what its type says.
 bool isStraightLine(mlir::func::FuncOp Function);

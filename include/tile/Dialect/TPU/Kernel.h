@@ -39,6 +39,12 @@ constexpr llvm::StringLiteral WindowKind = "window_kind";
 constexpr llvm::StringLiteral PipelineMode = "pipeline_mode";
 constexpr llvm::StringLiteral RevisitMode = "revisit_mode";
 
+/// On one of Tile's kernels: that its launches call it, instead of each having
+/// a copy.
+constexpr llvm::StringLiteral Shared = "tile.shared";
+/// On a launch: the VMEM beyond its needs that it may spend on speed.
+constexpr llvm::StringLiteral SpareBytes = "tile.spare_bytes";
+
 /// On an argument of @main: that it is a result, and its type to the user.
 constexpr llvm::StringLiteral Result = "tile.result";
 constexpr llvm::StringLiteral UserType = "tile.type";
@@ -78,6 +84,8 @@ constexpr llvm::StringLiteral MayOverhang = "tile.may_overhang";
 /// on.
 constexpr llvm::StringLiteral UserCopy = "tile.user_copy";
 constexpr llvm::StringLiteral AtOnce = "tile.at_once";
+/// On a DMA and on its size: that it may leave out the padding of short rows.
+constexpr llvm::StringLiteral Narrow = "tile.narrow";
 /// On a function of floats: that it must not trade accuracy for speed.
 constexpr llvm::StringLiteral Accurate = "tile.accurate";
 /// On a slice whose bounds need no check.

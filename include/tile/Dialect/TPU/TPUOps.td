@@ -183,6 +183,21 @@ def TPU_ViewOp : TPU_ViewLikeOp<"view"> {
   }];
 }
 
+def TPU_ListedRowsOp : TPU_ViewLikeOp<"listed_rows"> {
+  let summary = "An array whose rows lie anywhere in a buffer (Tile's own)";
+  let description = [{
+    Index `i` of the first dimension is a `tpu.view` at row `rows[i]`. Only a
+    window of a launch can read it.
+  }];
+  let arguments = (ins AnyStaticShapeMemRef:$input, MemRefRankOf<[I32], [1]>:$rows,
+    I32Attr:$tile_rows);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = [{
+    $input `[` $rows `:` type($rows) `]` `tile_rows` $tile_rows attr-dict
+    `:` type($input) `->` type($result)
+  }];
+}
+
 def TPU_BufferPointerOp : TPU_Op<"buffer_pointer", [Pure]> {
   let summary = "The address of a buffer or a `tpu.view` (Tile's own)";
   let arguments = (ins AnyStaticShapeMemRef:$buffer);

@@ -355,9 +355,14 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &Symbols) {
     return emitOpError("passes ")
            << Arrays.size() << " arrays to a kernel that expects "
            << Callee->Windows.size();
-  for (auto [Array, Seen] : llvm::zip(Arrays.getTypes(), Callee->Windows))
-    if (failed(verifyOperand(*this, cast<MemRefType>(Array), Seen)))
+  for (auto [Array, Seen] : llvm::zip(Arrays, Callee->Windows)) {
+    if (failed(verifyOperand(*this, cast<MemRefType>(Array.getType()), Seen)))
       return failure();
+    if (auto Listed = Array.getDefiningOp<ListedRowsOp>();
+        Listed && (!Seen.Transform || Seen.getType().getElementType() !=
+                                          Listed.getType().getElementType()))
+      return emitOpError("needs a window of the same type for listed rows");
+  }
   return success();
 }
 
@@ -438,12 +443,25 @@ LogicalResult MemRefPadOp::verify() {
   return verifySameElements(*this);
 }
 
-LogicalResult ViewOp::verify() {
-  uint64_t Bits =
-      uint64_t(getTileRows()) * getStorageBits(getType().getElementType());
+template <typename OpT> static LogicalResult verifyTiles(OpT Op) {
+  uint64_t Bits = uint64_t(Op.getTileRows()) *
+                  getStorageBits(Op.getType().getElementType());
   if (!llvm::is_contained({32u, 64u, 128u, 256u}, Bits))
-    return emitOpError("needs tiles of 1, 2, 4 or 8 sublanes");
-  return verifySameMemory(*this);
+    return Op.emitOpError("needs tiles of 1, 2, 4 or 8 sublanes");
+  return verifySameMemory(Op);
+}
+
+LogicalResult ViewOp::verify() { return verifyTiles(*this); }
+
+LogicalResult ListedRowsOp::verify() {
+  if (getType().getRank() < 2 ||
+      getRows().getType().getDimSize(0) != getType().getDimSize(0))
+    return emitOpError("needs a place for each of its rows");
+  for (OpOperand &Use : getResult().getUses())
+    if (auto Launch = dyn_cast<LaunchOp>(Use.getOwner());
+        !Launch || llvm::is_contained(Launch.getOutputs(), getResult()))
+      return emitOpError("can only be an input of a launch");
+  return verifyTiles(*this);
 }
 
 void BufferPointerOp::build(OpBuilder &Builder, OperationState &State,

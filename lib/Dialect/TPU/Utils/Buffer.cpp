@@ -7,7 +7,9 @@
 
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Target/Machine.h"
 
 using namespace mlir;
 using namespace tile;
@@ -56,4 +58,26 @@ Value tile::createBuffer(OpBuilder &Builder, Location Loc,
                          tpu::MemorySpace Space) {
   return memref::AllocaOp::create(Builder, Loc,
                                   tpu::getMemRefType(Shape, Element, Space));
+}
+
+int64_t tile::getNarrowRowBytes(const Machine &Target, int64_t Columns) {
+  int64_t Bytes = llvm::alignTo(Columns * sizeof(int32_t),
+                                Target.getGeneration().DmaGranule);
+  return std::min<int64_t>(Bytes, RowBytes);
+}
+
+Value tile::startPaddedCopy(ImplicitLocOpBuilder &Builder, Value Source,
+                            Value Target, Value Semaphore, bool IsNarrow) {
+  Operation *Copy =
+      tpu::EnqueueDMAOp::create(Builder, Source, Target, Semaphore,
+                                /*padded=*/true);
+  auto Size = tpu::DMASizeOp::create(Builder, Target, /*padded=*/true);
+  auto Type = cast<MemRefType>(Target.getType());
+  if (IsNarrow && Type.getRank() > 1 &&
+      !Type.isDynamicDim(Type.getRank() - 1) &&
+      getNarrowRowBytes(getMachine(Builder.getContext()),
+                        Type.getShape().back()) < RowBytes)
+    for (Operation *Op : {Copy, Size.getOperation()})
+      Op->setAttr(tpu::attr::Narrow, Builder.getUnitAttr());
+  return Size;
 }

@@ -19,6 +19,8 @@
 
 namespace tile {
 
+class Machine;
+
 /// The allocation or argument that \p MemRef is part of. Distinct roots never
 /// overlap; distinct arrays in one root may.
 mlir::Value getRootBuffer(mlir::Value MemRef);
@@ -38,6 +40,16 @@ llvm::SmallVector<int64_t> getGranuleShape(const TiledLayout &Layout,
 mlir::Value createBuffer(mlir::OpBuilder &Builder, mlir::Location Loc,
                          llvm::ArrayRef<int64_t> Shape, mlir::Type Element,
                          tpu::MemorySpace Space = tpu::MemorySpace::VMEM);
+
+/// The bytes that a narrow copy moves of each memory row, in an array that has
+/// \p Columns.
+int64_t getNarrowRowBytes(const Machine &Target, int64_t Columns);
+
+/// Starts a DMA that may overwrite the padding of \p Target, or with \p
+/// IsNarrow also skip it. Returns what that adds to \p Semaphore.
+mlir::Value startPaddedCopy(mlir::ImplicitLocOpBuilder &Builder,
+                            mlir::Value Source, mlir::Value Target,
+                            mlir::Value Semaphore, bool IsNarrow);
 
 } // namespace tile
 
