@@ -1,6 +1,6 @@
 """Prints the figures of docs/performance.md, as Markdown tables.
 
-build/venv/bin/python utils/benchmark.py [cycles] [compiler] [simulator]
+build/venv/bin/python utils/benchmark.py [cycles] [models] [compiler] [simulator]
 """
 
 import argparse
@@ -20,11 +20,14 @@ os.environ.update(JAX_PLATFORMS="cpu", TPU_SKIP_MDS_QUERY="1")
 
 import jax  # noqa: E402
 import kernels  # noqa: E402
+import llama  # noqa: E402
 import numpy as np  # noqa: E402
+import tile_tpu  # noqa: E402
 from jax.experimental.pallas import tpu as pltpu  # noqa: E402
 
 SIZE = 4096
 ATTENTION = {"size": 2048, "block": 1024, "heads": 8}
+MODEL_CHIPS = ["v5e", "v6e", "7x"]
 REPEATS = 3
 
 
@@ -120,6 +123,27 @@ def benchmark_cycles(folder: pathlib.Path) -> None:
     )
 
 
+def benchmark_models(_folder: pathlib.Path) -> None:
+    def make_row(name: str) -> list[str]:
+        step, arguments = llama.STEPS[name]()
+        answers = jax.tree.leaves(jax.jit(step)(*arguments))
+        cells = [name]
+        for chip in MODEL_CHIPS:
+            step, _ = llama.STEPS[name]()  # JAX would reuse its trace for the CPU.
+            program = tile_tpu.compile(step, *arguments, chip=chip)
+            results = jax.tree.leaves(program(*arguments))
+            if not all(map(llama.is_close, results, answers)):
+                raise SystemExit(f"the {name} on {chip} is wrong")
+            report = program.report().data
+            matrix = report["matrix_floor_cycles"] / report["cycles"]
+            cells.append(
+                f"{report['cycles'] / 1000:,.0f}k, {matrix:.0%}, {report['units']['hbm']:.0%}"
+            )
+        return cells
+
+    print_table(["Cycles, matrix peak, HBM", *MODEL_CHIPS], map(make_row, llama.STEPS))
+
+
 def make_block(operations: int, lanes: int) -> str:
     """One block of loads, arithmetic and stores, with eight running values."""
     vector = f"<{lanes} x float>"
@@ -199,6 +223,7 @@ def benchmark_simulator(folder: pathlib.Path) -> None:
 
 BENCHMARKS = {
     "cycles": benchmark_cycles,
+    "models": benchmark_models,
     "compiler": benchmark_compiler,
     "simulator": benchmark_simulator,
 }

@@ -206,8 +206,10 @@ static void printReport(const Report &R, raw_ostream &OS) {
   Code.printSource();
   Code.printBundles();
   OS << "</div>";
+  printTable("Kernels", tabulateKernels(R, MaxTableRows), OS);
   printTable("Lines", tabulateLines(R, MaxTableRows), OS);
   printTable("Scopes", tabulateScopes(R), OS);
+  printTable("HBM", tabulateHbm(R), OS);
   printTable("VMEM", tabulateVmem(R, MaxTableRows), OS);
 }
 

@@ -40,6 +40,22 @@ static json::Object describeVmem(const Report &R) {
                       {"buffers", std::move(Buffers)}};
 }
 
+static json::Array describeKernels(const Report &R) {
+  json::Array Kernels;
+  for (const Report::KernelCost &Kernel : R.KernelCosts) {
+    json::Array Lines;
+    for (const auto &[File, Line] : Kernel.Lines)
+      Lines.push_back(json::Object{{"file", File}, {"line", Line}});
+    json::Object Entry = describe(Kernel);
+    Entry["name"] = Kernel.Name;
+    Entry["floor_cycles"] = Kernel.getFloor();
+    Entry["hbm_bytes"] = Kernel.HbmBytes;
+    Entry["lines"] = std::move(Lines);
+    Kernels.push_back(std::move(Entry));
+  }
+  return Kernels;
+}
+
 static json::Array describeFindings(const Report &R) {
   json::Array Findings;
   for (const Finding &Found : R.Findings) {
@@ -103,6 +119,8 @@ static json::Value describe(const Report &R) {
                       {"units", std::move(Units)},
                       {"lines", std::move(Lines)},
                       {"scopes", std::move(Scopes)},
+                      {"kernels", describeKernels(R)},
+                      {"peak_hbm_bytes", R.PeakHbmBytes},
                       {"findings", describeFindings(R)},
                       {"vmem", describeVmem(R)},
                       {"sources", describeSources(R)}};

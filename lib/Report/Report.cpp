@@ -99,6 +99,49 @@ static void attributeCosts(Report &R) {
     R.Scopes.push_back({Sum, join(Path, "/")});
 }
 
+static void attributeToKernels(Report &R) {
+  using Line = std::pair<std::string, uint64_t>;
+  std::map<StringRef, Cost> Totals;
+  std::map<StringRef, std::map<Line, double>> Lines;
+  for (const auto &[Index, Part] : getLocationCosts(R)) {
+    const SourceLocation &At = R.getLocation(Index);
+    Totals[At.Kernel] += Part;
+    if (At.Line != 0 && Part.Cycles != 0)
+      Lines[At.Kernel][{At.File, At.Line}] += Part.Cycles;
+  }
+  for (const Profile::Kernel &Next : R.Kernels) {
+    if (Totals[Next.Name].Cycles == 0)
+      continue;
+    const std::map<Line, double> &Own = Lines[Next.Name];
+    auto Places = make_first_range(Own);
+    std::vector<Line> Sorted(Places.begin(), Places.end());
+    sort(Sorted, [&](const Line &A, const Line &B) {
+      return std::tie(Own.at(B), A) < std::tie(Own.at(A), B);
+    });
+    R.KernelCosts.push_back({Totals[Next.Name], Next, std::move(Sorted)});
+  }
+  sort(R.KernelCosts,
+       [](const Report::KernelCost &A, const Report::KernelCost &B) {
+         return std::tie(B.Cycles, A.Name) < std::tie(A.Cycles, B.Name);
+       });
+}
+
+/// Buffers that are never live together may overlap.
+static uint64_t countCoveredBytes(const Report &R, AddressSpace Space) {
+  std::vector<std::pair<uint64_t, uint64_t>> Ranges;
+  for (const BufferInfo &Buffer : R.Info.Buffers)
+    if (Buffer.Space == Space)
+      Ranges.emplace_back(Buffer.Address, Buffer.Address + Buffer.Size);
+  sort(Ranges);
+  uint64_t Bytes = 0, Reached = 0;
+  for (auto [Begin, End] : Ranges) {
+    Begin = std::max(Begin, Reached);
+    Reached = std::max(Reached, End);
+    Bytes += Reached - Begin;
+  }
+  return Bytes;
+}
+
 static void listBuffers(Report &R) {
   for (const BufferInfo &Buffer : R.Info.Buffers)
     if (Buffer.Space == VMEM && Buffer.Size != 0) {
@@ -106,16 +149,8 @@ static void listBuffers(Report &R) {
       R.VmemBuffers.push_back(
           {Buffer, Buffer.Size - std::min(Used, Buffer.Size)});
     }
-  sort(R.VmemBuffers, [](const BufferInfo &A, const BufferInfo &B) {
-    return A.Address < B.Address;
-  });
-  R.VmemBytes = R.VmemStackBytes;
-  uint64_t End = 0;
-  for (const BufferInfo &Buffer : R.VmemBuffers) {
-    uint64_t Begin = std::max(End, Buffer.Address);
-    End = std::max(End, Buffer.Address + Buffer.Size);
-    R.VmemBytes += End - Begin;
-  }
+  R.VmemBytes = R.VmemStackBytes + countCoveredBytes(R, VMEM);
+  R.PeakHbmBytes = countCoveredBytes(R, HBM);
   sort(R.VmemBuffers, [](const BufferInfo &A, const BufferInfo &B) {
     return std::tie(B.Size, A.Address, A.Name) <
            std::tie(A.Size, B.Address, B.Name);
@@ -172,6 +207,8 @@ static void makeTextsPrintable(Report &R) {
   for (Profile::Bundle &Bundle : R.Bundles)
     for (Profile::Operation &Op : Bundle.Operations)
       Op.Text = makePrintable(Op.Text);
+  for (Profile::Kernel &Next : R.Kernels)
+    Next.Name = makePrintable(Next.Name);
   for (Finding &Found : R.Findings)
     Found.Message = makePrintable(Found.Message);
 }
@@ -184,6 +221,7 @@ Report tile::createReport(Profile Run, StringRef Title,
   collectSources(R, ReadSource);
   makeTextsPrintable(R);
   attributeCosts(R);
+  attributeToKernels(R);
   listBuffers(R);
   judge(R);
   advise(R);

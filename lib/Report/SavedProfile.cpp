@@ -32,10 +32,12 @@ template <typename T> static auto getFields(T &R) {
                     R.To, R.Location);
   else if constexpr (std::same_as<Record, Finding>)
     return std::tie(R.IsWarning, R.Location, R.Message, R.Count);
+  else if constexpr (std::same_as<Record, Profile::Kernel>)
+    return std::tie(R.Name, R.HbmBytes, R.Floors);
   else
     return std::tie(R.Info, R.Stats, R.Busy, R.MatrixOperations, R.MatrixFloor,
                     R.VmemStackBytes, R.Bundles, R.IntervalCycles, R.Timeline,
-                    R.Dmas, R.Findings);
+                    R.Dmas, R.Findings, R.Kernels);
 }
 
 template <typename T>
@@ -43,7 +45,8 @@ concept Sequence = requires(T Items) { Items.begin(); };
 
 /// The reports of version 0.1 end before their findings.
 template <typename T>
-constexpr bool MayBeAbsent = std::same_as<T, std::vector<Finding> &>;
+constexpr bool MayBeAbsent = std::same_as<T, std::vector<Finding> &> ||
+                             std::same_as<T, std::vector<Profile::Kernel> &>;
 
 template <typename T> static json::Value save(const T &Field) {
   if constexpr (std::is_enum_v<T> || std::same_as<T, bool>) {
@@ -78,7 +81,7 @@ template <typename T> static bool restore(const json::Value &Saved, T &Field) {
     return true;
   } else if constexpr (std::same_as<T, std::string>) {
     Field = Saved.getAsString().value_or("");
-    return !Field.empty();
+    return Saved.getAsString().has_value();
   } else if constexpr (std::same_as<T, ProgramInfo>) {
     return !errorToBool(
         parseProgramInfo(Saved.getAsString().value_or("")).moveInto(Field));

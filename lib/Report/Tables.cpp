@@ -9,6 +9,7 @@
 #include "Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -94,6 +95,57 @@ Table report::tabulateScopes(const Report &R) {
   for (const Report::ScopeCost &Scope : R.Scopes)
     addCost(Scopes, R, Scope.Name, Scope);
   return Scopes;
+}
+
+Table report::tabulateKernels(const Report &R, size_t MaxRows) {
+  constexpr size_t MaxLines = 3;
+  Table Kernels{{{"Kernel", Words},
+                 {"Cycles", Number},
+                 {"Share", Number},
+                 {"Floor", Number},
+                 {"Set by", Words},
+                 {"HBM", Number},
+                 {"Lines", Words}}};
+  if (count_if(R.KernelCosts, [](const Profile::Kernel &Next) {
+        return !Next.Name.empty();
+      }) < 2)
+    return Kernels;
+  auto Add = [&](std::string Name, const Report::KernelCost &Kernel) {
+    SmallVector<std::string> Lines;
+    for (const auto &[File, Line] : ArrayRef(Kernel.Lines).take_front(MaxLines))
+      Lines.push_back(formatLine(File, Line));
+    bool HasFloor = Kernel.getFloor() != 0;
+    Kernels.Rows.push_back(
+        {std::move(Name), formatCount(Kernel.Cycles),
+         Cell(Kernel.Cycles / R.Stats.Cycles),
+         HasFloor ? formatCount(Kernel.getFloor()) : "",
+         HasFloor ? getTerm(findBusiest(Kernel.Floors)).Name.str() : "",
+         Kernel.HbmBytes == 0 ? "" : formatSize(Kernel.HbmBytes),
+         join(Lines, ", ")});
+  };
+  ArrayRef<Report::KernelCost> Shown =
+      ArrayRef(R.KernelCosts).take_front(MaxRows);
+  for (const Report::KernelCost &Kernel : Shown)
+    Add(Kernel.Name.empty() ? "(between kernels)" : Kernel.Name, Kernel);
+  Report::KernelCost Rest;
+  for (const auto &Kernel : drop_begin(R.KernelCosts, Shown.size())) {
+    Rest += Kernel;
+    Rest.HbmBytes += Kernel.HbmBytes;
+  }
+  if (size_t Count = R.KernelCosts.size() - Shown.size())
+    Add(formatv("({0} more)", Count), Rest);
+  return Kernels;
+}
+
+Table report::tabulateHbm(const Report &R) {
+  Table Hbm{{{"HBM", Words}, {"Size", Number}}};
+  if (R.PeakHbmBytes == 0)
+    return Hbm;
+  Hbm.Rows = {{StringRef("read"), formatSize(R.Stats.HbmBytesRead)},
+              {StringRef("written"), formatSize(R.Stats.HbmBytesWritten)},
+              {"peak in use, of " + formatSize(R.Gen->getMemoryBytes(HBM)),
+               formatSize(R.PeakHbmBytes)}};
+  return Hbm;
 }
 
 Table report::tabulateVmem(const Report &R, size_t MaxRows) {

@@ -42,8 +42,11 @@ Table tabulateStalls(const Report &R);
 /// The lines after the first \p MaxRows share a row.
 Table tabulateLines(const Report &R, size_t MaxRows);
 Table tabulateScopes(const Report &R);
+/// Likewise for the kernels. It has no rows if only one ran.
+Table tabulateKernels(const Report &R, size_t MaxRows);
 /// Likewise for the buffers.
 Table tabulateVmem(const Report &R, size_t MaxRows);
+Table tabulateHbm(const Report &R);
 Table tabulateComparison(llvm::ArrayRef<Report> Reports);
 
 } // namespace tile::report

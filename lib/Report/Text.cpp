@@ -68,8 +68,9 @@ void report::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
     for (const Finding &Found : R.Findings)
       OS << formatFinding(R, Found) << '\n';
     for (const Table &T :
-         {tabulateUnits(R), tabulateStalls(R), tabulateLines(R, MaxLines),
-          tabulateScopes(R), tabulateVmem(R, MaxBuffers)})
+         {tabulateUnits(R), tabulateStalls(R), tabulateKernels(R, MaxLines),
+          tabulateLines(R, MaxLines), tabulateScopes(R), tabulateHbm(R),
+          tabulateVmem(R, MaxBuffers)})
       print(T, OS);
   }
 }

@@ -120,7 +120,8 @@ static void suggestThirdBuffer(Report &R) {
   double Waits = R.Stats.Stalls[unsigned(StallCause::Dma)];
   double Ends = double(BlockBytes) / R.Gen->getHbmBytesPerCycle() +
                 2 * R.Gen->DmaReadStartUp;
-  double Gain = std::min(Waits, R.Stats.Cycles - R.HbmFloor) - Ends;
+  double Gain =
+      std::min(Waits, R.Stats.Cycles - R.Busy[unsigned(Resource::Hbm)]) - Ends;
   if (InputBytes == 0 || Gain < LeastGain * R.Stats.Cycles ||
       R.VmemBytes + InputBytes > R.Gen->getMemoryBytes(VMEM))
     return;
@@ -133,5 +134,12 @@ static void suggestThirdBuffer(Report &R) {
 
 void report::advise(Report &R) {
   blameCompiler(R);
-  suggestThirdBuffer(R);
+  auto HasOrigin = [&](StringRef Origin) {
+    return any_of(R.Info.Locations, [&](const SourceLocation &At) {
+      return At.Origin == Origin;
+    });
+  };
+  // Tile chooses the buffers of its own kernels.
+  if (HasOrigin(UserOrigin) || !HasOrigin(GeneratedOrigin))
+    suggestThirdBuffer(R);
 }

@@ -117,7 +117,8 @@ void DmaEngine::schedule(SemaphoreFile::Semaphore &S, Transfer Started) {
       Time.Observer->countDma(
           *Place->Starter,
           {Issued, Begin, End, uint64_t(Place->NumRuns * Place->RunBytes),
-           Place->Sides[Source].Space, Place->Sides[Target].Space});
+           Place->Sides[Source].Space, Place->Sides[Target].Space},
+          Place->Sides[Target].Address, Place->Sides[Source].Address);
     SemaphoreFile::noteEnd(S, Place, std::ceil(End));
   };
   if (WritesHbm || ReadsHbm)

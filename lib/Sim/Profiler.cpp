@@ -124,7 +124,13 @@ void Profiler::countStall(const Op &O, StallCause Cause, uint64_t Begin,
   });
 }
 
-void Profiler::countDma(const Op &O, Profile::Dma Copy) {
+void Profiler::countDma(const Op &O, Profile::Dma Copy, uint64_t Target,
+                        uint64_t Source) {
+  for (bool Writes : {false, true})
+    if ((Writes ? Copy.To : Copy.From) == HBM) {
+      Traffic &Moved = HbmTraffic[{O.Index, Writes}];
+      Moved = {Moved.Bytes + Copy.Bytes, Writes ? Target : Source};
+    }
   spread(
       Copy.StartCycle, Copy.EndCycle,
       [](Profile::Interval &Part, double Cycles) { Part.DmaCycles += Cycles; });
@@ -146,18 +152,58 @@ void Profiler::countDma(const Op &O, Profile::Dma Copy) {
 void Profiler::countProduct(const Op &O, unsigned Rows, unsigned Weights) {
   const Generation &Gen = Code.getGeneration();
   Result.MatrixOperations += 2.0 * Rows * Weights;
-  Result.MatrixFloor += double(O.Interval) * Weights /
-                        (Gen.MatrixUnits * Gen.MatrixEdge * Gen.MatrixEdge);
+  OperationCounts[O.Index].MatrixFloor +=
+      double(O.Interval) * Weights /
+      (Gen.MatrixUnits * Gen.MatrixEdge * Gen.MatrixEdge);
 }
 
 void Profiler::countNecessaryWork() {
-  for (auto [Operation, Counts] :
-       zip_equal(Code.getProgram().Operations, OperationCounts))
-    if (Result.getLocation(Operation.Location).Mark.empty())
-      for (const Demand &D : Demands[Operation.Inst.getOpcode()])
-        if (is_contained(FloorUnits, D.Kind))
-          Result.Necessary[unsigned(D.Kind)] +=
+  const auto &Operations = Code.getProgram().Operations;
+  std::map<StringRef, Profile::Kernel> Kernels;
+  for (auto [Operation, Counts] : zip_equal(Operations, OperationCounts)) {
+    const SourceLocation &At = Result.getLocation(Operation.Location);
+    BusyCycles &Floors = Kernels[At.Kernel].Floors;
+    Floors[unsigned(Resource::Matrix)] += Counts.MatrixFloor;
+    Result.MatrixFloor += Counts.MatrixFloor;
+    for (const Demand &D : Demands[Operation.Inst.getOpcode()])
+      if (At.Mark.empty() && is_contained(FloorUnits, D.Kind))
+        for (BusyCycles *Sums : {&Floors, &Result.Necessary})
+          (*Sums)[unsigned(D.Kind)] +=
               double(Counts.Executed) * D.Cycles * D.Share;
+  }
+  for (const auto &[Key, Moved] : HbmTraffic)
+    Kernels[Result.getLocation(Operations[Key.first].Location).Kernel]
+        .HbmBytes += Moved.Bytes;
+  if (Kernels.size() == Kernels.count(""))
+    return;
+  for (auto &[Name, Own] : Kernels) {
+    Own.Name = Name;
+    Own.Floors[unsigned(Resource::Hbm)] =
+        double(Own.HbmBytes) / Result.Gen->getHbmBytesPerCycle();
+    Result.Kernels.push_back(std::move(Own));
+  }
+}
+
+uint64_t Profiler::countNecessaryBytes() const {
+  uint64_t Bytes = 0;
+  std::map<std::pair<const BufferInfo *, bool>, uint64_t> Counted;
+  for (const auto &[Key, Moved] : HbmTraffic) {
+    auto [Index, Writes] = Key;
+    uint32_t Location = Code.getProgram().Operations[Index].Location;
+    if (Result.getLocation(Location).Origin != GeneratedOrigin) {
+      Bytes += Moved.Bytes;
+      continue;
+    }
+    for (const BufferInfo &Array : Result.Info.Buffers)
+      if (Array.Space == HBM && (Writes ? Array.Result : Array.Argument) &&
+          Moved.LastAddress - Array.Address < Array.Size) {
+        uint64_t &Done = Counted[{&Array, Writes}];
+        uint64_t New = std::min(Moved.Bytes, Array.Size - Done);
+        Done += New;
+        Bytes += New;
+      }
+  }
+  return Bytes;
 }
 
 Profile Profiler::finish(const Statistics &Stats,
@@ -167,8 +213,8 @@ Profile Profiler::finish(const Statistics &Stats,
   Result.Info = Program.Info;
   Result.Info.Buffers = std::move(Buffers);
   Result.Stats = Stats;
-  Result.HbmFloor = double(Stats.HbmBytesRead + Stats.HbmBytesWritten) /
-                    Result.Gen->getHbmBytesPerCycle();
+  Result.HbmFloor =
+      double(countNecessaryBytes()) / Result.Gen->getHbmBytesPerCycle();
   countNecessaryWork();
   Result.LaunchSeconds = Result.Gen->LaunchNanoseconds * 1e-9;
   sort(Result.Dmas, [](const Profile::Dma &A, const Profile::Dma &B) {

@@ -34,7 +34,8 @@ def test_traces():
 def test_missed_remarks_are_apart_from_others():
     def show(option):
         flags = [f"{option}=stablehlo-to-kernels"]
-        return harness.compile_jax(layer, X, flags=flags).messages
+        large = np.ones((4096, 4096), np.float32)
+        return harness.compile_jax(layer, large, flags=flags).messages
 
     assert re.search(
         r"is not (fused into|merged with) .* of .*: \w", show("-pass-remarks-missed")

@@ -132,6 +132,7 @@ def dot(b: Builder) -> Value:
     x, total = draw_factor(b, 1)
     dims = draw_order(b, x.rank)
     inner = dims[: b.choices.integer(1, min(2, x.rank))]
+    require(81 * np.prod([x.shape[dim] for dim in inner]) < 1 << 24)
     batch = dims[len(inner) :][: b.choices.pick([0, 0, 1, 2])]
     free = [dim for dim in range(x.rank) if dim not in inner + batch]
     sizes = [*x.shape, *b.choices.pick([[130], [], [3], [300], [5, 9]])]
@@ -210,7 +211,7 @@ def top_k(b: Builder) -> Value:
         return [np.take_along_axis(known[x], order, -1), order]
 
     x = b.tame(b.any(1))
-    k = min(b.choices.pick([1, 5, 300]), x.shape[-1])
+    k = min(b.choices.pick([1, 5, 20, 300]), x.shape[-1])
     require(x.size * k < 1 << 21 and x.element != "i64")
     results = [b.value((*x.shape[:-1], k), element) for element in (x.element, "i32")]
     b.emit("chlo.top_k", [x], results, evaluate, f"k = {k}")

@@ -110,8 +110,10 @@ class Block:
 
 
 class Builder:
-    def __init__(self, choices: Choices) -> None:
+    def __init__(self, choices: Choices, scalars: bool) -> None:
         self.choices = choices
+        # Whether new values are scalars, where the operation allows.
+        self.scalars = scalars
         self.random = choices.numpy()
         self.main = self.block = Block([])
         self.inputs: list[Array] = []
@@ -180,7 +182,7 @@ class Builder:
 
     def draw_shape(self, rank: int | None = None) -> Shape:
         if rank is None:
-            rank = self.choices.pick([2, 1, 3, 2, 4, 0, 2, 3])
+            rank = 0 if self.scalars else self.choices.pick([2, 1, 3, 2, 4, 0, 2, 3])
         options = SIZES + LONG_SIZES * (rank < 3)
         shape = [self.choices.pick(options) for _ in range(rank)]
         while count_words(tuple(shape)) > MAX_WORDS // 2:

@@ -53,7 +53,7 @@ struct Tuning {
   static constexpr size_t LongLife = 12;
   /// Cycles for the bookkeeping of a grid step, and to drain the units after
   /// it.
-  static constexpr double StepCycles = 150;
+  static constexpr double StepCycles = 150, ChainedProductCycles = 1000;
   /// Each new member costs a walk over the others.
   static constexpr size_t MaxFusedOperations = 400;
   /// Each block takes semaphores and scalar registers.
@@ -110,7 +110,7 @@ struct Tuning {
   /// The source registers of one register of a shuffle, and of a trip.
   static constexpr int64_t MaxShuffled = 32, MaxShuffledPerTrip = 512;
   /// Rows that are no longer than this are joined as they are read.
-  static constexpr int64_t MaxJoinedLanes = 512;
+  static constexpr int64_t MaxJoinedLanes = 2048;
   /// The trips by which the pops of a transpose may follow its pushes.
   static constexpr int64_t MaxTransposeLag = 8;
 
@@ -121,6 +121,8 @@ struct Tuning {
   /// A trip holds all the jobs of a chunk. These bound their number: the length
   /// of K, and the 128 x 128 weights of a chunk that has whole rows.
   static constexpr int64_t MaxProductDepth = 4096, MaxWeightBlocks = 16;
+  /// Longer rows have enough work to hide latency without a pipeline.
+  static constexpr int64_t MaxPipelinedLanes = 8192;
   /// Bounds the search for a timetable.
   static constexpr size_t MaxPipelinedNests = 40;
   /// Bounds on the instructions of a trip and of a whole pipeline.

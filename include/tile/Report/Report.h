@@ -52,6 +52,13 @@ struct Report : Profile {
     std::string Name;
   };
 
+  struct KernelCost : Cost, Kernel {
+    /// By file and number, the dearest first.
+    std::vector<std::pair<std::string, uint64_t>> Lines;
+
+    double getFloor() const { return std::ranges::max(Floors); }
+  };
+
   struct VmemBuffer : BufferInfo {
     /// The bytes that fill up its tiles.
     uint64_t Padding = 0;
@@ -85,10 +92,14 @@ struct Report : Profile {
   std::vector<LineCost> Lines;
   /// Each comes before the scopes within it.
   std::vector<ScopeCost> Scopes;
+  /// The dearest first.
+  std::vector<KernelCost> KernelCosts;
   /// The largest first.
   std::vector<VmemBuffer> VmemBuffers;
   /// What the buffers and the stack cover. Buffers can share memory.
   uint64_t VmemBytes = 0;
+  /// What the arguments, results and temporaries cover.
+  uint64_t PeakHbmBytes = 0;
   /// By file and number: the lines that ran, and a few around them.
   std::map<std::string, std::map<uint64_t, std::string>> Sources;
 };

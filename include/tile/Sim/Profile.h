@@ -96,6 +96,14 @@ struct Profile {
     uint32_t Location = NoIndex;
   };
 
+  struct Kernel {
+    /// The operations outside all kernels have none.
+    std::string Name;
+    uint64_t HbmBytes = 0;
+    /// The cycles that its copies, products and other work take at least.
+    BusyCycles Floors = {};
+  };
+
   static constexpr size_t MaxIntervals = 2048;
   static constexpr size_t MaxDmas = 4096;
 
@@ -132,6 +140,8 @@ struct Profile {
   /// The first MaxDmas.
   std::vector<Dma> Dmas;
   std::vector<Finding> Findings;
+  /// Empty unless the program names its kernels.
+  std::vector<Kernel> Kernels;
 };
 
 /// The size of a buffer's array without its padding, if the type is known.

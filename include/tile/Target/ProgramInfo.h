@@ -27,6 +27,10 @@ constexpr unsigned ProgramFormatVersion = 1;
 /// Stands for no entry of a table.
 constexpr uint32_t NoIndex = UINT32_MAX;
 
+/// Who wrote a kernel. In LLVM IR, it is the linkage name of an inlined frame.
+constexpr llvm::StringLiteral UserOrigin = "tile.user",
+                              GeneratedOrigin = "tile.generated";
+
 struct SourceLocation {
   std::string File;
   uint64_t Line = 0;
@@ -35,6 +39,9 @@ struct SourceLocation {
   std::string Scope;
   /// Why the compiler added the operation: "spill", "relayout", "emulated".
   std::string Mark;
+  /// The name and the origin of the enclosing kernel. Tile's code between
+  /// kernels has only an origin.
+  std::string Kernel = {}, Origin = {};
 
   auto operator<=>(const SourceLocation &) const = default;
 
@@ -45,6 +52,8 @@ struct SourceLocation {
     Visit("column", Location.Column);
     Visit("scope", Location.Scope);
     Visit("mark", Location.Mark);
+    Visit("kernel", Location.Kernel);
+    Visit("origin", Location.Origin);
   }
 };
 

@@ -26,6 +26,7 @@
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include <deque>
 
 namespace tile {
@@ -454,6 +455,18 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
     return failure(Result.wasInterrupted());
   }
 
+  /// Lets reports tell the kernels apart.
+  void tagKernels(func::FuncOp Main) {
+    SymbolTable Symbols(getOperation());
+    Main.walk([&](tpu::LaunchOp Launch) {
+      auto Kernel = Symbols.lookup<func::FuncOp>(Launch.getKernel());
+      KernelTag Tag{Kernel.getSymNameAttr(), !tpu::isUserKernel(Kernel)};
+      tagKernel(Launch, Tag);
+      if (!findKernelTag(Kernel.getLoc()))
+        tagKernel(Kernel, Tag);
+    });
+  }
+
   void runOnOperation() override {
     ModuleOp Module = getOperation();
     auto Main = Module.lookupSymbol<func::FuncOp>("main");
@@ -461,6 +474,7 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
       emitError(Module.getLoc(), "the program needs a @main of one block");
       return signalPassFailure();
     }
+    tagKernels(Main);
     if (failed(expandLaunches(Main)))
       return signalPassFailure();
     for (auto Function :

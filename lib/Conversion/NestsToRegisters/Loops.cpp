@@ -12,17 +12,20 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::nest;
 
-static void
-forEachBoxFrom(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
-               ArrayRef<int64_t> Steps, Position &Origin, Shape &Extents,
-               unsigned Dim,
-               function_ref<void(const Position &, ArrayRef<int64_t>)> Visit) {
-  if (Dim == Sizes.size())
+using BoxVisitor = function_ref<void(const Position &, ArrayRef<int64_t>)>;
+
+/// Makes a loop for each of \p Dims, the outermost first.
+static void forEachBoxAlong(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
+                            ArrayRef<int64_t> Steps, Position &Origin,
+                            Shape &Extents, ArrayRef<unsigned> Dims,
+                            BoxVisitor Visit) {
+  if (Dims.empty())
     return Visit(Origin, Extents);
+  unsigned Dim = Dims.front();
   auto Descend = [&](const LinearIndex &Start, int64_t Extent) {
     Origin[Dim] = Start;
     Extents[Dim] = Extent;
-    forEachBoxFrom(B, Sizes, Steps, Origin, Extents, Dim + 1, Visit);
+    forEachBoxAlong(B, Sizes, Steps, Origin, Extents, Dims.drop_front(), Visit);
   };
   B.loop(Sizes[Dim] / Steps[Dim], [&](const LinearIndex &Step) {
     Descend(Step * Steps[Dim], Steps[Dim]);
@@ -31,12 +34,18 @@ forEachBoxFrom(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
     Descend(Sizes[Dim] - Rest, Rest);
 }
 
-void nest::forEachBox(
-    RegisterBuilder &B, ArrayRef<int64_t> Sizes, ArrayRef<int64_t> Steps,
-    function_ref<void(const Position &, ArrayRef<int64_t>)> Visit) {
+void nest::forEachBox(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
+                      ArrayRef<int64_t> Steps, BoxVisitor Visit,
+                      bool LongestInside) {
   Position Origin(Sizes.size());
   Shape Extents(Sizes.size());
-  forEachBoxFrom(B, Sizes, Steps, Origin, Extents, 0, Visit);
+  auto Dims = llvm::to_vector(llvm::seq<unsigned>(Sizes.size()));
+  if (LongestInside)
+    llvm::sort(Dims, [&](unsigned First, unsigned Second) {
+      return std::pair(Sizes[First] / Steps[First], First) <
+             std::pair(Sizes[Second] / Steps[Second], Second);
+    });
+  forEachBoxAlong(B, Sizes, Steps, Origin, Extents, Dims, Visit);
 }
 
 void nest::initializeTotals(NestBuilder &B, const LoopNest &Owner,
@@ -59,10 +68,16 @@ void nest::emitLoops(NestBuilder &B, const LoopNest &Owner,
   OptionalDim Lanes = Layout.getLaneDim();
   bool CoversRows = Lanes && Steps[*Lanes] >= Layout.getShape()[*Lanes];
   initializeTotals(B, Owner, CoversRows);
-  forEachBox(B, Layout.getShape(), Steps,
-             [&](const Position &Origin, ArrayRef<int64_t> Extents) {
-               NestBody(B, CoversRows).run(Owner, Layout, Origin, Extents);
-             });
+  // Only the innermost loop is pipelined, and it should fill seldom.
+  bool IsPointwise =
+      llvm::none_of(Owner.getStatements(),
+                    [](const Statement &Next) { return bool(Next.Update); });
+  forEachBox(
+      B, Layout.getShape(), Steps,
+      [&](const Position &Origin, ArrayRef<int64_t> Extents) {
+        NestBody(B, CoversRows).run(Owner, Layout, Origin, Extents);
+      },
+      IsPointwise);
 }
 
 void NestBody::runOnRows(const LoopNest &Owner, ArrayRef<int64_t> Sizes,

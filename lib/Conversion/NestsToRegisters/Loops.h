@@ -51,7 +51,8 @@ private:
 void forEachBox(
     RegisterBuilder &B, llvm::ArrayRef<int64_t> Sizes,
     llvm::ArrayRef<int64_t> Steps,
-    llvm::function_ref<void(const Position &, llvm::ArrayRef<int64_t>)> Visit);
+    llvm::function_ref<void(const Position &, llvm::ArrayRef<int64_t>)> Visit,
+    bool LongestInside = false);
 
 /// \p CoversRows is as for the bodies that will run the nest.
 void initializeTotals(NestBuilder &B, const LoopNest &Owner, bool CoversRows);

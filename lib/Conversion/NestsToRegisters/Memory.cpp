@@ -17,16 +17,31 @@
 #include "tile/Support/Check.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SetVector.h"
 #include <numeric>
 
 using namespace mlir;
 using namespace tile;
 using namespace tile::nest;
 
-static Value createRows(OpBuilder &B, Location Loc, const TiledLayout &Layout) {
+/// What reports call the elements of \p Scratch.
+static Type findElementType(OpBuilder &B, Value Scratch) {
+  for (Operation *User : Scratch.getUsers())
+    if (auto Read = dyn_cast<ViewOp>(User))
+      return Read.getType().getElementType();
+  return B.getI32Type();
+}
+
+static Value createRows(OpBuilder &B, Value Scratch,
+                        const TiledLayout &Layout) {
+  Location Loc = Scratch.getLoc();
   Value Rows = createBuffer(B, Loc, {Layout.getSizeInRows(), RegisterWidth},
                             B.getI32Type());
   Rows.getDefiningOp()->setAttr(tpu::attr::Intermediate, B.getUnitAttr());
+  Rows.getDefiningOp()->setAttr(
+      tpu::attr::UserType,
+      TypeAttr::get(RankedTensorType::get(Layout.getShape(),
+                                          findElementType(B, Scratch))));
   return Rows;
 }
 
@@ -42,9 +57,45 @@ static Value createTable(RegisterBuilder &B, TableOp Table,
   return B.createTable(Tiled);
 }
 
+/// Whether some register takes rows from several matrices of \p Scratch.
+static bool isReadAcrossMatrices(const Buffer &Scratch, RegisterBuilder &B) {
+  unsigned Rank = Scratch.getLayout().getRank();
+  llvm::SetVector<Operation *> Users(llvm::from_range,
+                                     Scratch.getArray().getUsers());
+  for (size_t Next = 0; Next != Users.size(); ++Next) {
+    if (!isa<ViewOp, RemapOp, ApplyOp>(Users[Next]))
+      continue;
+    const Expr *Read = B.getAnalysis().get(Users[Next]->getResult(0));
+    Users.insert_range(Read->getValue().getUsers());
+    for (const auto &[Storage, Pointwise, Axes] : Read->getReads())
+      if (Storage == &Scratch && Read->getRank() > 1 &&
+          Read->getShape().end()[-2] > 2 && Axes.end()[-2] && Axes.back() &&
+          Axes.end()[-2]->Dim + 2 < Rank && Axes.back()->Dim + 1 == Rank)
+        return true;
+  }
+  return false;
+}
+
+/// One more tile of rows puts the same row of each matrix in other banks.
+static TiledLayout chooseLayout(const Buffer &Storage, RegisterBuilder &B) {
+  const TiledLayout &Plain = Storage.getLayout();
+  if (!Storage.getArray().getDefiningOp<ScratchOp>() ||
+      Storage.isPromotable() || Plain.getRank() < 3)
+    return Plain;
+  SmallVector<int64_t> Sizes(Plain.getShape());
+  int64_t &Rows = Sizes.end()[-2];
+  int64_t Stride = Plain.getTileStrides().end()[-3] * Plain.getTileSublanes();
+  if (Stride % B.getGeneration().VmemBanks != 0 ||
+      Rows < RegisterHeight * Plain.getTileRows() ||
+      !isReadAcrossMatrices(Storage, B))
+    return Plain;
+  Rows += Plain.getTileRows();
+  return TiledLayout(Sizes, Plain.getElementBits(), Plain.getTileRows());
+}
+
 Memory::Memory(const Buffer &Storage, RegisterBuilder &B, int64_t RingRows)
-    : Storage(Storage), Layout(Storage.getLayout()), Array(Storage.getArray()),
-      RingRows(RingRows) {
+    : Storage(Storage), Layout(chooseLayout(Storage, B)),
+      Array(Storage.getArray()), RingRows(RingRows) {
   if (!Storage.isScratch())
     return;
   OpBuilder::InsertionGuard Guard(B);
@@ -56,11 +107,11 @@ Memory::Memory(const Buffer &Storage, RegisterBuilder &B, int64_t RingRows)
     Array = B.createStackSlot(Layout.getSizeInRows() / RegisterHeight);
   else if (RingRows != 0)
     Array =
-        createRows(B, B.getLoc(),
+        createRows(B, Array,
                    TiledLayout({RingRows, Layout.getShape().back()},
                                Layout.getElementBits(), Layout.getTileRows()));
   else
-    Array = createRows(B, B.getLoc(), Layout);
+    Array = createRows(B, Array, Layout);
 }
 
 Memory::Place Memory::locate(IndexTable &Table, const Position &At) const {
@@ -322,7 +373,7 @@ void Memory::finish() {
     return;
   Operation *Slot = Array.getDefiningOp();
   OpBuilder B(Slot);
-  Value Rows = createRows(B, Slot->getLoc(), Layout);
+  Value Rows = createRows(B, Storage.getArray(), Layout);
   for (OpOperand &Use : llvm::make_early_inc_range(Array.getUses())) {
     B.setInsertionPoint(Use.getOwner());
     Use.set(tpu::BufferPointerOp::create(B, Slot->getLoc(), Rows));

@@ -71,7 +71,7 @@ private:
   bool isFollowedByPaddingLanes(const Window &Part) const;
 
   const Buffer &Storage;
-  const TiledLayout &Layout;
+  TiledLayout Layout;
   /// A memref or a pointer.
   mlir::Value Array;
   int64_t RingRows;

@@ -66,7 +66,6 @@ PipelineEmitter::PipelineEmitter(NestBuilder &B, const Chain &Work,
                            Table, Number);
 }
 
-/// A number past the last chunk still has weights, which a loop stages in vain.
 Chunk PipelineEmitter::getChunk(const LinearIndex &Number) const {
   IndexTable &Indices = B.getIndices();
   LinearIndex Line = Indices.floorDiv(Number, Box.getSteps());
@@ -75,8 +74,10 @@ Chunk PipelineEmitter::getChunk(const LinearIndex &Number) const {
                  Box.getColumn(),
              Table.getRows()};
   if (Sizes[BatchDim] > 1) {
-    Rows.Batch = Indices.mod(Indices.floorDiv(Line, RowSteps), Sizes[BatchDim]);
-    Rows.Row = Indices.mod(Line, RowSteps);
+    Rows.Batch = Indices.floorDiv(Line, RowSteps);
+    // In this form the quotient cancels from most addresses, so the back end
+    // can tell the chunks apart.
+    Rows.Row = Line - Rows.Batch * RowSteps;
   }
   if (Rows.Row == RowSteps - 1)
     Rows.Height = Box.getRows() - (RowSteps - 1) * Table.getRows();
@@ -127,8 +128,10 @@ void PipelineEmitter::push(const Event &Now, const LinearIndex &Trip) {
     if (!Staged)
       return;
     const Event &Next = *Staged->First;
-    Products.at(Next.Task).stage(getChunk(Staged->Trip - Next.Lag), Next.Pass,
-                                 Part, Parts);
+    // A loop stages weights in vain for the chunk after the last.
+    Chunk Coming = getChunk(Staged->Trip - Next.Lag);
+    Coming.Batch = B.getIndices().mod(Coming.Batch, Sizes[BatchDim]);
+    Products.at(Next.Task).stage(Coming, Next.Pass, Part, Parts);
   };
   Products.at(Now.Task).push(getChunk(Trip - Now.Lag), Now, Stage);
 }

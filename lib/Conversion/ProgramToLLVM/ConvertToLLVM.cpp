@@ -23,6 +23,7 @@
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
+#include "tile/Target/ProgramInfo.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 
 namespace tile {
@@ -74,7 +75,7 @@ public:
         FileLineColLoc::get(File.getName(), Position.Innermost.getStartLine(),
                             Position.Innermost.getStartColumn());
     return Result = CallSiteLoc::get(
-               FusedLoc::get(Location(Line), Scope, Context), Entry);
+               FusedLoc::get(Location(Line), Scope, Context), getCaller(Loc));
   }
 
 private:
@@ -82,11 +83,31 @@ private:
     return LLVM::DIFileAttr::get(Context, Position.getFilename(), "");
   }
 
-  LLVM::DISubprogramAttr createFunction(LLVM::DIFileAttr File,
-                                        StringRef Name) const {
+  /// A kernel is a frame of its own, which survives the merging of lines.
+  Location getCaller(Location Loc) {
+    std::optional<KernelTag> Tag = findKernelTag(Loc);
+    if (!Tag)
+      return Entry;
+    LocationAttr &Frame = Frames[Tag->Name];
+    if (!Frame) {
+      auto Start = Entry.findInstanceOf<FileLineColRange>();
+      auto Origin = StringAttr::get(Context, Tag->IsGenerated ? GeneratedOrigin
+                                                              : UserOrigin);
+      Frame = CallSiteLoc::get(
+          FusedLoc::get(Location(Start),
+                        createFunction(getFile(Start), Tag->Name, Origin),
+                        Context),
+          Entry);
+    }
+    return Frame;
+  }
+
+  LLVM::DISubprogramAttr createFunction(LLVM::DIFileAttr File, StringRef Name,
+                                        StringAttr Origin = {}) const {
     return LLVM::DISubprogramAttr::get(
         Context, DistinctAttr::create(UnitAttr::get(Context)), Unit, File,
-        StringAttr::get(Context, Name), /*linkageName=*/{}, File, /*line=*/0,
+        StringAttr::get(Context, Name), /*linkageName=*/Origin, File,
+        /*line=*/0,
         /*scopeLine=*/0, LLVM::DISubprogramFlags::Definition,
         LLVM::DISubroutineTypeAttr::get(Context, {}), {}, {});
   }
@@ -95,6 +116,7 @@ private:
   LLVM::DICompileUnitAttr Unit;
   LocationAttr Entry;
   DenseMap<std::pair<Attribute, StringRef>, LLVM::DISubprogramAttr> Scopes;
+  DenseMap<StringAttr, LocationAttr> Frames;
   DenseMap<Location, LocationAttr> Translated;
 };
 } // namespace

@@ -113,7 +113,11 @@ FailureOr<LLVM::GlobalOp> GlobalBuilder::create(const Allocation &Buffer) {
     Name = llvm::formatv("{0}.{1}", stringifyMemorySpace(Buffer.getSpace()),
                          NumTemporaries++);
     describe(buffer_attr::Name, Buffer.getName());
-    if (!HoldsSemaphores)
+    if (auto Given = Buffer.Buffer.getDefiningOp()->getAttrOfType<TypeAttr>(
+            tpu::attr::UserType))
+      describe(buffer_attr::Type,
+               formatShape(cast<ShapedType>(Given.getValue())));
+    else if (!HoldsSemaphores)
       describe(buffer_attr::Type,
                formatShape(Buffer.getNumSlots() > 1 ? Buffer.getType()
                                                     : Buffer.getBlockType()));

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Rules.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Program.h"
@@ -134,6 +135,46 @@ static bool isRoundedToBF16By(Operation *User) {
          getElementTypeOrSelf(User->getResult(0)).isBF16();
 }
 
+/// The value that \p X repeats, converts or reshapes.
+static Value skipMoves(Value X) {
+  while (isa_and_present<BroadcastOp, ReshapeOp, ConvertOp>(X.getDefiningOp()))
+    X = X.getDefiningOp()->getOperand(0);
+  return X;
+}
+
+/// Whether each element of \p Spread is the result of \p Reduce for its own
+/// row.
+static bool isSpreadBack(Value Spread, ReduceOp Reduce) {
+  SmallVector<int64_t> Dims = llvm::to_vector(llvm::seq(getRank(Spread)));
+  while (auto Step = Spread.getDefiningOp<BroadcastOp>()) {
+    Dims = llvm::map_to_vector(Step.getBroadcastDimensions(),
+                               [&](int64_t Dim) { return Dims[Dim]; });
+    Spread = Step.getOperand();
+  }
+  return isa<MaxOp, ReduceOp>(Spread.getDefiningOp()) &&
+         Dims == getOtherDims(getRank(Reduce.getOperand(0)),
+                              Reduce.getDimensions());
+}
+
+/// Whether \p Total is a sum of exp(x - max x), so that no term is above 1.
+static bool isSoftmaxTotal(Value Total) {
+  auto Sum = skipMoves(Total).getDefiningOp<ReduceOp>();
+  if (!Sum || !isa_and_present<AddOp>(getSoleCombiner(Sum.getBody())) ||
+      !matchPattern(Sum.getInitValues().front(), m_AnyZeroFloat()))
+    return false;
+  auto Power = skipMoves(Sum.getOperand(0)).getDefiningOp<ExpOp>();
+  auto Excess = Power ? Power.getOperand().getDefiningOp<SubOp>() : nullptr;
+  if (!Excess)
+    return false;
+  Value Greatest = skipMoves(Excess.getRhs());
+  if (auto Bounded = Greatest.getDefiningOp<MaxOp>())
+    Greatest = Bounded.getRhs();
+  auto Search = Greatest.getDefiningOp<ReduceOp>();
+  return Search && isa_and_present<MaxOp>(getSoleCombiner(Search.getBody())) &&
+         Search.getOperand(0) == Excess.getLhs() &&
+         isSpreadBack(Excess.getRhs(), Search);
+}
+
 /// Where only a quotient's bf16 rounding shows, one reciprocal serves all the
 /// elements that share a divisor.
 static Tensors shareReciprocal(TensorBuilder &B, DivOp Op) {
@@ -147,8 +188,10 @@ static Tensors shareReciprocal(TensorBuilder &B, DivOp Op) {
   auto Spread = [&](Tensor Y) {
     return Y.broadcast(X.shape(), Shared.getBroadcastDimensions());
   };
-  // The reciprocal of a huge divisor would be flushed.
   Tensor Divisor = B(Shared.getOperand()).convert(B.getF32());
+  if (isSoftmaxTotal(Shared))
+    return {(X.convert(B.getF32()) * Spread(1 / Divisor)).convert(X.element())};
+  // The reciprocal of a huge divisor would be flushed.
   Tensor Scale =
       select(apply<AbsOp>(Divisor) > 0x1p125, 0.125, Divisor.like(1));
   return {

@@ -65,6 +65,17 @@ static bool canJoin(Value LowHalf, Value HighHalf, unsigned Depth) {
                       });
 }
 
+/// Elements that were narrower move before they are widened.
+static Tensor exchangeHalves(Tensor Whole) {
+  TensorBuilder &B = Whole.builder();
+  if (auto Convert = Value(Whole).getDefiningOp<ConvertOp>();
+      Convert && B(Convert.getOperand()).bits() < Whole.bits())
+    return exchangeHalves(B(Convert.getOperand())).convert(Whole.element());
+  int64_t Last = Whole.rank() - 1, Half = Whole.shape().back() / 2;
+  return B.concatenate(
+      {Whole.sliceDim(Last, Half, Half), Whole.sliceDim(Last, 0, Half)}, Last);
+}
+
 static Tensor join(Tensor LowHalf, Tensor HighHalf) {
   TensorBuilder &B = LowHalf.builder();
   Operation *Low = Value(LowHalf).getDefiningOp(),
@@ -77,7 +88,7 @@ static Tensor join(Tensor LowHalf, Tensor HighHalf) {
   if (auto Slice = dyn_cast<SliceOp>(Low))
     return Slice.getStartIndices().back() == 0
                ? B(Slice.getOperand())
-               : B.concatenate({LowHalf, HighHalf}, Last);
+               : exchangeHalves(B(Slice.getOperand()));
   if (auto Shared = dyn_cast<BroadcastOp>(Low))
     return B
         .concatenate(B({Low->getOperand(0), High->getOperand(0)}),

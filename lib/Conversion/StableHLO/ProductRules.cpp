@@ -7,7 +7,9 @@
 
 #include "Products.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Program.h"
+#include "tile/Target/Machine.h"
 
 using namespace mlir;
 
@@ -195,6 +197,15 @@ static Tensors swapOperands(TensorBuilder &B, DotGeneralOp Op) {
       chain(getRange(0, Batch), getRange(Left, Rank), getRange(Batch, Left))))};
 }
 
+/// Whether a few terms for each of a few rows take less time than loading the
+/// matrix unit would.
+static bool isTiny(const Factor &Lhs, const Factor &Rhs) {
+  return Lhs.Inner.size() == 1 && !Rhs.Free.empty() &&
+         Rhs.Inner.front() < Rhs.Free.back() &&
+         getVolume(Lhs.X, Lhs.Inner) <= Tuning::MaxUnrolledSteps &&
+         getVolume(Lhs.X, Lhs.Free) <= NumSublanes;
+}
+
 static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
   DotDimsAttr N = Op.getDotDimensionNumbers();
   Factor Lhs{B(Op.getLhs()), N.getLhsBatchingDimensions(),
@@ -208,6 +219,12 @@ static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
     return {multiplyElements(Lhs, Rhs, Result).convert(Result.element())};
 
   Precision Wanted = Element.isF32() ? getPrecision(Op) : Precision::DEFAULT;
+  if (Element.isFloat() && isTiny(Lhs, Rhs)) {
+    if (Wanted == Precision::DEFAULT)
+      for (Factor *Rounded : {&Lhs, &Rhs})
+        Rounded->X = Rounded->X.convert(B.Builder.getBF16Type());
+    return {multiplyElements(Lhs, Rhs, Result).convert(Result.element())};
+  }
   ArrayAttr Config = Op.getPrecisionConfigAttr();
   bool Settled = Config ? Wanted != Precision::DEFAULT && Config.size() == 2 &&
                               Config[0] == Config[1]

@@ -115,8 +115,15 @@ Tensors Scan::along(Tensors X, int64_t Dim) const {
       return transpose(along(transpose(X, Order), Dim - 1), Order);
     }
   }
-  for (int64_t Reach = 1; Reach < Length; Reach *= 2)
-    X = extend(shift(X, Dim, Reach), X);
+  // A round along the lanes of a few registers mostly waits for its shifts.
+  int64_t Radix =
+      Dim + 1 == Rank && llvm::product_of(Shape) <= 32 * NumWords ? 4 : 2;
+  for (int64_t Reach = 1; Reach < Length; Reach *= Radix) {
+    Tensors Before = X;
+    for (int64_t Distance = Reach; Distance < std::min(Reach * Radix, Length);
+         Distance += Reach)
+      X = extend(shift(Before, Dim, Distance), X);
+  }
   return X;
 }
 

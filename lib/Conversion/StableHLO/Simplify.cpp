@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
+#include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -267,15 +268,20 @@ static Tensors absorbTranspose(TensorBuilder &B, TransposeOp Op) {
 }
 
 /// Narrower elements take fewer registers to move.
-static Tensors narrowBeforeTransposing(TensorBuilder &B, ConvertOp Op) {
-  auto Transpose = Op.getOperand().getDefiningOp<TransposeOp>();
+static Tensors narrowBeforeMoving(TensorBuilder &B, ConvertOp Op) {
+  Operation *Move = Op.getOperand().getDefiningOp();
   Tensor Result = B(Op.getResult());
-  if (!Transpose || !Transpose->hasOneUse() || Result.bits() != 16 ||
-      B(Op.getOperand()).bits() != 32)
+  if (!isa_and_present<TransposeOp, ReshapeOp>(Move) || !Move->hasOneUse() ||
+      Result.bits() != 16 || B(Op.getOperand()).bits() != 32)
     return {};
-  return {B(Transpose.getOperand())
-              .convert(Result.element())
-              .transpose(Transpose.getPermutation())};
+  // Dimensions of size 1 are dropped before any arithmetic.
+  if (isa<ReshapeOp>(Move) &&
+      dropUnits(getShape(Move->getOperand(0))) == dropUnits(Result.shape()))
+    return {};
+  Tensor Narrow = B(Move->getOperand(0)).convert(Result.element());
+  if (auto Transpose = dyn_cast<TransposeOp>(Move))
+    return {Narrow.transpose(Transpose.getPermutation())};
+  return {Narrow.reshape(Result.shape())};
 }
 
 static Tensors mergeBroadcasts(TensorBuilder &B, BroadcastOp Op) {
@@ -338,7 +344,7 @@ void addSimplificationRules(RuleSet &Rules) {
   Rules.addAll(removeKnownZero, fillWithPoison, removeEmpty, removeIdentity,
                moveSplat, convertSplat, foldIntegers, foldBitcast, foldSelect,
                foldAnd, makeSliceStatic, sliceConcatenation, mergeSlices,
-               mergeTransposes, absorbTranspose, narrowBeforeTransposing,
+               mergeTransposes, absorbTranspose, narrowBeforeMoving,
                mergeBroadcasts, mergeReshapes, hoistInvariants, turnIfIntoCase);
 }
 

@@ -152,17 +152,23 @@ double getWeight(Operation *Op) {
     return cost::Expansion;
   if (isa<ConcatenateOp>(Op))
     return 2 * Op->getNumOperands();
-  return breaksStrips(Op) ? 4 : 1;
+  return breaksStrips(Op) ? 3 : 1;
+}
+
+static SmallVector<int64_t> getBatchSizes(const Node &Dot) {
+  SmallVector<int64_t> Sizes = getSizes(Dot.Spans);
+  auto Plain = dyn_cast<DotGeneralOp>(Dot.Op);
+  Sizes.truncate(
+      Plain ? Plain.getDotDimensionNumbers().getLhsBatchingDimensions().size()
+            : 0);
+  return Sizes;
 }
 
 static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
   Costs Model(getMachine(Dot.Op->getContext()));
   const Node &Lhs = Plan.Nodes[Dot.Operands[0]];
   SmallVector<int64_t> Shape = getSizes(Dot.Spans);
-  auto Plain = dyn_cast<DotGeneralOp>(Dot.Op);
-  int64_t Batch = llvm::product_of(ArrayRef(Shape).take_front(
-      Plain ? Plain.getDotDimensionNumbers().getLhsBatchingDimensions().size()
-            : 0));
+  int64_t Batch = llvm::product_of(getBatchSizes(Dot));
   int64_t Rows = llvm::product_of(Shape) / Batch / Shape.back();
   double Cycles = Model.getProductCycles(Batch, Rows, Shape.back(),
                                          llvm::product_of(getSizes(Lhs.Spans)) /
@@ -200,6 +206,7 @@ static double getBlockCycles(const Port &P) {
 /// The cycles of one step's work on the core.
 static double getStepCycles(const Tiling &Plan, const Costs &Model) {
   double Vector = 0, Matrix = 0, Latency = Tuning::StepCycles;
+  int Products = 0;
   for (const Node &N : Plan.Nodes) {
     double Registers = countRegisters(getSizes(N.Spans));
     // Loads and stores have slots of their own, but fewer.
@@ -207,8 +214,11 @@ static double getStepCycles(const Tiling &Plan, const Costs &Model) {
       Vector += Registers * (N.Op ? 1 : 0.25);
     if (!N.Op)
       continue;
-    if (isProduct(N.Op))
+    if (isProduct(N.Op)) {
       Matrix += getMatrixCycles(Plan, N);
+      // A pipeline takes longer to fill for each product after the first.
+      Latency += Products++ ? Tuning::ChainedProductCycles : 0;
+    }
     if (auto Reduce = dyn_cast<ReduceOp>(N.Op)) {
       const Piece &Terms = Plan.Nodes[N.Operands[0]].Spans;
       if (Reduce.getDimensions().back() + 1 == std::ssize(Terms)) {
@@ -219,6 +229,9 @@ static double getStepCycles(const Tiling &Plan, const Costs &Model) {
       }
       Registers = countRegisters(getSizes(Terms));
     }
+    // What has more padding is read or written whole.
+    if (isa<ReshapeOp, TransposeOp>(N.Op) && breaksStrips(N.Op))
+      Registers += countRegisters(getSizes(Plan.Nodes[N.Operands[0]].Spans));
     Vector += Registers * getWeight(N.Op);
   }
   // The units mostly work at the same time.

@@ -243,13 +243,12 @@ static Value findRolled(ConcatenateOp Op) {
 Value StepEmitter::emitConcatenate(const Node &N, ConcatenateOp Op) {
   int64_t Dim = Op.getDimension();
   if (Value Rolled = findRolled(Op)) {
-    unsigned Source = Plan.Nodes[N.Operands[0]].Operands.empty()
-                          ? N.Operands[0]
-                          : Plan.Nodes[N.Operands[0]].Operands[0];
-    if (Plan.Nodes[Source].Tensor == Rolled &&
-        Plan.Nodes[Source].Spans == N.Spans && !N.Spans[Dim].moves())
+    const auto Whole = llvm::find_if(Plan.Nodes, [&](const Node &Source) {
+      return Source.Tensor == Rolled && Source.Spans == N.Spans;
+    });
+    if (Whole != Plan.Nodes.end() && !N.Spans[Dim].moves())
       return tpu::DynamicRotateOp::create(
-          B, getType(N), getValue(Source),
+          B, getType(N), getValue(Whole - Plan.Nodes.begin()),
           getI32(getShape(Op.getOperand(0))[Dim]), Dim, nullptr, nullptr);
   }
   auto Parts =

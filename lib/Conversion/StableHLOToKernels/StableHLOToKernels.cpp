@@ -22,6 +22,7 @@
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -492,6 +493,10 @@ LogicalResult ProgramBuilder::run() {
   lowerReturn(Source, Results);
   func::ReturnOp::create(B);
 
+  Target->walk([&](Operation *Op) {
+    if (!isa<tpu::LaunchOp>(Op) && Op->getNumRegions() == 0)
+      tagKernel(Op, {B.getStringAttr(""), /*IsGenerated=*/true});
+  });
   Source.dropAllReferences();
   Source.erase();
   Entry.setFunctionType(B.getFunctionType(Target->getArgumentTypes(), {}));

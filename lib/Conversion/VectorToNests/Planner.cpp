@@ -146,6 +146,13 @@ const Expr *Planner::remap(const Expr *Source, const IndexMap &Map) {
     return Source;
   if (Source->getAs<ApplyOp>() && Source->getOperands().empty())
     return reapply(Source, Map.getShape(), {});
+  // One rotation moves two rows that are packed.
+  if (Source->getAs<ApplyOp>() && Source->getBits() == 16 &&
+      llvm::product_of(Map.getShape()) == Source->getNumElements())
+    if (RegisterLayout Layout = chooseLayout(Source);
+        canKeepPacked(Layout, Source->getElementType()) &&
+        countLaneShifts(Map, *Layout.getLaneDim()) > 0)
+      Source = materialize(relayout(Source, Layout), Layout, /*IsPacked=*/true);
   StatedMap Stated = B.getIndices().state(Map, B.getContext());
   return create<RemapOp>(Source->getElementType(), Map.getShape(),
                          Source->getValue(), Stated.Symbols, Stated.Map,

@@ -59,6 +59,13 @@ const Expr *nest::roll(Planner &P, const Expr *Source, unsigned Dim,
                                      -Stride, StrideDim))
     return Skewed;
 
+  if (Stride == 0 && Amount.isConstant() && Size <= RegisterWidth) {
+    IndexMap Around = Map;
+    Around[Dim].Modulus = Size;
+    if (const Expr *Rotated = shuffleLanes(P, Source, Around, Dim))
+      return Rotated;
+  }
+
   // Lanes cannot wrap around, so read them from two copies side by side.
   Source = repeat(P, Source, Dim, 2);
   if (Stride == 0)

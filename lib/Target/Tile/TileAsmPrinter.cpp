@@ -169,22 +169,36 @@ MCOperand TileAsmPrinter::lowerOperand(const MachineOperand &Operand,
   return MCOperand::createExpr(MCSymbolRefExpr::create(Symbol, OutContext));
 }
 
+static const DISubprogram *findKernel(const DILocation *Frame) {
+  for (; Frame; Frame = Frame->getInlinedAt())
+    if (const DISubprogram *Function = Frame->getScope()->getSubprogram();
+        is_contained({tile::UserOrigin, tile::GeneratedOrigin},
+                     Function->getLinkageName()))
+      return Function;
+  return nullptr;
+}
+
 uint32_t TileAsmPrinter::getLocation(const MachineInstr &MI) {
   const DILocation *Position = MI.getDebugLoc();
   bool IsSpill = findOperand(MI, Tile::OPERAND_BASE) &&
                  Tile::MemoryAccess(MI, /*BaseVersion=*/0).isSpill();
-  if (Position && Position->getLine() == 0)
-    Position = nullptr;
-  if (!Position && !IsSpill)
+  const DISubprogram *Kernel = findKernel(Position);
+  bool HasLine =
+      Position && Position->getLine() != 0 && Position->getScope() != Kernel;
+  if (!HasLine && !Kernel && !IsSpill)
     return tile::NoIndex;
 
   auto [Entry, IsNew] = Locations.try_emplace({Position, IsSpill});
   if (IsNew) {
     tile::SourceLocation Location;
-    if (Position)
+    if (HasLine)
       Location = {Position->getFilename().str(), Position->getLine(),
                   Position->getColumn(),
                   Position->getScope()->getSubprogram()->getName().str(), ""};
+    if (Kernel) {
+      Location.Kernel = Kernel->getName();
+      Location.Origin = Kernel->getLinkageName();
+    }
     Location.Mark = getMarkName(
         IsSpill ? tile::Mark::Spill
                 : tile::getMarkOfDiscriminator(Position->getDiscriminator()));

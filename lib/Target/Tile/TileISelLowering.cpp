@@ -248,9 +248,10 @@ bool TileTargetLowering::isLegalAddressingMode(const DataLayout &,
 }
 
 bool TileTargetLowering::allowsMisalignedMemoryAccesses(
-    EVT VT, unsigned, Align Alignment, MachineMemOperand::Flags,
-    unsigned *Fast) const {
+    EVT VT, unsigned, Align, MachineMemOperand::Flags, unsigned *Fast) const {
   if (Fast)
     *Fast = 1;
-  return VT.isVector() && Alignment >= tile::RowBytes;
+  // Legalisation leaves only vectors that start a row. A store that LICM then
+  // sinks from a branch no longer says so.
+  return VT.isVector();
 }

@@ -7,6 +7,7 @@
 
 #include "tile/Dialect/Nest/Analysis/Chain.h"
 #include "tile/Cost/Costs.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/SetVector.h"
 #include <algorithm>
 
@@ -165,7 +166,8 @@ static std::optional<ArrayRef<int64_t>> getRowShape(const LoopNest &Owner) {
 
 bool Chain::canStart(const LoopNest &Owner) {
   std::optional<ArrayRef<int64_t>> Rows = getRowShape(Owner);
-  return Owner.getProduct() || (Rows && !Rows->empty() && Rows->size() <= 2);
+  return Owner.getProduct() || (Rows && !Rows->empty() && Rows->size() <= 2 &&
+                                getWidth(Owner) <= Tuning::MaxPipelinedLanes);
 }
 
 static Shape findSizes(const LoopNest &First) {
@@ -222,6 +224,8 @@ void Chain::add(const LoopNest &Next, Footprints Found,
 llvm::Error Chain::append(const LoopNest &Next) {
   if (!hasSameRows(Next))
     return llvm::createStringError("they do not work on the same whole rows");
+  if (!Nests.front()->getProduct() && !canStart(Next))
+    return llvm::createStringError("its rows are long enough to hide latency");
   Footprints Mine = findFootprints(Next);
   auto GetDependence = [&](const RowFootprint &Earlier) {
     return std::max(Earlier.getDependence(Mine.Pushes),

@@ -57,7 +57,13 @@ static OptionalDim getRowDim(const LoopNest &Driven) {
 static StringRef findBurden(const LoopNest &Guest, unsigned OtherCost) {
   if (Guest.getCost() + OtherCost > Tuning::MaxDrivenCost)
     return "that would make too much code";
-  return Guest.crossesLanes() ? "it waits for the cross-lane unit" : "";
+  bool ShiftsLanes =
+      llvm::any_of(Guest.getStatements(), [](const Statement &Next) {
+        return Next.Target->crossesLanes();
+      });
+  return Guest.crossesLanes() || ShiftsLanes
+             ? "it waits for the cross-lane unit"
+             : "";
 }
 
 /// What keeps \p Later from joining \p Host, or nothing.

@@ -8,6 +8,7 @@
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -27,6 +28,39 @@ Location tile::withMark(Location Loc, Mark Reason) {
   auto Metadata =
       IntegerAttr::get(IntegerType::get(Context, 32), getDiscriminator(Reason));
   return FusedLoc::get(Context, withoutMark(Loc), Metadata);
+}
+
+using TaggedLoc = FusedLocWith<ArrayAttr>;
+
+std::optional<KernelTag> tile::findKernelTag(Location Loc) {
+  auto Tagged = Loc->findInstanceOf<TaggedLoc>();
+  ArrayRef<Attribute> Fields;
+  if (Tagged)
+    Fields = Tagged.getMetadata().getValue();
+  if (Fields.size() != 2 || !isa<StringAttr>(Fields[0]) ||
+      !isa<BoolAttr>(Fields[1]))
+    return std::nullopt;
+  return KernelTag{cast<StringAttr>(Fields[0]),
+                   cast<BoolAttr>(Fields[1]).getValue()};
+}
+
+void tile::tagKernel(Operation *Root, KernelTag Tag) {
+  MLIRContext *Context = Root->getContext();
+  auto Metadata = ArrayAttr::get(
+      Context, {Tag.Name, BoolAttr::get(Context, Tag.IsGenerated)});
+  DenseMap<Location, LocationAttr> Known;
+  Root->walk([&](Operation *Op) {
+    Location Loc = Op->getLoc(), Plain = withoutMark(Loc);
+    LocationAttr &Tagged = Known[Loc];
+    if (!Tagged && findKernelTag(Loc)) {
+      Tagged = Loc;
+    } else if (!Tagged) {
+      Tagged = FusedLoc::get(Context, Plain, Metadata);
+      if (Plain != Loc)
+        Tagged = withMark(Tagged, SourcePosition(Loc).Reason);
+    }
+    Op->setLoc(Tagged);
+  });
 }
 
 /// Appends the user's scopes in a name like "jit(f)/outer/while/body/add".

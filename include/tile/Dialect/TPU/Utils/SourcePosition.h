@@ -16,8 +16,10 @@
 #ifndef TILE_DIALECT_TPU_UTILS_SOURCEPOSITION_H
 #define TILE_DIALECT_TPU_UTILS_SOURCEPOSITION_H
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"
 #include "tile/Support/Mark.h"
+#include <optional>
 #include <string>
 
 namespace tile {
@@ -38,6 +40,17 @@ mlir::StringAttr getScope(mlir::Location Loc);
 /// Returns \p Loc with the mark \p Reason in place of any other.
 mlir::Location withMark(mlir::Location Loc, Mark Reason);
 mlir::Location withoutMark(mlir::Location Loc);
+
+/// The kernel that an operation is part of.
+struct KernelTag {
+  /// Empty for the code between kernels.
+  mlir::StringAttr Name;
+  /// Whether Tile chose its copies, rather than the user.
+  bool IsGenerated;
+};
+std::optional<KernelTag> findKernelTag(mlir::Location Loc);
+/// Tags \p Root and the operations in it, but for those that have a tag.
+void tagKernel(mlir::Operation *Root, KernelTag Tag);
 
 /// Returns "FILE:LINE:COLUMN".
 std::string formatPosition(mlir::FileLineColRange Position);

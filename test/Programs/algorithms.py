@@ -1,0 +1,123 @@
+# RUN: %python %s
+"""Operations with several algorithms, at sizes that choose each of them."""
+
+import harness
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax_harness import ints, random
+
+BF16 = jnp.bfloat16
+
+
+def test_top_k():
+    """Ties go to the lower index, also when the best all lie in one lane."""
+    x = random((3, 5000))
+    x[1, ::128] = 500
+    x[2] = 1
+    for k in 1, 5, 30, 200:
+        harness.check_jax(lambda x, k=k: lax.top_k(x, k), x)
+
+
+def test_running_totals():
+    def scan(long, tall, deep):
+        window = lax.reduce_window(long, 0, lax.add, (1, 37), (1, 1), "SAME")
+        scans = lax.cumsum(long, 1), lax.cummax(tall, 0, reverse=True)
+        return *scans, lax.cumsum(deep, 0), lax.cumsum(tall, 1), window
+
+    shapes = (5, 9001), (700, 130), (21, 16, 128)
+    harness.check_jax(scan, *(random(shape, np.int32) for shape in shapes))
+
+
+def test_ragged_products():
+    """Only the rows of each group meet its weights."""
+
+    def forward(x, w, sizes):
+        return lax.ragged_dot(x, w, sizes, preferred_element_type=jnp.float32)
+
+    def both(x, w, sizes):
+        y, back = jax.vjp(lambda x, w: forward(x, w, sizes), x, w)
+        return y, *back(jnp.clip(y, -2, 2))
+
+    x, w = random((1100, 256)), random((16, 256, 128))
+    sizes = ints(300, 0, 1, 211, *[0] * 10, 500, 7)
+    harness.check_jax(both, x, w, sizes)
+    report = harness.compile_jax(forward, x, w, sizes).report(x, w, sizes)
+    assert report["matrix_operations"] < 4 * 2 * 1100 * 256 * 128
+
+
+def test_convolutions():
+    def convolve(x, w, stride, dilation, groups):
+        return lax.conv_general_dilated(
+            x,
+            w,
+            (stride, stride),
+            [(2, 1), (1, 1)],
+            (dilation, dilation),
+            dimension_numbers=("NHWC", "HWIO", "NHWC"),
+            feature_group_count=groups,
+            preferred_element_type=jnp.float32,
+        )
+
+    for features, *options in (3, 2, 1, 1), (128, 1, 1, 1), (20, 1, 2, 1), (8, 1, 1, 8):
+        x = random((2, 19, 35, features), BF16)
+        w = random((3, 3, features // options[-1], 24), BF16)
+        harness.check_jax(lambda x, w, o=options: convolve(x, w, *o), x, w)
+
+
+def test_rows():
+    def look_up(table, rows, logits, labels):
+        picked = jnp.take_along_axis(logits + 1, labels[:, None], 1)
+        return table[rows], table.at[rows].add(table[: len(rows)]), picked
+
+    rng = np.random.default_rng(0)
+    rows, labels = rng.integers(-5, 3010, 300, np.int32), ints(*range(0, 6000, 150))
+    for dtype in np.int8, np.float32:
+        table = random((3000, 384), dtype)
+        harness.check_jax(look_up, table, rows, random((40, 6000)), labels)
+
+
+def test_halves_of_lanes():
+    def rotate(x, cos, sin):
+        low, high = jnp.split(x.astype(jnp.float32), 2, -1)
+        cos, sin = cos[:, None], sin[:, None]
+        return jnp.concatenate([low * cos - high * sin, high * cos + low * sin], -1)
+
+    def to_heads(x, w):
+        y = jnp.einsum("td,dhk->htk", x, w, preferred_element_type=jnp.float32)
+        return y.astype(BF16)
+
+    for half in 64, 20:
+        factors = random((300, half)), random((300, half))
+        harness.check_jax(rotate, random((300, 6, 2 * half), BF16), *factors)
+    harness.check_jax(to_heads, random((300, 200), BF16), random((200, 6, 64), BF16))
+
+
+def test_tiny_products():
+    """The vector ALUs round their operands as the matrix units would."""
+
+    def mix(x, y, precision=None):
+        return jnp.einsum("bij,bjn->bin", x, y, precision=precision)
+
+    x, y = random((6, 4, 4)) + 0.25, random((6, 4, 700))
+    harness.check_jax(lambda x, y: mix(x, y, "highest"), x, y)
+    rounded = lambda x, y: mix(x.astype(BF16).astype(np.float32), y)
+    harness.check_jax(mix, x, y, reference=rounded)
+
+
+def test_huge_totals():
+    """Only the total of a softmax is known to have a reciprocal."""
+
+    def share(x, numbers=jnp):
+        powers = numbers.exp(x - x.max(0, keepdims=True).T)
+        return (powers / powers.sum(1, keepdims=True)).astype(BF16)
+
+    x = np.zeros((8, 8), np.float32)
+    x[1] = 86
+    x[:, 1] = 0
+    reference = lambda x: share(x.astype(np.float64), np)
+    harness.check_jax(share, x, reference=reference, tolerance=0.01)
+
+
+harness.run_tests(globals())
