@@ -65,8 +65,12 @@ void tile::buildStableHLOPipeline(OpPassManager &Passes) {
   Passes.addPass(createFlattenProgramPass());
   Passes.addPass(createRefineShapesPass());
   Passes.addPass(createPadBoundedShapesPass());
+  Passes.addPass(createLowerQuantizedPass());
+  Passes.addPass(createExpandAlgorithmsPass());
+  Passes.addPass(createSplitComplexPass());
   Passes.addPass(createDecomposePass());
-  Passes.addPass(createSplitWideIntegersPass());
+  Passes.addPass(createCSEPass());
+  Passes.addPass(createSplitWideNumbersPass());
   Passes.addPass(createDecomposePass());
   Passes.addPass(createCSEPass());
   Passes.addPass(createOrderDimensionsPass());

@@ -9,6 +9,7 @@ add_tile_library(TileSim
   Executable.cpp
   FlowGraph.cpp
   HostArray.cpp
+  HostTransfer.cpp
   Link.cpp
   MatrixKernel.cpp
   MatrixSemantics.cpp

@@ -23,6 +23,10 @@ static constexpr unsigned WordBytes = sizeof(uint32_t);
 std::optional<ElementType> ElementType::parse(StringRef Name) {
   if (Name == "i1" || Name == "ui1")
     return ElementType{HostType::Bool, 1, 8};
+  if (Name == "c64" || Name == "c128") {
+    unsigned Bits = Name == "c64" ? 64 : 128;
+    return ElementType{HostType::Complex, Bits / 8, Bits};
+  }
   HostType::ElementKind Kind = HostType::Float;
   if (Name.consume_front("ui"))
     Kind = HostType::Unsigned;
@@ -101,8 +105,8 @@ Expected<DeviceArray> DeviceArray::create(const BufferInfo &Buffer,
   if (is_contained(Shape, 0))
     return Self;
 
-  if (Self.Element.Bits == 64)
-    Shape.insert(Shape.begin(), 2);
+  if (Self.Element.getWords() > 1)
+    Shape.insert(Shape.begin(), Self.Element.getWords());
   if (TiledLayout::isRepresentable(Shape))
     Self.Layout =
         TiledLayout::forArgument(Shape, std::min(Self.Element.Bits, 32u),
@@ -162,7 +166,7 @@ static void copyOverlap(const uint8_t *From, ArrayRef<int64_t> FromShape,
                 ElementBytes);
 }
 
-/// Transposes a matrix of words, which parts or joins the halves of integers.
+/// Transposes a matrix of words, which parts or joins the words of elements.
 static std::vector<uint8_t> transposeWords(ArrayRef<uint8_t> From, size_t Rows,
                                            size_t Columns) {
   std::vector<uint8_t> To(From.size());
@@ -189,8 +193,9 @@ void DeviceArray::write(const HostArray &Array, MemorySet Memories) const {
                 Element.HostBytes);
     Data = Staged;
   }
-  if (Element.Bits == 64)
-    Data = Staged = transposeWords(Data, Data.size() / sizeof(uint64_t), 2);
+  if (Element.getWords() > 1)
+    Data = Staged = transposeWords(Data, Data.size() / Element.HostBytes,
+                                   Element.getWords());
   Layout->tile(Data, getTiles(Memories));
 }
 
@@ -210,14 +215,15 @@ void DeviceArray::read(const HostType &Type, MemorySet Memories,
   if (!Layout)
     return;
   bool IsCropped = Type.Shape != Largest.Shape;
-  if (!IsCropped && Element.Bits != 64) {
+  if (!IsCropped && Element.getWords() == 1) {
     Layout->untile(getTiles(Memories), Data);
     return;
   }
   std::vector<uint8_t> Staged(*Largest.getSizeInBytes());
   Layout->untile(getTiles(Memories), Staged);
-  if (Element.Bits == 64)
-    Staged = transposeWords(Staged, 2, Staged.size() / sizeof(uint64_t));
+  if (Element.getWords() > 1)
+    Staged = transposeWords(Staged, Element.getWords(),
+                            Staged.size() / Element.HostBytes);
   if (IsCropped)
     copyOverlap(Staged.data(), Largest.Shape, Data.data(), Type.Shape,
                 Element.HostBytes);

@@ -26,8 +26,10 @@ struct ElementType {
   /// In simulated memory.
   unsigned Bits;
 
-  /// Takes MLIR's spelling.
+  /// Takes MLIR's spelling, or "c64" or "c128".
   static std::optional<ElementType> parse(llvm::StringRef Name);
+  /// An array of wider elements has a plane for each of their words.
+  unsigned getWords() const { return (Bits + 31) / 32; }
   bool matches(const HostType &Type) const {
     return Type.Kind == Kind && Type.ElementBytes == HostBytes;
   }

@@ -42,6 +42,8 @@ std::string HostType::str() const {
     return Text + "ui" + Bits;
   case Float:
     return Text + "f" + Bits;
+  case Complex:
+    return Text + "c" + Bits;
   case Opaque:
     return Text + "void" + Bits;
   }
@@ -93,9 +95,11 @@ Error HeaderParser::parseElementType() {
     return createStringError("structured arrays are not supported");
   IsBigEndian = Descriptor.starts_with(">");
   StringRef Code = Descriptor.ltrim("<>|=");
-  if (Code.empty() || !StringRef("biufV").contains(Code.front()) ||
+  if (Code.empty() || !StringRef("biufcV").contains(Code.front()) ||
       Code.drop_front().getAsInteger(10, Type.ElementBytes) ||
-      !is_contained({1u, 2u, 4u, 8u}, Type.ElementBytes))
+      !(Code.front() == HostType::Complex
+            ? is_contained({8u, 16u}, Type.ElementBytes)
+            : is_contained({1u, 2u, 4u, 8u}, Type.ElementBytes)))
     return createStringError("unsupported element type '" + Descriptor + "'");
   Type.Kind = static_cast<HostType::ElementKind>(Code.front());
   // NumPy has no 8-bit float, but writes "<f1" for float8_e5m2.
@@ -153,6 +157,7 @@ static void normalize(const HeaderParser &Header, const char *Source,
                       MutableArrayRef<char> Target) {
   ArrayRef<int64_t> Shape = Header.Type.Shape;
   int64_t Bytes = Header.Type.ElementBytes;
+  int64_t PartBytes = Header.Type.Kind == HostType::Complex ? Bytes / 2 : Bytes;
   SmallVector<int64_t> Strides(Shape.size()), Index(Shape.size());
   int64_t Stride = Bytes;
   for (size_t I = 0; I != Shape.size(); ++I) {
@@ -161,10 +166,10 @@ static void normalize(const HeaderParser &Header, const char *Source,
     Stride *= Shape[Axis];
   }
   for (char *To = Target.begin(); To != Target.end(); To += Bytes) {
-    if (Header.IsBigEndian)
-      std::reverse_copy(Source, Source + Bytes, To);
-    else
-      std::copy_n(Source, Bytes, To);
+    std::copy_n(Source, Bytes, To);
+    for (char *Part = To; Header.IsBigEndian && Part != To + Bytes;
+         Part += PartBytes)
+      std::reverse(Part, Part + PartBytes);
     for (size_t Axis = Shape.size(); Axis-- != 0;) {
       Source += Strides[Axis];
       if (++Index[Axis] != Shape[Axis])

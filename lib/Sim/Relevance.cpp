@@ -232,6 +232,8 @@ Flow Analysis::describe(const Op &O) {
     append_range(F.Decisive, O.Sources);
     describeCopy(O, F);
   }
+  if (O.Opcode == HOST_RECEIVE)
+    addMemory(F, HBM, NoIndex, /*IsWrite=*/true);
   return F;
 }
 

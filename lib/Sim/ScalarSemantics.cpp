@@ -7,6 +7,7 @@
 
 #include "Arithmetic.h"
 #include "Core.h"
+#include "HostTransfer.h"
 #include "MCTargetDesc/TileInstPrinter.h"
 #include "Semantics.h"
 
@@ -61,6 +62,11 @@ static const std::string &getText(const Core &C, const Op &O) {
   return C.Code.getInfo().Texts[C.getScalar(O, 0)];
 }
 
+template <bool ToHost> static void transfer(Core &C, const Op &O) {
+  if (llvm::Error Failure = moveChannel(C, C.getScalar(O, 0), ToHost))
+    C.fail(O, toString(std::move(Failure)));
+}
+
 template <typename T> static void print(Core &C, const Op &O) {
   auto Value = std::bit_cast<T>(C.getScalar(O, 0));
   if constexpr (std::is_floating_point_v<T>)
@@ -100,6 +106,8 @@ constexpr SemanticsTable tile::sim::ScalarSemantics = [] {
   };
   T[WATCH_GET] =
       +[](Core &C, const Op &O) { C.setScalar(O, C.Watch.apply(O)); };
+  T[HOST_SEND] = transfer<true>;
+  T[HOST_RECEIVE] = transfer<false>;
   T[PRINT] = +[](Core &C, const Op &O) { *C.Options.Output << getText(C, O); };
   T[PRINT_S32] = print<int32_t>;
   T[PRINT_U32] = print<uint32_t>;

@@ -203,6 +203,12 @@ Expected<Statistics> Simulator::run() {
   return C.Stats;
 }
 
+const ProgramInfo &Simulator::getInfo() const { return Self->Code->getInfo(); }
+
+const Generation &Simulator::getGeneration() const {
+  return Self->Code->getGeneration();
+}
+
 const Profile &Simulator::getProfile() const { return Self->Measured; }
 
 Expected<HostType> Simulator::getResultType(size_t Index) {

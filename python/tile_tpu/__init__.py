@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from tile_tpu._chips import Chip, chips, get_chip
+from tile_tpu._device import Profile, profile, use
 from tile_tpu._errors import CompileError, KernelWarning, SimulationError, TileError
 from tile_tpu._report import Comparison, Report
 
@@ -16,6 +17,7 @@ __all__ = [
     "Comparison",
     "CompileError",
     "KernelWarning",
+    "Profile",
     "Program",
     "Report",
     "Run",
@@ -25,7 +27,9 @@ __all__ = [
     "compare",
     "compile",
     "get_chip",
+    "profile",
     "simulate",
+    "use",
 ]
 
 # The command-line tools and the pytest plugin must not pay for importing JAX.

@@ -6,12 +6,12 @@ import linecache
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 import jax
 import numpy as np
 
-from tile_tpu import _cache, _errors, _jax_internals, _lowering, _tools
+from tile_tpu import _cache, _errors, _jax_internals, _lowering, _server, _tools
 from tile_tpu._chips import Chip
 from tile_tpu._errors import CompileError, SimulationError
 from tile_tpu._report import Report
@@ -19,7 +19,7 @@ from tile_tpu._report import Report
 HostArray = np.ndarray[Any, Any]
 
 
-def _compile(source: str, chip: Chip, filetype: str) -> tuple[bytes, str]:
+def compile_source(source: str, chip: Chip, filetype: str) -> tuple[bytes, str]:
     """Returns the program and the compiler's warnings."""
     options = f"-mcpu={chip.mcpu}", f"-filetype={filetype}", "-x", "mlir"
 
@@ -41,15 +41,26 @@ def _as_npy_can_hold(array: HostArray) -> HostArray:
     return array if array.dtype.isbuiltin != 2 else array.view(f"V{array.itemsize}")
 
 
+def write_npy_header(file: BinaryIO, array: jax.ShapeDtypeStruct) -> None:
+    dtype = _as_npy_can_hold(np.zeros(0, array.dtype)).dtype
+    header = {"descr": dtype.str, "fortran_order": False, "shape": array.shape}
+    np.lib.format.write_array_header_1_0(file, header)
+
+
 def _save(file: BinaryIO, array: Any) -> None:
     if not isinstance(array, jax.ShapeDtypeStruct):
         np.save(file, _as_npy_can_hold(np.asarray(array)))
         return
+    write_npy_header(file, array)
     # The zeros are a hole in the file, which takes no room.
-    dtype = _as_npy_can_hold(np.zeros(0, array.dtype)).dtype
-    header = {"descr": dtype.str, "fortran_order": False, "shape": array.shape}
-    np.lib.format.write_array_header_1_0(file, header)
-    file.truncate(file.tell() + array.size * dtype.itemsize)
+    file.truncate(file.tell() + array.size * array.dtype.itemsize)
+
+
+def _make_report(data: dict[str, Any]) -> Report:
+    # A notebook's cells are not files, but Python remembers them.
+    for name, text in data["sources"].items():
+        data["sources"][name] = text or "".join(linecache.getlines(name))
+    return Report(data)
 
 
 def warn_of_findings(report: Report) -> None:
@@ -60,24 +71,31 @@ def warn_of_findings(report: Report) -> None:
 
 class Executable:
     def __init__(
-        self,
+        self, source: str, chip: Chip, name: str, result_types: Sequence[Any] = ()
+    ) -> None:
+        self._name = name
+        self._chip = chip
+        self._source = source
+        self._result_types = result_types
+        self.object, self.messages = compile_source(source, chip, "obj")
+
+    @classmethod
+    def of_function(
+        cls,
         function: Callable[..., Sequence[jax.Array]],
         arguments: Sequence[jax.ShapeDtypeStruct],
         chip: Chip,
         name: str,
         donated: Sequence[int] = (),
-    ) -> None:
+    ) -> Self:
         with _jax_internals.lowering_alone():
             lowered = _lowering.lower(function, arguments, chip.device_kind, donated)
-        self._name = name
-        self._chip = chip
-        self._source = lowered.as_text(debug_info=True)
-        self._result_types = [result.dtype for result in lowered.out_info]
-        self._object, self.messages = _compile(self._source, chip, "obj")
+        types = [result.dtype for result in lowered.out_info]
+        return cls(lowered.as_text(debug_info=True), chip, name, types)
 
     @functools.cached_property
     def assembly(self) -> str:
-        return _compile(self._source, self._chip, "asm")[0].decode()
+        return compile_source(self._source, self._chip, "asm")[0].decode()
 
     def run(self, arguments: Sequence[Any]) -> tuple[list[HostArray], Report]:
         return self._simulate(arguments, self._result_types)
@@ -86,6 +104,19 @@ class Executable:
         """A timing-only run, in which a shape stands for an array of zeros."""
         return self._simulate(arguments, [], "--timing-only")[1]
 
+    def serve(
+        self,
+        arguments: Sequence[tuple[bytes, _server.Bytes]],
+        results: Sequence[memoryview],
+        channels: _server.Channels,
+        wants_report: bool,
+    ) -> Report | None:
+        """Runs on the caller's memory, in a simulator that has started already."""
+        title = self._name if wants_report else None
+        with _server.borrow() as server:
+            data = server.run(self.object, arguments, results, channels, title)
+        return _make_report(data) if data else None
+
     def _simulate(
         self, arguments: Sequence[Any], result_types: Sequence[Any], *flags: str
     ) -> tuple[list[HostArray], Report]:
@@ -93,7 +124,7 @@ class Executable:
             report = files.create()
             options = [
                 *flags,
-                _tools.path_of(files.create(self._object)),
+                _tools.path_of(files.create(self.object)),
                 f"--report={_tools.path_of(report)}",
                 "--report-format=json",
                 f"--report-title={self._name}",
@@ -114,8 +145,4 @@ class Executable:
                 np.load(file).view(dtype)
                 for file, dtype in zip(outputs, result_types, strict=True)
             ]
-            data = json.load(report)
-        # A notebook's cells are not files, but Python remembers them.
-        for name, text in data["sources"].items():
-            data["sources"][name] = text or "".join(linecache.getlines(name))
-        return results, Report(data)
+            return results, _make_report(json.load(report))

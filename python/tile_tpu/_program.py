@@ -53,7 +53,7 @@ class Program:
             return [jax.random.key_data(r) if _is_key(r) else r for r in results]
 
         name = getattr(function, "__name__", "program")
-        self._executable = Executable(flat_function, self._arguments, chip, name)
+        self._executable = Executable.of_function(flat_function, self._arguments, chip, name)
         _errors.forward_warnings(self._executable.messages)
 
     @property

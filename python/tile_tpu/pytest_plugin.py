@@ -1,4 +1,4 @@
-"""Adds `--tpu`, the `tpu` fixture and the `tpu_at_least` marker to pytest."""
+"""Adds `--tpu`, `--tpu-device`, the `tpu` fixture and the `tpu_at_least` marker to pytest."""
 
 import contextlib
 from collections.abc import Generator
@@ -25,6 +25,24 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="CHIPS",
         help="run each test on these simulated TPUs: a list such as v4,v5e, or 'all'",
     )
+    parser.getgroup("tile_tpu").addoption(
+        "--tpu-device",
+        metavar="CHIP",
+        help="make this simulated TPU JAX's device, so that every operation runs on it",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """A conftest.py may already use JAX."""
+    options = early_config.known_args_namespace
+    if options.tpu_device and options.tpu:
+        raise pytest.UsageError("--tpu and --tpu-device exclude each other")
+    if options.tpu_device:
+        try:
+            tile_tpu.use(options.tpu_device)
+        except (ValueError, tile_tpu.TileError) as error:
+            raise pytest.UsageError(f"--tpu-device: {error}") from None
 
 
 def pytest_configure(config: pytest.Config) -> None:

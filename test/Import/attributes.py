@@ -201,6 +201,36 @@ def test_aliases_of_a_kernel():
         check_text(text, suffix, [x, y], [y, np.concatenate([x[:8], y[:8]])])
 
 
+def test_algorithms():
+    def solve(a, b, state):
+        solved = lax.linalg.triangular_solve(a, b, left_side=True, unit_diagonal=True)
+        size = lax.rng_bit_generator(state, (3,))[0][2] - state[2]
+        below = lax.rng_uniform(a[0, 0], a[0, 0] + 1, ()) < a[0, 0] + 1
+        return solved, jnp.fft.rfft(b).real, size, below
+
+    a, b = np.float32([[5, 2], [7, 3]]), np.float32([[1, 2], [3, 4]])
+    text = harness.lower_jax(solve, a, b, np.zeros(4, np.uint32))
+    generic = ["tile-opt", "--mlir-print-op-generic", harness._write(text, "a.mlir")]
+    answers = np.float32([[-5, -6], [3, 4]]), np.float32([[3, -1], [7, -1]])
+    inputs = a, b, np.zeros(4, np.uint32)
+    text = harness.run_tool(generic).stdout
+    check_text(text, ".mlir", inputs, [*answers, np.uint32(3), np.True_])
+
+
+def test_transfer_needs_a_host():
+    body = """\"stablehlo.send\"(%x, %token) {is_host_transfer = true,
+      channel_handle = #stablehlo.channel_handle<handle = 7, type = 2>}
+      : (tensor<4xf32>, !stablehlo.token) -> !stablehlo.token"""
+    text = f"""func.func @main(%x: tensor<4xf32>) {{
+      %token = stablehlo.create_token : !stablehlo.token
+      %sent = {body}
+      return
+    }}"""
+    texts.append(text)
+    run = harness.compile_text(text, ".mlir").run
+    harness.assert_error("calls its host", run, X.ravel(), results=0)
+
+
 def test_every_attribute_has_been_run():
     elsewhere = ["Import/hlo-attributes.py", "Import/Mosaic/reader.py"]
     seen = "\n".join([*texts, *((ROOT / "test" / n).read_text() for n in elsewhere)])

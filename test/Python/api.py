@@ -141,9 +141,9 @@ def test_fault_points_at_the_line_on_every_call():
 
 def test_compile_error_points_at_the_line():
     def function(x):
-        return jnp.fft.fft(x).real  # faulty
+        return jax.ffi.ffi_call("elsewhere", jax.typeof(x))(x)  # faulty
 
-    with pytest.raises(tile_tpu.CompileError, match="complex|fft") as caught:
+    with pytest.raises(tile_tpu.CompileError, match="elsewhere") as caught:
         tile_tpu.compile(function, X)
     assert caught.value.lineno == marked_line(function)
 

@@ -91,7 +91,7 @@ def test_wrong_arrays():
     assert_error("8x128xf32, but the array is 8x128xi32", run, x.view(np.int32))
     assert_error("takes 1 argument, but got 2 inputs", run, x, x)
     assert_error("has 1 result, but got 2 outputs", run, x, results=2)
-    assert_error("unsupported element type '<c8'", run, x.astype(np.complex64))
+    assert_error("unsupported element type '<c32'", run, x.astype(np.clongdouble))
     assert_error("too small for its tiles", copy_program("999x999xf32", "f32").run, x)
     assert_error("invalid type", copy_program("8xq32", "f32").run, x)
 

@@ -1,4 +1,5 @@
 add_tile_tool(tile-sim
+  Server.cpp
   tile-sim.cpp
 
   LINK_LIBS

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Server.h"
 #include "tile/Report/ProgressLine.h"
 #include "tile/Report/Report.h"
 #include "tile/Sim/HostArray.h"
@@ -23,7 +24,7 @@ using namespace llvm;
 using namespace tile;
 
 static cl::OptionCategory Category("Simulator options");
-static cl::opt<std::string> ProgramPath(cl::Positional, cl::Required,
+static cl::opt<std::string> ProgramPath(cl::Positional,
                                         cl::desc("<assembly or object>"),
                                         cl::cat(Category));
 static cl::opt<std::string>
@@ -35,6 +36,9 @@ static cl::list<std::string> InputPaths("i", cl::desc("The next argument"),
 static cl::list<std::string> OutputPaths("o", cl::desc("The next result"),
                                          cl::value_desc("file.npy"),
                                          cl::cat(Category));
+static cl::opt<bool>
+    Serve("serve", cl::desc("Run the programs that come on standard input"),
+          cl::cat(Category));
 static cl::opt<bool> TimingOnly(
     "timing-only",
     cl::desc("Count cycles without results; '-i _' leaves an input out"),
@@ -190,7 +194,11 @@ int main(int Argc, char **Argv) {
                                  cl::value_desc("file"), cl::cat(Category));
   cl::HideUnrelatedOptions(Category);
   cl::ParseCommandLineOptions(Argc, Argv, "Tile simulator\n");
+  if (Serve)
+    serve({Entry, MaxCycles, ISA});
   ExitOnError Exit;
+  if (!ProgramPath.getNumOccurrences())
+    Exit(makeLocatedError("tile-sim", "no program is given"));
   Exit.setExitCodeMapper(
       [](const Error &) { return IsInterrupted ? 128 + SIGINT : 1; });
   Exit(run(StatsPath));

@@ -29,6 +29,7 @@ struct HostType {
     Signed = 'i',
     Unsigned = 'u',
     Float = 'f',
+    Complex = 'c',
     Opaque = 'V'
   };
 

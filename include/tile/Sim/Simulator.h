@@ -51,6 +51,11 @@ struct SimulatorOptions {
   /// Called many times a second with the cycles so far and the source line, as
   /// "FILE:LINE:COLUMN". If it returns false, the run ends with an error.
   std::function<bool(uint64_t Cycles, llvm::StringRef Place)> Poll = nullptr;
+  /// Takes the row-major array that the program sends on a channel, or fills
+  /// the one that it receives. Without this, a transfer is a fault.
+  std::function<llvm::Error(uint64_t Channel, bool ToHost,
+                            llvm::MutableArrayRef<uint8_t> Data)>
+      Transfer = nullptr;
 };
 
 /// One run of a program: load, setArguments, run, then read the results.
@@ -67,6 +72,9 @@ public:
   /// Checks that the first \p Count results are a sensible request: all or none
   /// of a program's results, or any number of a function's array arguments.
   llvm::Error checkResultCount(size_t Count) const;
+
+  const ProgramInfo &getInfo() const;
+  const Generation &getGeneration() const;
 
   llvm::Expected<Statistics> run();
   /// After a run with SimulatorOptions::Profile that succeeded.

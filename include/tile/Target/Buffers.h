@@ -43,6 +43,8 @@ constexpr llvm::StringLiteral Result = "tile-result";
 /// holds, as an i32 for each dimension.
 constexpr llvm::StringLiteral ArgumentShape = "tile-argument-shape";
 constexpr llvm::StringLiteral ResultShape = "tile-result-shape";
+/// The channel on which this array goes to the host, or comes from it.
+constexpr llvm::StringLiteral Channel = "tile-channel";
 } // namespace buffer_attr
 
 /// Whether \p GV takes memory, unlike the strings of messages.

@@ -71,6 +71,7 @@ struct BufferInfo {
   std::optional<uint64_t> Result;
   std::optional<uint64_t> ArgumentShape;
   std::optional<uint64_t> ResultShape;
+  std::optional<uint64_t> Channel = std::nullopt;
 
   /// Visits each field but the space, with its name in assembly and objects.
   static void forEachField(auto &Buffer, auto Visit) {
@@ -83,6 +84,7 @@ struct BufferInfo {
     Visit("result", Buffer.Result);
     Visit("argument_shape", Buffer.ArgumentShape);
     Visit("result_shape", Buffer.ResultShape);
+    Visit("channel", Buffer.Channel);
     Visit("source", Buffer.Source);
   }
 };

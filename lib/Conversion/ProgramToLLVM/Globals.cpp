@@ -77,6 +77,15 @@ std::string GlobalBuilder::describeArgument(const Allocation &Buffer) {
     return Buffer.getName() + std::to_string(Count - 1) + ".shape";
   }
 
+  if (auto Channel =
+          Main.getArgAttrOfType<IntegerAttr>(Position, tpu::attr::Channel)) {
+    Type Given = Main.getArgAttrOfType<TypeAttr>(Position, tpu::attr::UserType)
+                     .getValue();
+    describe(buffer_attr::Type, formatShape(cast<ShapedType>(Given)));
+    describe(buffer_attr::Channel, Twine(Channel.getInt()));
+    describe(buffer_attr::Name, "channel " + Twine(Channel.getInt()));
+    return "channel" + std::to_string(Channel.getInt());
+  }
   while (IsResult && DonatedResults.contains(Count))
     ++Count;
   if (IntegerAttr Result = getDonation(Position))

@@ -110,6 +110,14 @@ namespace {
 struct LowerDebugPrints
     : tile::impl::LowerDebugPrintsPassBase<LowerDebugPrints> {
   void runOnOperation() override {
+    getOperation().walk([](tpu::HostTransferOp Op) {
+      IndexBuilder Builder(Op);
+      createTileCall(
+          Builder, Op.getLoc(), Op.getToHost() ? "host.send" : "host.receive",
+          nullptr,
+          arith::ConstantOp::create(Builder, Op.getChannelAttr()).getResult());
+      Op.erase();
+    });
     getOperation().walk([&](Operation *Op) {
       if (!isa<tpu::LogOp, tpu::LogBufferOp>(Op))
         return;

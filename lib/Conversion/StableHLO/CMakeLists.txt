@@ -1,13 +1,22 @@
 add_tile_library(TileStableHLOPasses
   Comparing.cpp
+  Complex.cpp
   ConvolutionRules.cpp
   Decompose.cpp
+  DoubleFunctions.cpp
+  DoubleRules.cpp
+  Eigenpairs.cpp
   ElementwiseRules.cpp
+  ExpandAlgorithms.cpp
   Expander.cpp
+  Factorizations.cpp
   Flatten.cpp
+  Fourier.cpp
+  Generators.cpp
   Halves.cpp
   IndexingRules.cpp
   IntegerRules.cpp
+  LowerQuantized.cpp
   MovementRules.cpp
   OrderDimensions.cpp
   PadBounded.cpp
@@ -21,11 +30,13 @@ add_tile_library(TileStableHLOPasses
   Slices.cpp
   SortRules.cpp
   SpecialFunctions.cpp
-  SplitWideIntegers.cpp
+  SplitComplex.cpp
+  SplitWideNumbers.cpp
   TensorBuilder.cpp
   TreeReductions.cpp
   UnitRules.cpp
   Windows.cpp
+  Words.cpp
 
   USES_MLIR
   DEPENDS TileFeaturesIncGen TileStableHLOPassesIncGen

@@ -40,7 +40,8 @@ class ApplyRules : public RewritePattern {
 public:
   explicit ApplyRules(MLIRContext *Context)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, Context) {
-    for (auto Add : {addSimplificationRules, addElementwiseRules, addUnitRules,
+    for (auto Add : {addSimplificationRules, addDoubleRules,
+                     addDoubleFunctionRules, addElementwiseRules, addUnitRules,
                      addIntegerRules, addSpecialFunctionRules, addMovementRules,
                      addIndexingRules, addProductRules, addRaggedRules,
                      addConvolutionRules, addReductionRules, addSortRules})

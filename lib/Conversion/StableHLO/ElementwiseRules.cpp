@@ -16,6 +16,10 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
+Tensor widen(Tensor X) {
+  return X.isFloat() && X.bits() < 32 ? X.convert(X.builder().getF32()) : X;
+}
+
 static Tensors expandSelect(TensorBuilder &B, SelectOp Op) {
   if (getShape(Op.getPred()) == getShape(Op))
     return {};
@@ -41,12 +45,13 @@ static Tensors expandSign(TensorBuilder &B, SignOp Op) {
 }
 
 static Tensors expandIsFinite(TensorBuilder &B, IsFiniteOp Op) {
-  return {apply<AbsOp>(B(Op.getOperand()).convert(B.getF32())) < INFINITY};
+  return {widen(B(Op.getOperand())).abs() < INFINITY};
 }
 
 Tensor getTotalOrderKey(Tensor X) {
-  Tensor Bits = X.convert(X.builder().getF32()).asSigned();
-  return select(Bits < 0, Bits ^ INT32_MAX, Bits);
+  Tensor Bits = widen(X).asSigned();
+  return select(Bits < 0,
+                Bits ^ Bits.like(APInt::getSignedMaxValue(Bits.bits())), Bits);
 }
 
 static Tensors expandTotalOrder(TensorBuilder &B, CompareOp Op) {

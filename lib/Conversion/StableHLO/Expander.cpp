@@ -7,6 +7,7 @@
 
 #include "Expander.h"
 #include "tile/Dialect/StableHLO/Ops.h"
+#include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 using namespace tile::stablehlo;
@@ -35,9 +36,23 @@ SmallVector<Type> Expander::getAllPartTypes(TypeRange Wholes) {
 
 LogicalResult Expander::expandBody(Block &Source) {
   for (Operation &Op : Source.without_terminator())
-    if (failed(expand(&Op)))
+    if (isCallOf(&Op, TransferCall) && Op.hasAttr(UserTypeAttr))
+      expandTransfer(&Op);
+    else if (failed(expand(&Op)))
       return failure();
   return success();
+}
+
+/// The host sees an array in the form of an argument or a result.
+void Expander::expandTransfer(Operation *Op) {
+  Parts Sent;
+  if (Op->getNumOperands())
+    Sent = writePorts(Op->getOperand(0).getType(), getParts(Op->getOperand(0)));
+  Operation *Copy = Builder.create(Op->getLoc(), Op->getName().getIdentifier(),
+                                   Sent, Op->getResultTypes(), Op->getAttrs());
+  if (Op->getNumResults())
+    setParts(Op->getResults(),
+             readPorts(Op->getResult(0).getType(), Copy->getResults()));
 }
 
 /// What flows into a loop, or out of a region, takes the type of the results.

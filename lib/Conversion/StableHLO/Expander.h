@@ -65,6 +65,7 @@ protected:
 
 private:
   llvm::SmallVector<mlir::Type> getAllPartTypes(mlir::TypeRange Wholes);
+  void expandTransfer(mlir::Operation *Op);
   Parts getOperandParts(mlir::Operation *Op);
 
   llvm::DenseMap<mlir::Value, Parts> Known;

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Algorithms.h"
 #include "Expander.h"
 #include "Refusals.h"
 #include "mlir/IR/SymbolTable.h"
@@ -13,6 +14,7 @@
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -43,6 +45,7 @@ private:
   SmallVector<Port> getPorts(Port Whole) override;
   LogicalResult expand(Operation *Op) override;
   LogicalResult inlineCall(Operation *Call, StringRef Name);
+  void createTransfer(Operation *Op);
 
   SymbolTable Symbols;
   llvm::SetVector<Operation *> Active;
@@ -96,6 +99,23 @@ LogicalResult Flattener::inlineCall(Operation *Call, StringRef Name) {
   return success();
 }
 
+/// Transfers keep their order without tokens.
+void Flattener::createTransfer(Operation *Op) {
+  ValueRange Sent = Op->getOperands().drop_back();
+  ValueRange Received = Op->getResults().drop_back();
+  auto Call = CustomCallOp::create(
+      Builder, Op->getLoc(), Received.getTypes(), getParts(Sent), TransferCall,
+      /*has_side_effect=*/true, Attribute(), ArrayAttr());
+  Call->setAttr(
+      tile::tpu::attr::Channel,
+      Builder.getI32IntegerAttr(int32_t(
+          Op->getAttrOfType<ChannelAttr>("channel_handle").getHandle())));
+  Call->setAttr(UserTypeAttr,
+                TypeAttr::get((Sent.empty() ? Received : Sent)[0].getType()));
+  setParts(Received, Call.getResults());
+  setParts(Op->getResults().back(), getParts(Op->getOperands().back()));
+}
+
 LogicalResult Flattener::expand(Operation *Op) {
   // JAX gives a callee's operations only their part of the lines and scopes.
   llvm::scope_exit Restore([Op, Own = Op->getLoc()] { Op->setLoc(Own); });
@@ -111,6 +131,12 @@ LogicalResult Flattener::expand(Operation *Op) {
     return inlineCall(Op, Call.getCallee());
   if (auto Composite = dyn_cast<CompositeOp>(Op))
     return inlineCall(Op, Composite.getDecomposition());
+  if (isCallOf(Op, ApproximateTopKCall) && failed(noteDirection(Op, Symbols)))
+    return failure();
+  if (isa<SendOp, RecvOp>(Op)) {
+    createTransfer(Op);
+    return success();
+  }
   if (isa<TupleOp>(Op) || isAnnotation(Op)) {
     setParts(Op->getResults(), getParts(Op->getOperands()));
     return success();

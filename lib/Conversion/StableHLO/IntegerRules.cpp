@@ -124,6 +124,8 @@ static Tensor convertFloatToWide(Tensor X, Tensor Like) {
 
 static Tensors expandWideConvert(TensorBuilder &B, ConvertOp Op) {
   Tensor X = B(Op.getOperand()), Result = B(Op.getResult());
+  if (X.element().isF64() || Result.element().isF64())
+    return {};
   if (isWide(X) && Result.isFloat())
     return {convertWideToFloat(X).convert(Result.element())};
   if (isWide(X) && Result.bits() == 1)

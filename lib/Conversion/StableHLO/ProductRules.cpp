@@ -21,9 +21,9 @@ int64_t getVolume(Tensor X, Dims Selected) {
 
 Type getSumType(Tensor Result) {
   TensorBuilder &B = Result.builder();
-  if (Result.isFloat())
-    return B.getF32();
-  return Result.bits() == 64 ? Result.element() : B.getInteger(32);
+  if (Result.bits() == 64)
+    return Result.element();
+  return Result.isFloat() ? B.getF32() : B.getInteger(32);
 }
 
 Precision getHighest(ArrayAttr Config) {
@@ -140,6 +140,8 @@ Type getMatrixType(Tensor Lhs, Tensor Rhs, Tensor Result) {
   if (!Result.isFloat())
     return IsByte(Lhs) && IsByte(Rhs) && Result.bits() <= 32 ? B.getInteger(8)
                                                              : Type();
+  if (Result.bits() == 64)
+    return {};
   // bf16 holds every value of a type of 8 bits or fewer.
   auto FitsBF16 = [](Tensor X) {
     return X.element().isBF16() || X.bits() <= 8;

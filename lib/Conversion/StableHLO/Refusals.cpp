@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Refusals.h"
+#include "Algorithms.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
@@ -21,17 +22,15 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-static StringRef findFault(Type Element) {
+static bool isHeld(Type Element) {
   if (isa<ComplexType>(Element))
-    return "Tile has no complex numbers";
-  if (isa<quant::QuantizedType>(Element))
-    return "Tile has no quantised types";
-  if (Element.isF64())
-    return "Tile has no f64 tensors";
-  if (Element.isSignedInteger() || !Element.isIntOrFloat() ||
-      !(Element.isInteger(64) || tpu::isStorable(Element)))
-    return "Tile has no such element type";
-  return {};
+    return getPartType(Element).isF32() || getPartType(Element).isF64();
+  if (isa<quant::UniformQuantizedType, quant::UniformQuantizedPerAxisType>(
+          Element))
+    return getStorageType(Element).isInteger() &&
+           isHeld(getStorageType(Element)) && isHeld(getExpressedType(Element));
+  return !Element.isSignedInteger() && Element.isIntOrFloat() &&
+         (Element.getIntOrFloatBitWidth() == 64 || tpu::isStorable(Element));
 }
 
 static std::string findFault(RankedTensorType Tensor) {
@@ -50,7 +49,17 @@ static std::string findFault(RankedTensorType Tensor) {
                            llvm::Log2_64(limits::TensorDimension),
                            llvm::Log2_64(limits::TensorElements));
   }
-  return findFault(Tensor.getElementType()).str();
+  Type Element = Tensor.getElementType();
+  if (!isHeld(Element))
+    return "Tile has no such element type";
+  if (!Element.isIntOrFloat() && !Tensor.hasStaticShape())
+    return "complex and quantised tensors need static shapes";
+  if (auto ByAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(Element);
+      ByAxis && (ByAxis.getQuantizedDimension() >= Tensor.getRank() ||
+                 Tensor.getDimSize(ByAxis.getQuantizedDimension()) !=
+                     std::ssize(ByAxis.getScales())))
+    return "it needs one scale for each index of its quantised dimension";
+  return "";
 }
 
 LogicalResult checkSupported(Type Whole, Location Loc) {
@@ -91,11 +100,27 @@ static LogicalResult checkCustomCall(CustomCallOp Call) {
       (Call.getNumResults() || Call.getInputs().empty() ||
        Call.getOperand(0).getType() != Bool))
     return Call.emitError("a shape assertion needs a condition and no results");
-  if (isAnnotation(Call) ||
+  if (isAnnotation(Call) || isAlgorithm(Call) ||
       llvm::is_contained({KernelCall, AssertionCall, AllocateCall}, Target))
     return success();
   return Call.emitError("the custom call '")
-         << Target << "' is not supported: Tile runs only Pallas TPU kernels";
+         << Target
+         << "' is not supported: Tile runs those that JAX lowers for a TPU";
+}
+
+static LogicalResult checkTransfer(Operation *Op, bool IsWithHost) {
+  if (!IsWithHost)
+    return Op->emitOpError("to another device is outside the one-core model");
+  bool Sends = isa<SendOp>(Op);
+  if (Op->getNumOperands() != 1U + Sends || Op->getNumResults() != 2U - Sends ||
+      !isEmpty(Op->getResults().back()))
+    return Op->emitOpError("needs one array and a token");
+  auto Array = cast<ShapedType>(
+      (Sends ? Op->getOperand(0) : Op->getResult(0)).getType());
+  if (!Array.hasStaticShape() ||
+      isa<quant::QuantizedType>(Array.getElementType()))
+    return Op->emitOpError("cannot move ") << Array;
+  return success();
 }
 
 static LogicalResult checkRaggedDot(chlo::RaggedDotOp Op) {
@@ -161,7 +186,8 @@ static LogicalResult checkAccuracy(Operation *Op) {
   double Allowed = Wanted.getUlps() +
                    std::ldexp(Get(Wanted.getAtol()) + Get(Wanted.getRtol()),
                               Element.getFPMantissaWidth() - 1);
-  int Achieved = !Element.isF32() || isa<SqrtOp>(Op)        ? 1
+  int Achieved = Element.isF64()                            ? 1 << 16
+                 : !Element.isF32() || isa<SqrtOp>(Op)      ? 1
                  : isa<Exp2Op, Log2Op, RsqrtOp, TanhOp>(Op) ? 2
                                                             : 8;
   if (Allowed >= Achieved)
@@ -171,19 +197,17 @@ static LogicalResult checkAccuracy(Operation *Op) {
          << Achieved << " ULP";
 }
 
-static LogicalResult checkAlgorithm(Operation *Op, DotAlgorithmAttr Algorithm) {
-  if (Algorithm && llvm::any_of(ArrayRef({Algorithm.getLhsPrecisionType(),
-                                          Algorithm.getRhsPrecisionType(),
-                                          Algorithm.getAccumulationType()}),
-                                [](Type Ty) { return Ty.isF64(); }))
-    return Op->emitError("this algorithm is not supported: Tile multiplies and "
-                         "sums in at most f32");
+static LogicalResult checkSums(Operation *Op, DotAlgorithmAttr Algorithm) {
+  if (Algorithm && Algorithm.getAccumulationType().isF64() &&
+      !getPartType(getElementTypeOrSelf(Op->getResult(0))).isF64())
+    return Op->emitError("this algorithm is not supported: Tile sums in f64 "
+                         "only for a result of f64");
   return success();
 }
 
 LogicalResult checkSupported(Operation *Op) {
   if (!isa<TypeRule, CompositeOp, CustomCallOp, PartitionIdOp, ReplicaIdOp,
-           func::CallOp>(Op) &&
+           SendOp, RecvOp, AfterAllOp, CreateTokenOp, func::CallOp>(Op) &&
       !isAnnotation(Op))
     return emitError(Op->getLoc(),
                      explainUnsupportedOperation(Op->getName().getStringRef()));
@@ -198,9 +222,12 @@ LogicalResult checkSupported(Operation *Op) {
         return failure();
   return TypeSwitch<Operation *, LogicalResult>(Op)
       .Case([](CustomCallOp Call) { return checkCustomCall(Call); })
+      .Case<SendOp, RecvOp>([](auto Transfer) {
+        return checkTransfer(Transfer, Transfer.getIsHostTransfer());
+      })
       .Case([](chlo::RaggedDotOp Dot) { return checkRaggedDot(Dot); })
       .Case<DotOp, DotGeneralOp>(
-          [](auto Dot) { return checkAlgorithm(Dot, Dot.getAlgorithmAttr()); })
+          [](auto Dot) { return checkSums(Dot, Dot.getAlgorithmAttr()); })
       .Case([](ConvolutionOp Conv) {
         return checkWindow(Conv, Conv.getWindow(),
                            Conv.getDimensionNumbers().getInput().drop_front());

@@ -38,6 +38,8 @@ private:
 };
 
 void addSimplificationRules(RuleSet &Rules);
+void addDoubleRules(RuleSet &Rules);
+void addDoubleFunctionRules(RuleSet &Rules);
 void addElementwiseRules(RuleSet &Rules);
 void addUnitRules(RuleSet &Rules);
 void addIntegerRules(RuleSet &Rules);
@@ -49,6 +51,19 @@ void addRaggedRules(RuleSet &Rules);
 void addConvolutionRules(RuleSet &Rules);
 void addReductionRules(RuleSet &Rules);
 void addSortRules(RuleSet &Rules);
+
+/// Converts narrow floats to f32.
+Tensor widen(Tensor X);
+
+/// \p Coefficients starts with the constant term. For f64, they and \p X must
+/// be within the range of f32, and the terms must not cancel.
+Tensor evaluatePolynomial(Tensor X, llvm::ArrayRef<double> Coefficients);
+
+using Comparator =
+    llvm::function_ref<Tensor(llvm::ArrayRef<Tensor>, llvm::ArrayRef<Tensor>)>;
+
+/// A stable sort, which gives the original positions after the sorted arrays.
+Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less);
 
 /// Integers that are ordered as IEEE 754's total order has the floats \p X.
 Tensor getTotalOrderKey(Tensor X);

@@ -59,7 +59,9 @@ static Tensors removeEmpty(TensorBuilder &B, Operation *Op) {
 
 /// On one device these are 0.
 static Tensors removeKnownZero(TensorBuilder &B, Operation *Op) {
-  return isa<PartitionIdOp, ReplicaIdOp>(Op) ? getZeros(B, Op) : Tensors();
+  return isa<PartitionIdOp, ReplicaIdOp, AfterAllOp, CreateTokenOp>(Op)
+             ? getZeros(B, Op)
+             : Tensors();
 }
 
 /// An array that nothing has written holds what fresh memory does.
@@ -128,7 +130,7 @@ static Tensors convertSplat(TensorBuilder &B, ConvertOp Op) {
   TypedAttr Element = getSplat(Op.getOperand());
   Tensor From = B(Op.getOperand()), To = B(Op.getResult());
   if (auto Float = dyn_cast_if_present<FloatAttr>(Element);
-      Float && To.element().isF32())
+      Float && To.isFloat() && To.bits() >= 32)
     return {To.like(Float.getValueAsDouble())};
   auto Integer = dyn_cast_if_present<IntegerAttr>(Element);
   if (!Integer || To.isFloat() || To.bits() == 1)

@@ -17,8 +17,6 @@ using namespace mlir;
 namespace tile::stablehlo {
 
 /// Whether the elements in the first list go before those in the second.
-using Comparator = function_ref<Tensor(ArrayRef<Tensor>, ArrayRef<Tensor>)>;
-
 /// Orders each element i that has (i & Bit) == Match with element i + Distance.
 /// The last of \p X holds the original positions, which break ties.
 static Tensors exchange(ArrayRef<Tensor> X, int64_t Dim, int64_t MaxDistance,
@@ -48,9 +46,8 @@ static Tensors exchange(ArrayRef<Tensor> X, int64_t Dim, int64_t MaxDistance,
 }
 
 /// Batcher's merge exchange (Knuth's algorithm 5.2.2M), which suits any length
-/// and only ever pairs elements at one distance. It is made stable, and gives
-/// the original positions after the sorted arrays.
-static Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
+/// and only ever pairs elements at one distance.
+Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
   TensorBuilder &B = X[0].builder();
   // Elements move between rows for free, and between lanes at a cost.
   if (Dim && Dim + 1 == X[0].rank() && X[0].shape()[Dim - 1] >= NumLanes / 2) {
@@ -250,8 +247,8 @@ static Tensors expandTopK(TensorBuilder &B, chlo::TopKOp Op) {
       Best.push_back(Sorted.sliceDim(Dim, 0, Op.getK()));
   }
   // The key of a key is the float.
-  if (X.isFloat())
-    Best[0] = getTotalOrderKey(Best[0].bitcast(B.getF32())).bitcast(B.getF32());
+  if (Type Float = X.bits() == 64 ? X.element() : B.getF32(); X.isFloat())
+    Best[0] = getTotalOrderKey(Best[0].bitcast(Float)).bitcast(Float);
   Best[0] = Best[0].convert(X.element());
   return Best;
 }

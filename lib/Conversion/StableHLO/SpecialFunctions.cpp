@@ -23,26 +23,18 @@ namespace tile::stablehlo {
 constexpr double Bernoulli[] = {1.0 / 6,   -1.0 / 30, 1.0 / 42,
                                 -1.0 / 30, 5.0 / 66,  -691.0 / 2730};
 
-/// The asymptotic series reach f32 accuracy from here on.
-constexpr int SeriesStart = 6;
+/// The asymptotic series are accurate enough for \p X from here on.
+static int getSeriesStart(Tensor X) { return X.bits() == 64 ? 10 : 6; }
 
 static Tensor abs(Tensor X) { return apply<AbsOp>(X); }
 static Tensor log(Tensor X) { return apply<LogOp>(X); }
 static Tensor isInteger(Tensor X) { return eq(X, apply<FloorOp>(X)); }
 
-/// \p Coefficients starts with the constant term.
-static Tensor evaluatePolynomial(Tensor X, ArrayRef<double> Coefficients) {
-  Tensor Sum = X.like(Coefficients.back());
-  for (double Coefficient : llvm::reverse(Coefficients.drop_back()))
-    Sum = Sum * X + Coefficient;
-  return Sum;
-}
-
 /// The sum of B(2k) / Divisor(2k) / X^(2k - 2) over k.
 static Tensor sumBernoulliSeries(Tensor X, function_ref<double(int)> Divisor) {
   SmallVector<double> Coefficients;
   for (auto [Index, Number] :
-       llvm::enumerate(ArrayRef(Bernoulli).take_front(4)))
+       llvm::enumerate(ArrayRef(Bernoulli).take_front(X.bits() == 64 ? 6 : 4)))
     Coefficients.push_back(Number / Divisor(2 * Index + 2));
   return evaluatePolynomial(1 / (X * X), Coefficients);
 }
@@ -53,10 +45,10 @@ static Tensor reduceAngle(Tensor X) { return pi * (X - apply<RoundEvenOp>(X)); }
 /// Stirling's series, after the recurrence; below 1/2, the reflection formula.
 static Tensor lgamma(Tensor X) {
   Tensor Reflects = X < 0.5, Y = select(Reflects, 1 - X, X);
-  Tensor Small = Y < SeriesStart, Product = Y;
-  for (int Step = 1; Step < SeriesStart; ++Step)
+  Tensor Small = Y < getSeriesStart(X), Product = Y;
+  for (int Step = 1; Step < getSeriesStart(X); ++Step)
     Product = Product * (Y + Step);
-  Tensor Z = select(Small, Y + SeriesStart, Y);
+  Tensor Z = select(Small, Y + getSeriesStart(X), Y);
   Tensor Result = (Z - 0.5) * (log(Z) - 1) + (std::log(2 * pi) - 1) / 2 +
                   sumBernoulliSeries(Z, [](int N) { return N * (N - 1); }) / Z -
                   select(Small, log(Product), 0);
@@ -69,10 +61,10 @@ static Tensor lgamma(Tensor X) {
 
 static Tensor digamma(Tensor X) {
   Tensor Reflects = X < 0.5, Y = select(Reflects, 1 - X, X);
-  Tensor Z = Y + SeriesStart;
+  Tensor Z = Y + getSeriesStart(X);
   Tensor Result = log(Z) - 0.5 / Z -
                   sumBernoulliSeries(Z, [](int N) { return N; }) / (Z * Z);
-  for (int Step = SeriesStart - 1; Step >= 0; --Step)
+  for (int Step = getSeriesStart(X) - 1; Step >= 0; --Step)
     Result = Result - 1 / (Y + Step);
   Result = select(Reflects, Result - pi / apply<TanOp>(reduceAngle(X)), Result);
   return select((X <= 0) & isInteger(X), NAN, Result);
@@ -122,28 +114,32 @@ static Tensor erfInv(Tensor X) {
 
 /// exp(-|x|) I1(x): the power series, then the asymptotic one.
 static Tensor besselI1e(Tensor X) {
-  constexpr int Boundary = 10, PowerTerms = 18, AsymptoticTerms = 7;
-  Tensor A = abs(X), Quarter = A * A * 0.25, Near = X.like(1), Far = X.like(1);
-  for (double K = PowerTerms; K; --K)
-    Near = 1 + Near * Quarter * (1 / (K * (K + 1)));
-  Tensor Inverse = 1 / A;
-  for (double K = AsymptoticTerms; K; --K)
-    Far = 1 + Far * Inverse * (((2 * K - 1) * (2 * K - 1) - 4) / (8 * K));
-  return select(A <= Boundary, Near * X * 0.5 * apply<ExpOp>(-A),
-                apply<SignOp>(X) * Far * apply<RsqrtOp>(2 * pi * A));
+  bool IsDouble = X.bits() == 64;
+  double Boundary = IsDouble ? 16 : 10;
+  SmallVector<double> Near = {0.5}, Far = {1};
+  for (double K = 1; K <= (IsDouble ? 32 : 18); ++K)
+    Near.push_back(Near.back() * Boundary * Boundary / (4 * K * (K + 1)));
+  for (double K = 1; K <= (IsDouble ? 16 : 7); ++K)
+    Far.push_back(Far.back() * ((2 * K - 1) * (2 * K - 1) - 4) /
+                  (8 * K * Boundary));
+  Tensor A = abs(X);
+  return select(A <= Boundary,
+                evaluatePolynomial(A * A * (1 / (Boundary * Boundary)), Near) *
+                    X * apply<ExpOp>(-A),
+                apply<SignOp>(X) * evaluatePolynomial(Boundary / A, Far) *
+                    apply<RsqrtOp>(2 * pi * A));
 }
 
 template <typename OpT, Tensor (*Function)(Tensor)>
 static Tensors expandUnary(TensorBuilder &B, OpT Op) {
   Tensor X = B(Op.getOperand());
-  return {Function(X.convert(B.getF32())).convert(X.element())};
+  return {Function(widen(X)).convert(X.element())};
 }
 
 template <typename OpT, Tensor (*Function)(Tensor, Tensor)>
 static Tensors expandBinary(TensorBuilder &B, OpT Op) {
   Tensor X = B(Op.getLhs()), Y = B(Op.getRhs());
-  return {Function(X.convert(B.getF32()), Y.convert(B.getF32()))
-              .convert(X.element())};
+  return {Function(widen(X), widen(Y)).convert(X.element())};
 }
 
 void addSpecialFunctionRules(RuleSet &Rules) {

@@ -83,6 +83,9 @@ Tensor TensorBuilder::splat(Dims Shape, TypedAttr Element) {
 }
 
 Tensor TensorBuilder::splat(Dims Shape, Type Element, double Number) {
+  if (isa<ComplexType>(Element))
+    return makeComplex(splat(Shape, getPartType(Element), Number),
+                       splat(Shape, getPartType(Element), 0));
   if (Element.isFloat())
     return splat(Shape, FloatAttr::get(Element, Number));
   APInt Bits(64, static_cast<int64_t>(Number), /*isSigned=*/true);
@@ -118,6 +121,9 @@ static Tensors beginBlock(TensorBuilder &B, Region &Body, ValueRange Like) {
 }
 
 Tensor TensorBuilder::reduce(Tensor X, Dims Reduced, StringRef Combiner) {
+  if (X.isComplex() && Combiner == AddOp::getOperationName())
+    return makeComplex(reduce(X.real(), Reduced, Combiner),
+                       reduce(X.imag(), Reduced, Combiner));
   Value Init = splat({}, getIdentity(Combiner, X.element()));
   DimVector Shape = pick(X.shape(), getOtherDims(X.rank(), Reduced));
   auto Reduce =
@@ -234,6 +240,38 @@ Tensor Tensor::bitcast(Type Element) const {
   return Element == element()
              ? *this
              : B->make(BitcastOp::getOperationName(), *this, shape(), Element);
+}
+
+static Tensor takePart(StringRef Name, Tensor X) {
+  return X.builder().make(Name, X, X.shape(), getPartType(X.element()));
+}
+
+Tensor Tensor::real() const {
+  return isComplex() ? takePart(RealOp::getOperationName(), *this) : *this;
+}
+
+Tensor Tensor::imag() const {
+  return isComplex() ? takePart(ImagOp::getOperationName(), *this) : like(0);
+}
+
+Tensor Tensor::abs() const {
+  return takePart(AbsOp::getOperationName(), *this);
+}
+
+Tensor Tensor::conjugate() const {
+  return isComplex() ? makeComplex(real(), -imag()) : *this;
+}
+
+Tensor makeComplex(Tensor Real, Tensor Imaginary) {
+  return Real.builder().make(ComplexOp::getOperationName(), {Real, Imaginary},
+                             Real.shape(), ComplexType::get(Real.element()));
+}
+
+Tensor copySign(Tensor Size, Tensor Sign) {
+  Tensor Bits = Sign.asUnsigned();
+  return (Size.abs().asUnsigned() |
+          (Bits & Bits.like(APInt::getSignMask(Bits.bits()))))
+      .bitcast(Size.element());
 }
 
 Tensor Tensor::asUnsigned() const {

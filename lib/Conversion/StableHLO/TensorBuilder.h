@@ -39,6 +39,7 @@ public:
   mlir::Type element() const;
   unsigned bits() const { return element().getIntOrFloatBitWidth(); }
   bool isFloat() const { return element().isFloat(); }
+  bool isComplex() const { return llvm::isa<mlir::ComplexType>(element()); }
   bool isSigned() const { return element().isSignlessInteger() && bits() > 1; }
 
   /// A constant of the same type.
@@ -49,6 +50,11 @@ public:
   /// The same bits, as an integer.
   Tensor asUnsigned() const;
   Tensor asSigned() const;
+  /// These take real numbers too.
+  Tensor real() const;
+  Tensor imag() const;
+  Tensor abs() const;
+  Tensor conjugate() const;
 
   Tensor reshape(Dims Shape) const;
   /// Cuts \p Dim into groups of \p Size, which take the next dimension.
@@ -141,6 +147,8 @@ template <typename OpT, typename... Terms> Tensor apply(Terms... Operands) {
   return applyNamed(OpT::getOperationName(), {Term(Operands)...});
 }
 
+Tensor makeComplex(Tensor Real, Tensor Imaginary);
+Tensor copySign(Tensor Size, Tensor Sign);
 Tensor compare(Direction How, Term X, Term Y);
 Tensor select(Tensor Condition, Term OnTrue, Term OnFalse);
 

@@ -143,6 +143,11 @@ static void storePiece(KernelBuilder &B, const GridStep &Step, const Port &P,
 func::FuncOp buildGridKernel(const Tiling &Plan, ArrayRef<unsigned> Kept,
                              SymbolTable &Symbols) {
   Operation *Root = Plan.Outputs.front().Tensor.getDefiningOp();
+  while (isa<ReshapeOp, ConvertOp>(Root) &&
+         llvm::any_of(Plan.Nodes, [&](const Node &N) {
+           return N.Op && N.Tensor == Root->getOperand(0);
+         }))
+    Root = Root->getOperand(0).getDefiningOp();
   KernelBuilder B(Root->getLoc(), Root->getContext());
   GridStep Step(Plan);
   func::FuncOp Kernel = beginFunction(

@@ -67,6 +67,7 @@ private:
   LogicalResult describeUses(CustomCallOp Op, func::FuncOp Function,
                              size_t NumBounds);
   void lowerAssertion(CustomCallOp Op);
+  void lowerTransfer(CustomCallOp Op);
 
   /// Binds the scalars among \p Tensors to \p Scalars, in order.
   void bindScalars(ValueRange Tensors, ValueRange Scalars);
@@ -79,6 +80,9 @@ private:
   Launcher Launches;
   Ledgers Semaphores;
   DenseMap<Attribute, memref::GlobalOp> Globals;
+  /// Those of the lowered program's arguments.
+  SmallVector<DictionaryAttr> Attributes;
+  DenseMap<Attribute, Value> Channels;
 };
 
 struct StableHLOToKernels
@@ -349,6 +353,33 @@ void ProgramBuilder::lowerAssertion(CustomCallOp Op) {
                                : "a shape assertion failed");
 }
 
+void ProgramBuilder::lowerTransfer(CustomCallOp Op) {
+  bool Sends = Op.getNumOperands() != 0;
+  Value Tensor = Sends ? Op.getOperand(0) : Op.getResult(0);
+  auto Channel = Op->getAttrOfType<IntegerAttr>(tpu::attr::Channel);
+  Value &Buffer = Channels[Channel];
+  if (!Buffer) {
+    Attributes.push_back(
+        B.getDictionaryAttr({{tpu::attr::Channel, Channel},
+                             {UserTypeAttr, Op->getAttr(UserTypeAttr)}}));
+    Buffer = Entry.getBody().back().addArgument(
+        tpu::getMemRefType(getShape(Tensor), getMemoryType(Tensor),
+                           tpu::MemorySpace::HBM),
+        Op.getLoc());
+  }
+  if (Sends && !isEmpty(Tensor))
+    Places.copy(Places.getHome(Tensor), Buffer);
+  tpu::HostTransferOp::create(B, Channel, B.getBoolAttr(Sends));
+  if (Sends || Tensor.use_empty())
+    return;
+  if (isScalar(Tensor))
+    Places.readScalar(Tensor, Buffer);
+  else if (isEmpty(Tensor))
+    Places.borrow(Tensor, Buffer);
+  else
+    Places.copy(Buffer, Places.allocate(Tensor));
+}
+
 LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
   B.setLoc(Op->getLoc());
   if (callsKernel(Op))
@@ -375,6 +406,8 @@ LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
   } else if (auto Call = dyn_cast<CustomCallOp>(Op)) {
     if (isCallOf(Op, AssertionCall))
       lowerAssertion(Call);
+    else if (isCallOf(Op, TransferCall))
+      lowerTransfer(Call);
     else if (!isCallOf(Op, UnwrittenCall))
       return lowerKernelCall(Call);
   } else {
@@ -435,7 +468,6 @@ SmallVector<Value> ProgramBuilder::lowerReturn(Block &Body,
 LogicalResult ProgramBuilder::run() {
   Block &Source = Entry.front();
   Block *Target = B.createBlock(&Entry.getBody(), Entry.getBody().end());
-  SmallVector<DictionaryAttr> Attributes;
   auto AddBuffer = [&](Value Tensor, NamedAttrList Attrs) {
     auto Space =
         Attrs.get(ShapeAttr) ? tpu::MemorySpace::SMEM : tpu::MemorySpace::HBM;

@@ -8,6 +8,7 @@
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/Dialect.h"
+#include "tile/Dialect/StableHLO/Elements.h"
 #include "tile/Support/Check.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -112,7 +113,7 @@ static Type combine(Type A, Type B, ExtentCombiner Combine) {
     return rebuildTuple(A, Leaves);
   }
   if (!isa<RankedTensorType>(A) || !isa<RankedTensorType>(B) ||
-      getElementTypeOrSelf(A) != getElementTypeOrSelf(B))
+      !areCompatibleElements(getElementTypeOrSelf(A), getElementTypeOrSelf(B)))
     return {};
   Extents Shape;
   for (auto [X, Y] : llvm::zip_longest(getExtents(A), getExtents(B))) {

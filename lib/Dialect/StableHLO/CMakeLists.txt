@@ -1,7 +1,9 @@
 add_tile_library(TileStableHLODialect
+  AlgorithmOps.cpp
   Bounds.cpp
   ChloOps.cpp
   Dialect.cpp
+  Elements.cpp
   ElementwiseOps.cpp
   MovementOps.cpp
   Program.cpp

@@ -24,7 +24,6 @@ using namespace tile::stablehlo;
 #include "tile/Dialect/StableHLO/Attributes.cpp.inc"
 
 void tile::registerStableHLODialects(DialectRegistry &Registry) {
-  // Quantised types are read only so that they can be refused by name.
   Registry.insert<StableHLODialect, chlo::ChloDialect, sdy::SdyDialect,
                   func::FuncDialect, quant::QuantDialect>();
 }
@@ -34,6 +33,7 @@ void StableHLODialect::initialize() {
 #define GET_ATTRDEF_LIST
 #include "tile/Dialect/StableHLO/Attributes.cpp.inc"
       >();
+  addAlgorithmOps();
   addElementwiseOps();
   addMovementOps();
   addStructuredOps();
@@ -47,15 +47,10 @@ std::string tile::stablehlo::explainUnsupportedOperation(StringRef Name) {
   llvm::replace(Bare, '-', '_');
   StringRef Reason =
       llvm::StringSwitch<StringRef>(Bare)
-          .Case("fft", "Tile has no FFT")
-          .Cases({"cholesky", "triangular_solve"}, "Tile has no linear solvers")
-          .Cases({"complex", "real", "imag"}, "Tile has no complex numbers")
-          .StartsWith("uniform_", "Tile has no quantised types")
-          .StartsWith("rng", "use a counter-based generator such as threefry")
           .StartsWith("all_", "collectives are outside the one-core model")
           .StartsWith("collective_",
                       "collectives are outside the one-core model")
-          .Cases({"reduce_scatter", "send", "recv", "infeed", "outfeed"},
+          .Cases({"reduce_scatter", "infeed", "outfeed"},
                  "communication is outside the one-core model")
           .Default("Tile does not know this operation");
   return ("'" + Name + "' is not supported: " + Reason).str();
@@ -125,6 +120,12 @@ Attribute StableHLODialect::parseAttribute(DialectAsmParser &Parser,
   }
   // The others are hints, or belong to operations that are refused by name.
   return getOpaqueAttr(*this, Parser.getFullSymbolSpec());
+}
+
+Type StableHLODialect::parseType(DialectAsmParser &Parser) const {
+  if (Parser.parseKeyword("token"))
+    return {};
+  return RankedTensorType::get({0}, Parser.getBuilder().getI1Type());
 }
 
 void StableHLODialect::printAttribute(Attribute Attr,

@@ -7,6 +7,7 @@
 
 #include "Syntax.h"
 #include "TypeRules.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -51,6 +52,21 @@ static void printSelectType(AsmPrinter &Printer, Operation *Op, Type Result,
     printSignature(Printer, Op);
 }
 
+/// The result's type, or a function type.
+static ParseResult parseComplexType(AsmParser &Parser, Type &Result, Type &Real,
+                                    Type &Imaginary) {
+  if (parseSameType(Parser, Result, Real, Imaginary))
+    return failure();
+  if (auto Whole = dyn_cast<RankedTensorType>(Result); Whole && Real == Result)
+    Real = Imaginary = Whole.clone(getPartType(Whole.getElementType()));
+  return success();
+}
+
+static void printComplexType(AsmPrinter &Printer, Operation *Op, Type, Type,
+                             Type) {
+  printSignature(Printer, Op);
+}
+
 #define GET_OP_CLASSES
 #include "tile/Dialect/StableHLO/ElementwiseOps.cpp.inc"
 
@@ -66,13 +82,46 @@ LogicalResult ConvertOp::inferTypes(TypeList &Types) {
   return success();
 }
 
+LogicalResult ComplexOp::inferTypes(TypeList &Types) {
+  if (failed(inferSameType(*this, Types)))
+    return failure();
+  auto Parts = cast<ShapedType>(Types[0]);
+  Types[0] = Parts.clone(ComplexType::get(Parts.getElementType()));
+  return success();
+}
+
+LogicalResult QuantizeOp::inferTypes(TypeList &Types) {
+  auto To = dyn_cast<quant::QuantizedType>(getType().getElementType());
+  if (!To || To.getExpressedType() !=
+                 getExpressedType(getElementTypeOrSelf(getOperand())))
+    return emitOpError("needs a quantised result that expresses its operand");
+  Types.push_back(getOperand().getType().clone(To));
+  return success();
+}
+
+LogicalResult DequantizeOp::inferTypes(TypeList &Types) {
+  auto From =
+      dyn_cast<quant::QuantizedType>(getElementTypeOrSelf(getOperand()));
+  if (!From)
+    return emitOpError("needs a quantised operand");
+  Types.push_back(getOperand().getType().clone(From.getExpressedType()));
+  return success();
+}
+
+/// It is 0 for a type that has no bits to show.
+static int64_t countBits(Type Element) {
+  Type Part = getPartType(getStorageType(Element));
+  return Part.isIntOrFloat()
+             ? Part.getIntOrFloatBitWidth() * (1 + isa<ComplexType>(Element))
+             : 0;
+}
+
 LogicalResult BitcastOp::inferTypes(TypeList &Types) {
   Type From = getElementTypeOrSelf(getOperand());
   Type To = getType().getElementType();
-  if (!From.isIntOrFloat() || !To.isIntOrFloat())
+  if (isa<ComplexType>(From) != isa<ComplexType>(To))
     return emitOpError("cannot convert from ") << From << " to " << To;
-  int64_t FromBits = From.getIntOrFloatBitWidth();
-  int64_t ToBits = To.getIntOrFloatBitWidth();
+  int64_t FromBits = countBits(From), ToBits = countBits(To);
   if (!FromBits || !ToBits || (FromBits % ToBits && ToBits % FromBits))
     return emitOpError("needs one width to be a multiple of the other");
   Extents Shape = getExtents(getOperand());
@@ -110,13 +159,16 @@ static LogicalResult inferWithScalars(Operation *Op, ValueRange Values,
 }
 
 LogicalResult SelectOp::inferTypes(TypeList &Types) {
-  if (getElementTypeOrSelf(getOnTrue()) != getElementTypeOrSelf(getOnFalse()))
+  if (!areCompatibleElements(getElementTypeOrSelf(getOnTrue()),
+                             getElementTypeOrSelf(getOnFalse())))
     return emitOpError("needs choices of the same element type");
   return inferWithScalars(*this, {getOnTrue(), getOnFalse()}, getPred(), Types);
 }
 
 LogicalResult ClampOp::inferTypes(TypeList &Types) {
-  if (failed(OpTrait::impl::verifySameOperandsElementType(*this)))
-    return failure();
+  for (Value Limit : {getMin(), getMax()})
+    if (!areCompatibleElements(getElementTypeOrSelf(Limit),
+                               getElementTypeOrSelf(getOperand())))
+      return emitOpError("requires the same element type for all operands");
   return inferWithScalars(*this, getOperand(), {getMin(), getMax()}, Types);
 }

@@ -13,17 +13,36 @@
 using namespace mlir;
 using namespace tile::stablehlo;
 
-static ParseResult parseConstantValue(AsmParser &Parser, ElementsAttr &Value,
-                                      Type &Result) {
-  if (Parser.parseAttribute(Value))
+/// The value, or `() {value = ...} : () -> TYPE` if it has another type.
+static ParseResult parseConstant(AsmParser &Parser, ElementsAttr &Value,
+                                 Type &Result, NamedAttrList &Others) {
+  if (Parser.parseOptionalLParen()) {
+    if (Parser.parseOptionalAttrDict(Others) || Parser.parseAttribute(Value))
+      return failure();
+    Result = Value.getType();
+    return success();
+  }
+  FunctionType Signature;
+  if (Parser.parseRParen() ||
+      (succeeded(Parser.parseOptionalLess()) &&
+       (Parser.parseOptionalAttrDict(Others) || Parser.parseGreater())) ||
+      Parser.parseOptionalAttrDict(Others) || Parser.parseColonType(Signature))
     return failure();
-  Result = Value.getType();
+  Value = dyn_cast_if_present<ElementsAttr>(Others.erase("value"));
+  if (!Value || Signature.getNumResults() != 1)
+    return Parser.emitError(Parser.getNameLoc(), "needs a value and a result");
+  Result = Signature.getResult(0);
   return success();
 }
 
-static void printConstantValue(AsmPrinter &Printer, Operation *,
-                               ElementsAttr Value, Type) {
-  Printer << Value;
+static void printConstant(OpAsmPrinter &Printer, Operation *,
+                          ElementsAttr Value, Type Result, DictionaryAttr All) {
+  if (Value.getType() != Result) {
+    Printer << "() " << All << " : () -> " << Result;
+    return;
+  }
+  Printer.printOptionalAttrDict(All.getValue(), {"value"});
+  Printer << ' ' << Value;
 }
 
 /// `[0:8, 1:9:2]`
@@ -101,7 +120,8 @@ OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 LogicalResult ConstantOp::inferTypes(TypeList &Types) {
   if (!isa<DenseIntOrFPElementsAttr>(getValue()))
     return emitOpError("needs its elements written out as 'dense<...>'");
-  if (getValue().getType() != getType())
+  if (getValue().getType() !=
+      getType().clone(getStorageType(getType().getElementType())))
     return emitOpError("needs the type of its value");
   Types.push_back(getType());
   return success();
@@ -250,7 +270,8 @@ LogicalResult DynamicSliceOp::inferTypes(TypeList &Types) {
 }
 
 LogicalResult DynamicUpdateSliceOp::inferTypes(TypeList &Types) {
-  if (getElementTypeOrSelf(getUpdate()) != getElementTypeOrSelf(getOperand()))
+  if (!areCompatibleElements(getElementTypeOrSelf(getUpdate()),
+                             getElementTypeOrSelf(getOperand())))
     return emitOpError("needs an update of its operand's element type");
   // A dynamic size is checked when the program runs.
   auto Sizes = llvm::map_to_vector(getExtents(getUpdate()), [](Extent Size) {

@@ -40,6 +40,24 @@ static void printPairedTypes(AsmPrinter &Printer, Operation *,
   Printer << Operands;
 }
 
+/// The one type of the operands and the result.
+static ParseResult parseTokens(AsmParser &Parser,
+                               ArrayRef<OpAsmParser::UnresolvedOperand> Inputs,
+                               SmallVectorImpl<Type> &Types, Type &Result) {
+  if (Parser.parseType(Result))
+    return failure();
+  if (auto Whole = dyn_cast<FunctionType>(Result);
+      Whole && Whole.getNumResults() == 1)
+    Result = Whole.getResult(0);
+  Types.assign(Inputs.size(), Result);
+  return success();
+}
+
+static void printTokens(AsmPrinter &Printer, Operation *, ValueRange, TypeRange,
+                        Type Result) {
+  Printer << Result;
+}
+
 static ParseResult parseCallTarget(AsmParser &Parser, StringAttr &Target) {
   return Parser.parseSymbolName(Target);
 }

@@ -107,7 +107,7 @@ LogicalResult checkCount(Operation *Op, StringRef What, size_t Count,
 
 LogicalResult checkScalarFor(Operation *Op, Value Scalar, Value Tensor) {
   Type Expected = getTensorType({}, getElementTypeOrSelf(Tensor));
-  if (Scalar.getType() != Expected)
+  if (!areCompatible(Scalar.getType(), Expected))
     return Op->emitOpError("needs a scalar of type ")
            << Expected << ", but has " << Scalar.getType();
   return success();

@@ -94,6 +94,7 @@ static tile::BufferInfo describeBuffer(const GlobalVariable &GV) {
       .Result = GetNumber(attr::Result),
       .ArgumentShape = GetNumber(attr::ArgumentShape),
       .ResultShape = GetNumber(attr::ResultShape),
+      .Channel = GetNumber(attr::Channel),
   };
 }
 

@@ -126,6 +126,13 @@ let Family = "Control", hasSideEffects = true in {
                            "Writes a as the shortest decimal that reads back.">;
 }
 
+let Family = "Control", hasSideEffects = true, mayLoad = true, mayStore = true in {
+  def HOST_SEND : TileInst<109, "host.send", (outs), (ins Src:$channel),
+      WriteScalar, "Gives the host the array in the buffer of the channel.">;
+  def HOST_RECEIVE : TileInst<110, "host.receive", (outs), (ins Src:$channel),
+      WriteScalar, "Has the host fill the buffer of the channel.">;
+}
+
 // docs/watches.md describes the rules.
 let Family = "Watches", hasSideEffects = true in {
   let isMeta = true in {

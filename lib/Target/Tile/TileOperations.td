@@ -161,6 +161,8 @@ def : Operation<"check", "-:bt", TRAP_IF, ChangesUnit,
 def : Operation<"watch", "-:t", WATCH, ChangesUnit>;
 def : Operation<"watch.set", "-:ii", WATCH_SET, ChangesUnit>;
 def : Operation<"watch.get", "i:t", WATCH_GET, ChangesUnit>;
+def : Operation<"host.send", "-:i", HOST_SEND, Synchronises>;
+def : Operation<"host.receive", "-:i", HOST_RECEIVE, Synchronises>;
 def : Operation<"print", "-:t", PRINT, ChangesUnit>;
 def : Operation<"print.s32", "-:i", PRINT_S32, ChangesUnit>;
 def : Operation<"print.u32", "-:i", PRINT_U32, ChangesUnit>;

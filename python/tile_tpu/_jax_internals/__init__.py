@@ -9,6 +9,9 @@ import sys
 from collections.abc import Iterator
 
 from jax._src import config, mesh, sharding_impls, source_info_util
+from jax._src.interpreters import mlir
+
+make_ir_context = mlir.make_ir_context
 
 # JAX locates an operation at the innermost frame that is not a library's.
 source_info_util.register_exclusion(os.path.dirname(os.path.dirname(__file__)) + os.sep)

@@ -6,6 +6,8 @@
 
 declare i32 @llvm.tile.watch.get(ptr)
 declare void @llvm.tile.check(i1, ptr)
+declare void @llvm.tile.host.receive(i32)
+declare void @llvm.tile.host.send(i32)
 declare void @llvm.tile.print(ptr)
 declare void @llvm.tile.print.f32(float)
 declare void @llvm.tile.print.s32(i32)
@@ -17,6 +19,15 @@ define void @check(i1 %a) {
 ; CHECK-LABEL: .entry check(
 ; CHECK: (!p0) trap "7"
   call void @llvm.tile.check(i1 %a, ptr @text)
+  ret void
+}
+
+define void @call_host() {
+; CHECK-LABEL: .entry call_host
+; CHECK: host.send 1
+; CHECK: host.receive 2
+  call void @llvm.tile.host.send(i32 1)
+  call void @llvm.tile.host.receive(i32 2)
   ret void
 }
 

@@ -1,21 +1,14 @@
 // RUN: tile-opt %s --stablehlo-pipeline --split-input-file --verify-diagnostics
 
-// expected-error @+1 {{Tile has no complex numbers}}
-func.func @main(%x: tensor<4xcomplex<f32>>) {
+// expected-error @+1 {{Tile has no such element type}}
+func.func @main(%x: tensor<4xcomplex<f16>>) {
   return
 }
 
 // -----
 
-// expected-error @+1 {{Tile has no f64 tensors}}
-func.func @main(%x: tensor<4xf64>) {
-  return
-}
-
-// -----
-
-// expected-error @+1 {{Tile has no quantised types}}
-func.func @main(%x: tensor<4x!quant.uniform<i8:f32, 0.5>>) {
+// expected-error @+1 {{complex and quantised tensors need static shapes}}
+func.func @main(%x: tensor<?xcomplex<f32>, #stablehlo.bounds<4>>) {
   return
 }
 
@@ -43,16 +36,24 @@ func.func @main(%x: tensor<1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1xi8>) {
 // -----
 
 func.func @main(%x: tensor<4xf32>) {
-  // expected-error @+1 {{'stablehlo.fft' is not supported: Tile has no FFT}}
-  %0 = stablehlo.fft %x, type = RFFT, length = [4] : (tensor<4xf32>) -> tensor<3xcomplex<f32>>
+  // expected-error @+1 {{needs last dimensions that match its lengths}}
+  %0 = stablehlo.fft %x, type = RFFT, length = [5] : (tensor<4xf32>) -> tensor<3xcomplex<f32>>
   return
 }
 
 // -----
 
-func.func @main(%x: tensor<4x4xf32>) {
-  // expected-error @+1 {{'stablehlo.cholesky' is not supported: Tile has no linear solvers}}
-  %0 = "stablehlo.cholesky"(%x) : (tensor<4x4xf32>) -> tensor<4x4xf32>
+func.func @main(%x: tensor<4x5xf32>) {
+  // expected-error @+1 {{needs square matrices}}
+  %0 = stablehlo.cholesky %x : tensor<4x5xf32>
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<4x5xf32>) {
+  // expected-error @+1 {{has operands, results or options that do not belong together}}
+  %0 = stablehlo.custom_call @Qr(%x) : (tensor<4x5xf32>) -> tensor<4x5xf32>
   return
 }
 

@@ -1,4 +1,4 @@
-// RUN: tile-opt %s --stablehlo-split-i64 | FileCheck %s
+// RUN: tile-opt %s --stablehlo-split-wide | FileCheck %s
 
 // An argument holds its low words, then its high words. A sum carries between them.
 // CHECK: func.func @main(%arg0: tensor<2x5xui32>) -> tensor<2x5xui32>

@@ -33,8 +33,20 @@ def DecomposePass : RewritePass<"decompose"> {
   let summary = "Rewrite every operation with the few that kernels compute";
 }
 
-def SplitWideIntegersPass : RewritePass<"split-i64"> {
-  let summary = "Replace 64-bit integers with pairs of words";
+def LowerQuantizedPass : RewritePass<"lower-quantized"> {
+  let summary = "Replace quantised numbers with the integers that hold them";
+}
+
+def ExpandAlgorithmsPass : RewritePass<"expand-algorithms"> {
+  let summary = "Write out transforms, factorisations and generators";
+}
+
+def SplitComplexPass : RewritePass<"split-complex"> {
+  let summary = "Replace complex numbers with their two parts";
+}
+
+def SplitWideNumbersPass : RewritePass<"split-wide"> {
+  let summary = "Replace 64-bit numbers with pairs of words";
 }
 
 def OrderDimensionsPass : RewritePass<"order-dimensions"> {

@@ -21,10 +21,13 @@ def StableHLO_Dialect : Dialect {
                                    mlir::Type Type) const override;
     void printAttribute(mlir::Attribute Attr,
                         mlir::DialectAsmPrinter &Printer) const override;
+    /// A token carries no data, so it is read as `tensor<0xi1>`.
+    mlir::Type parseType(mlir::DialectAsmParser &Parser) const override;
     std::optional<ParseOpHook>
     getParseOperationHook(llvm::StringRef Name) const override;
 
   private:
+    void addAlgorithmOps();
     void addElementwiseOps();
     void addMovementOps();
     void addStructuredOps();
@@ -49,6 +52,16 @@ def HLO_Precision : HLO_Enum<"Precision", ["DEFAULT", "HIGH", "HIGHEST"]>;
 def HLO_AccuracyMode
     : HLO_Enum<"AccuracyMode", ["DEFAULT", "HIGHEST", "TOLERANCE"]>;
 
+def HLO_FftKind : HLO_Enum<"FftKind", ["FFT", "IFFT", "RFFT", "IRFFT"]>;
+def HLO_Transposition
+    : HLO_Enum<"Transposition", ["NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"]>;
+def HLO_Generator : HLO_Enum<"Generator", ["DEFAULT", "THREE_FRY", "PHILOX"]>;
+def HLO_Distribution : HLO_Enum<"Distribution", ["UNIFORM", "NORMAL"]>;
+
+def HLO_FftKindAttr : HLO_EnumAttr<HLO_FftKind, "fft_type">;
+def HLO_TranspositionAttr : HLO_EnumAttr<HLO_Transposition, "transpose">;
+def HLO_GeneratorAttr : HLO_EnumAttr<HLO_Generator, "rng_algorithm">;
+def HLO_DistributionAttr : HLO_EnumAttr<HLO_Distribution, "rng_distribution">;
 def HLO_AccuracyModeAttr
     : HLO_EnumAttr<HLO_AccuracyMode, "result_accuracy_mode"> {
   let assemblyFormat = "`<` $value `>`";
@@ -122,6 +135,10 @@ def HLO_ConvDims : HLO_Attr<"ConvDims", "conv"> {
   let parameters = (ins ArrayRefParameter<"int64_t">:$input,
     ArrayRefParameter<"int64_t">:$kernel, ArrayRefParameter<"int64_t">:$output);
   let hasCustomAssemblyFormat = 1;
+}
+
+def HLO_Channel : HLO_StructAttr<"Channel", "channel_handle"> {
+  let parameters = (ins "int64_t":$handle, "int64_t":$type);
 }
 
 def HLO_Alias : HLO_StructAttr<"Alias", "output_operand_alias"> {

@@ -47,6 +47,7 @@ def Chlo_AsinhOp : Chlo_UnaryOp<"asinh">;
 def Chlo_AtanOp : Chlo_UnaryOp<"atan">;
 def Chlo_AtanhOp : Chlo_UnaryOp<"atanh">;
 def Chlo_BesselI1eOp : Chlo_UnaryOp<"bessel_i1e">;
+def Chlo_ConjOp : Chlo_UnaryOp<"conj">;
 def Chlo_CoshOp : Chlo_UnaryOp<"cosh">;
 def Chlo_DigammaOp : Chlo_UnaryOp<"digamma">;
 def Chlo_ErfOp : Chlo_UnaryOp<"erf">;

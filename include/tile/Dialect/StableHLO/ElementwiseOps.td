@@ -33,7 +33,6 @@ class HLO_BinaryOp<string mnemonic, Type type>
 class HLO_ElementwiseOp<string mnemonic>
     : HLO_PureOp<mnemonic, [HLO_Trait<"Elementwise">]>;
 
-def HLO_AbsOp : HLO_UnaryOp<"abs", HLO_NumberTensor>;
 def HLO_CbrtOp : HLO_UnaryOp<"cbrt", HLO_FloatTensor>;
 def HLO_CeilOp : HLO_UnaryOp<"ceil", HLO_FloatTensor>;
 def HLO_ClzOp : HLO_UnaryOp<"count_leading_zeros", HLO_IntTensor>;
@@ -84,6 +83,44 @@ def HLO_FmaOp : HLO_Op<"fma", HLO_Pure # HLO_Map> {
     `:` custom<SameType>(type($result), type($a), type($b), type($c))
   }];
 }
+
+// These give real numbers, also for complex ones.
+class HLO_RealValuedOp<string mnemonic> : HLO_ElementwiseOp<mnemonic> {
+  let arguments = (ins HLO_NumberTensor:$operand);
+  let assemblyFormat = [{
+    $operand attr-dict `:` custom<SameType>(type($result), type($operand))
+  }];
+  let extraClassDefinition = [{
+    llvm::LogicalResult
+    $cppClass::inferTypes(llvm::SmallVectorImpl<mlir::Type> &Types) {
+      mlir::RankedTensorType Whole = getOperand().getType();
+      Types.push_back(Whole.clone(getPartType(Whole.getElementType())));
+      return llvm::success();
+    }
+  }];
+}
+def HLO_AbsOp : HLO_RealValuedOp<"abs">;
+def HLO_RealOp : HLO_RealValuedOp<"real">;
+def HLO_ImagOp : HLO_RealValuedOp<"imag">;
+
+def HLO_ComplexOp : HLO_ElementwiseOp<"complex"> {
+  let arguments = (ins RankedTensorOf<[F32, F64]>:$lhs,
+    RankedTensorOf<[F32, F64]>:$rhs);
+  let assemblyFormat = [{
+    operands attr-dict
+    `:` custom<ComplexType>(type($result), type($lhs), type($rhs))
+  }];
+}
+
+// A change of how the same real numbers are held.
+class HLO_QuantizationOp<string mnemonic> : HLO_ElementwiseOp<mnemonic> {
+  let arguments = (ins HLO_FloatTensor:$operand);
+  let assemblyFormat = [{
+    $operand attr-dict `:` custom<SameType>(type($result), type($operand))
+  }];
+}
+def HLO_QuantizeOp : HLO_QuantizationOp<"uniform_quantize">;
+def HLO_DequantizeOp : HLO_QuantizationOp<"uniform_dequantize">;
 
 def HLO_ConvertOp : HLO_ElementwiseOp<"convert"> {
   let arguments = (ins HLO_Tensor:$operand);

@@ -12,7 +12,7 @@ include "tile/Dialect/StableHLO/Base.td"
 
 def HLO_ConstantOp : HLO_PureOp<"constant", [ConstantLike]> {
   let arguments = (ins ElementsAttr:$value);
-  let assemblyFormat = "attr-dict custom<ConstantValue>($value, type($result))";
+  let assemblyFormat = "`` custom<Constant>($value, type($result), attr-dict)";
   let hasFolder = 1;
 }
 

@@ -12,6 +12,7 @@
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "tile/Dialect/StableHLO/Dialect.h"
+#include "tile/Dialect/StableHLO/Elements.h"
 
 namespace tile::stablehlo {
 
@@ -84,6 +85,8 @@ mlir::Operation *getSoleCombiner(mlir::Region &Body);
 
 #include "tile/Dialect/StableHLO/Interfaces.h.inc"
 
+#define GET_OP_CLASSES
+#include "tile/Dialect/StableHLO/AlgorithmOps.h.inc"
 #define GET_OP_CLASSES
 #include "tile/Dialect/StableHLO/ElementwiseOps.h.inc"
 #define GET_OP_CLASSES

@@ -33,6 +33,9 @@ constexpr llvm::StringLiteral KernelAttr = "tile.kernel";
 constexpr llvm::StringLiteral RowsCall = "tile.rows";
 /// Gives a tensor whose contents will never be read.
 constexpr llvm::StringLiteral UnwrittenCall = "tile.unwritten";
+/// Moves its one operand or result to or from the host. It has a channel and a
+/// user's type.
+constexpr llvm::StringLiteral TransferCall = "tile.transfer";
 constexpr llvm::StringLiteral AssertionCall = "shape_assertion";
 constexpr llvm::StringLiteral AssertionMessageAttr = "error_message";
 

@@ -88,6 +88,25 @@ def HLO_CustomCallOp : HLO_Op<"custom_call",
   }];
 }
 
+class HLO_TokenOp<string mnemonic> : HLO_Op<mnemonic, [Pure]> {
+  let summary = "A token. One core does everything in order anyway";
+  let arguments = (ins Variadic<HLO_BoolTensor>:$inputs);
+  let results = (outs HLO_BoolTensor:$result);
+  let assemblyFormat =
+      "$inputs attr-dict `:` custom<Tokens>(ref($inputs), type($inputs), type($result))";
+}
+def HLO_AfterAllOp : HLO_TokenOp<"after_all">;
+def HLO_CreateTokenOp : HLO_TokenOp<"create_token">;
+
+class HLO_TransferOp<string mnemonic> : HLO_Op<mnemonic> {
+  let description = "The last operand and the last result are tokens.";
+  let arguments = (ins Variadic<HLO_Tensor>:$inputs, HLO_Channel:$channel_handle,
+    DefaultValuedOptionalAttr<BoolAttr, "false">:$is_host_transfer);
+  let results = (outs Variadic<HLO_Tensor>);
+}
+def HLO_SendOp : HLO_TransferOp<"send">;
+def HLO_RecvOp : HLO_TransferOp<"recv">;
+
 class HLO_DeviceIdOp<string mnemonic> : HLO_Op<mnemonic, [Pure]> {
   let results = (outs 0DTensorOf<[UI32]>:$result);
   let assemblyFormat = "attr-dict `:` type($result)";

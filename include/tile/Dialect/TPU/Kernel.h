@@ -48,6 +48,8 @@ constexpr llvm::StringLiteral SpareBytes = "tile.spare_bytes";
 /// On an argument of @main: that it is a result, and its type to the user.
 constexpr llvm::StringLiteral Result = "tile.result";
 constexpr llvm::StringLiteral UserType = "tile.type";
+/// On an argument of @main that is neither, but the buffer of this channel.
+constexpr llvm::StringLiteral Channel = "tile.channel";
 /// On the argument of @main that holds the run-time shape of the one before.
 constexpr llvm::StringLiteral Shape = "tile.shape";
 /// On an argument of @main: the number of the result that it also holds.

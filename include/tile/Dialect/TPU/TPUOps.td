@@ -325,6 +325,12 @@ def TPU_WatchOp : TPU_Op<"watch"> {
   let hasVerifier = 1;
 }
 
+def TPU_HostTransferOp : TPU_Op<"host_transfer"> {
+  let summary = "Moves a channel's buffer to or from the host (Tile's own)";
+  let arguments = (ins I32Attr:$channel, BoolAttr:$to_host);
+  let assemblyFormat = "attr-dict";
+}
+
 def TPU_LogOp : TPU_Op<"log"> {
   let summary = "Prints scalars after `tag`, or in it at $0, $1 and so on";
   let arguments = (ins Variadic<AnyTypeOf<[AnyInteger, AnyFloat]>>:$inputs,

@@ -93,6 +93,9 @@ std::string tile::formatShape(ShapedType Type) {
   llvm::raw_string_ostream Stream(Text);
   for (int64_t Size : Type.getShape())
     Stream << (ShapedType::isDynamic(Size) ? "?" : std::to_string(Size)) << 'x';
-  Stream << Type.getElementType();
+  if (auto Complex = dyn_cast<ComplexType>(Type.getElementType()))
+    Stream << 'c' << 2 * Complex.getElementType().getIntOrFloatBitWidth();
+  else
+    Stream << Type.getElementType();
   return Text;
 }

@@ -1,4 +1,4 @@
-//===- SplitWideIntegers.cpp - 64-bit integers as pairs -------------------===//
+//===- SplitWideNumbers.cpp - 64-bit numbers as words ---------------------===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -12,6 +12,7 @@
 
 #include "Expander.h"
 #include "TensorBuilder.h"
+#include "Words.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
@@ -20,7 +21,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {
-#define GEN_PASS_DEF_SPLITWIDEINTEGERSPASS
+#define GEN_PASS_DEF_SPLITWIDENUMBERSPASS
 #include "tile/Conversion/StableHLO/Passes.h.inc"
 } // namespace tile
 
@@ -29,16 +30,10 @@ using namespace tile;
 using namespace tile::stablehlo;
 
 static bool isWide(Type Tensor) {
-  return getElementTypeOrSelf(Tensor).isInteger(64);
+  return getElementTypeOrSelf(Tensor).getIntOrFloatBitWidth() == 64;
 }
 
 namespace {
-
-struct Pair {
-  Tensor Low, High;
-
-  operator Tensors() const { return {Low, High}; }
-};
 
 class Splitter : public Expander {
 public:
@@ -65,8 +60,8 @@ private:
   Type getWord() { return Builder.getIntegerType(32, /*isSigned=*/false); }
 };
 
-struct SplitWideIntegers
-    : tile::impl::SplitWideIntegersPassBase<SplitWideIntegers> {
+struct SplitWideNumbers
+    : tile::impl::SplitWideNumbersPassBase<SplitWideNumbers> {
   void runOnOperation() override {
     if (failed(transformEntry(getOperation(), [&](func::FuncOp Entry) {
           return Splitter(&getContext()).run(Entry);
@@ -105,27 +100,13 @@ Expander::Parts Splitter::writePorts(Type Whole, ValueRange Values) {
 }
 
 static Pair splitConstant(TensorBuilder &B, DenseElementsAttr Elements) {
+  Elements = Elements.bitcast(B.getInteger(64));
   auto GetWords = [&](unsigned Start) {
     return B.constant(Elements.mapValues(
         B.getInteger(32, /*Signed=*/false),
         [&](const APInt &Wide) { return Wide.extractBits(32, Start); }));
   };
   return {GetWords(0), GetWords(32)};
-}
-
-static Pair add(Pair X, Pair Y) {
-  Tensor Low = X.Low + Y.Low;
-  return {Low, X.High + Y.High + (Low < X.Low).convert(Low.element())};
-}
-
-static Pair subtract(Pair X, Pair Y) {
-  return {X.Low - Y.Low,
-          X.High - Y.High - (X.Low < Y.Low).convert(X.Low.element())};
-}
-
-static Pair multiply(Pair X, Pair Y) {
-  return {X.Low * Y.Low,
-          apply<chlo::MulhiOp>(X.Low, Y.Low) + X.Low * Y.High + X.High * Y.Low};
 }
 
 static Tensor comparePairs(Direction How, bool Signed, Pair X, Pair Y) {
@@ -138,8 +119,7 @@ static Tensor comparePairs(Direction How, bool Signed, Pair X, Pair Y) {
 static Pair shift(Operation *Op, Pair X, Pair Amount) {
   Tensor By = select(eq(Amount.High, 0), minimum(Amount.Low, 64), 64);
   if (isa<ShlOp>(Op))
-    return {X.Low << By,
-            X.High << By | X.Low >> (32 - By) | X.Low << (By - 32)};
+    return X << By;
   StringRef Name = Op->getName().getStringRef();
   return {select(By < 32, X.Low >> By | X.High << (32 - By),
                  applyNamed(Name, {X.High, By - 32})),
@@ -149,6 +129,12 @@ static Pair shift(Operation *Op, Pair X, Pair Amount) {
 Tensors Splitter::convert(TensorBuilder &B, Operation *Op) {
   Tensor From = B(Op->getOperand(0)), To = B(Op->getResult(0));
   Tensors X = B(getParts(Op->getOperand(0)));
+  if (isa<ConvertOp>(Op) && To.isFloat() && To.bits() == 64)
+    return From.isFloat() ? widenFloat(X[0])
+                          : convertToDouble({X[0], X[1]}, From.isSigned());
+  if (isa<ConvertOp>(Op) && From.isFloat())
+    return To.isFloat() ? Tensors{narrowDouble({X[0], X[1]}, To.element())}
+                        : truncateDouble({X[0], X[1]});
   if (From.bits() == 64)
     return To.bits() == 64 ? X : Tensors{X[0].convert(To.element())};
   Tensor Low = X[0].convert(getWord());
@@ -170,13 +156,19 @@ Tensors Splitter::applyToHalves(TensorBuilder &B, Operation *Op) {
 
 Tensors Splitter::compute(TensorBuilder &B, Operation *Op) {
   auto At = [&](unsigned Index) { return getPair(B, Op->getOperand(Index)); };
+  bool IsFloat = Op->getNumResults() && B(Op->getResult(0)).isFloat();
   return TypeSwitch<Operation *, Tensors>(Op)
       .Case([&](ConstantOp Constant) {
         return splitConstant(B, cast<DenseElementsAttr>(Constant.getValue()));
       })
-      .Case([&](AddOp) { return add(At(0), At(1)); })
-      .Case([&](SubOp) { return subtract(At(0), At(1)); })
-      .Case([&](MulOp) { return multiply(At(0), At(1)); })
+      .Case([&](AddOp) {
+        return IsFloat ? addDoubles(At(0), At(1)) : At(0) + At(1);
+      })
+      .Case([&](SubOp) { return At(0) - At(1); })
+      .Case([&](MulOp) {
+        return IsFloat ? multiplyDoubles(At(0), At(1)) : At(0) * At(1);
+      })
+      .Case([&](DivOp) { return divideDoubles(At(0), At(1)); })
       .Case<ShlOp, LShrOp, AShrOp>(
           [&](auto) { return shift(Op, At(0), At(1)); })
       .Case([&](CompareOp Compare) {
@@ -209,7 +201,7 @@ LogicalResult Splitter::expand(Operation *Op) {
   TensorBuilder B(Builder, Op->getLoc());
   Tensors Results = compute(B, Op);
   if (Results.empty())
-    return Op->emitOpError("does not support 64-bit integers");
+    return Op->emitOpError("does not support 64-bit numbers");
   setParts(Op->getResults(), getValues(Results));
   return success();
 }
