@@ -1,6 +1,6 @@
 """Prints the figures of docs/performance.md, as Markdown tables.
 
-build/venv/bin/python utils/benchmark.py [cycles] [models] [compiler] [simulator]
+build/venv/bin/python utils/benchmark.py [cycles] [models] [compiler] [simulator] [device]
 """
 
 import argparse
@@ -221,11 +221,25 @@ def benchmark_simulator(folder: pathlib.Path) -> None:
     )
 
 
+def benchmark_device(_folder: pathlib.Path) -> None:
+    code = (
+        "import jax, timeit; x = jax.numpy.ones((8, 128)); f = jax.jit(lambda x: x + 1); f(x)\n"
+        "print(min(timeit.repeat(lambda: f(x).block_until_ready(), number=1000, repeat=3)))"
+    )
+    environment = os.environ | {"TILE_TPU": "v6e"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    print_table(
+        ["On the device", "ms"],
+        [["A call of `x + 1` on one register", f"{float(printed):.2f}"]],
+    )
+
+
 BENCHMARKS = {
     "cycles": benchmark_cycles,
     "models": benchmark_models,
     "compiler": benchmark_compiler,
     "simulator": benchmark_simulator,
+    "device": benchmark_device,
 }
 
 

@@ -76,7 +76,9 @@ def get_profiles() -> list[Profile]:
 def profile() -> Iterator[Profile]:
     """Collects a report for each program that any thread runs on the device."""
     if not _get_choice():
-        raise TileError("there is no device to profile: set TILE_TPU, or call tile_tpu.use()")
+        raise TileError(
+            "there is no device to profile: set TILE_TPU, or call tile_tpu.use()"
+        )
     _profiles.append(run := Profile())
     try:
         yield run

@@ -25,7 +25,10 @@ _ELEMENTS = [
     ("bf16", "bfloat16"),
     ("complex<f32>", "complex64"),
     ("complex<f64>", "complex128"),
-    *((f"f8{f}", f"float8_{f.lower()}") for f in ("E5M2", "E4M3FN", "E4M3B11FNUZ", "E5M2FNUZ", "E4M3FNUZ")),
+    *(
+        (f"f8{f}", f"float8_{f.lower()}")
+        for f in ("E5M2", "E4M3FN", "E4M3B11FNUZ", "E5M2FNUZ", "E4M3FNUZ")
+    ),
     ("i4", "int4"),
     ("ui4", "uint4"),
     ("", ""),
@@ -50,7 +53,9 @@ class Port:
     @functools.cached_property
     def described(self) -> jax.ShapeDtypeStruct:
         name = _ELEMENTS[self.element][1]
-        return jax.ShapeDtypeStruct(self.shape, np.dtype(getattr(ml_dtypes, name, name)))
+        return jax.ShapeDtypeStruct(
+            self.shape, np.dtype(getattr(ml_dtypes, name, name))
+        )
 
     @functools.cached_property
     def size(self) -> int:
@@ -63,12 +68,15 @@ class Port:
 
 
 def _read_port(kind: Any, attributes: Any) -> Port:
-    shape, element = (0,), "i1"  # A token.
+    shape: tuple[int, ...] = (0,)
+    element = "i1"  # Stands for a token.
     if isinstance(kind, ir.RankedTensorType):
         shape, element = tuple(kind.shape), str(kind.element_type)
     if element not in _CODES or min(shape, default=0) < 0:
         raise CompileError(f"an array on the device cannot have the type {kind}")
-    memory = attributes["mhlo.memory_kind"].value if "mhlo.memory_kind" in attributes else ""
+    memory = (
+        attributes["mhlo.memory_kind"].value if "mhlo.memory_kind" in attributes else ""
+    )
     is_donated = "tf.aliasing_output" in attributes or "jax.buffer_donor" in attributes
     return Port(shape, _CODES[element], _MEMORIES.get(memory, 0), is_donated)
 
@@ -85,7 +93,9 @@ class Module:
             module: Any = stablehlo.deserialize_portable_artifact(context, code)
             self.text: str = module.operation.get_asm(enable_debug_info=True)
             known = module.operation.attributes
-            self.name: str = known["sym_name"].value if "sym_name" in known else "program"
+            self.name: str = (
+                known["sym_name"].value if "sym_name" in known else "program"
+            )
             main: Any = ir.SymbolTable(module.operation)["main"]
             self.arguments = _read_ports(main, main.type.inputs, "arg_attrs")
             self.results = _read_ports(main, main.type.results, "res_attrs")

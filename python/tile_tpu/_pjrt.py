@@ -39,7 +39,9 @@ class _Reply(ctypes.Structure):
 
 _ADDRESSES = POINTER(c_void_p)
 _COMPILE = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, POINTER(_Reply))
-_RUN = ctypes.CFUNCTYPE(None, c_int64, _ADDRESSES, _ADDRESSES, c_void_p, POINTER(_Reply))
+_RUN = ctypes.CFUNCTYPE(
+    None, c_int64, _ADDRESSES, _ADDRESSES, c_void_p, POINTER(_Reply)
+)
 _ANALYZE = ctypes.CFUNCTYPE(None, c_int64, POINTER(_Reply))
 
 
@@ -59,7 +61,10 @@ _latest: dict[int, _Reply] = {}
 
 
 def _make_reply(
-    code: int = 0, words: str = "", numbers: Sequence[int] = (), reals: Sequence[float] = ()
+    code: int = 0,
+    words: str = "",
+    numbers: Sequence[int] = (),
+    reals: Sequence[float] = (),
 ) -> _Reply:
     return _Reply(
         code,
@@ -110,7 +115,9 @@ class _Channels:
     def _move(self, function: Any, channel: int, data: bytearray) -> None:
         function.restype = c_char_p
         shared = (ctypes.c_char * len(data)).from_buffer(data)
-        failure = function(c_void_p(self.run), c_int64(channel), shared, c_int64(len(data)))
+        failure = function(
+            c_void_p(self.run), c_int64(channel), shared, c_int64(len(data))
+        )
         if failure:
             raise TileError(failure.decode(errors="replace"))
 
@@ -123,7 +130,11 @@ def _measure_hbm(buffers: list[dict[str, Any]]) -> list[int]:
         return sum(b.get("size", 0) for b in buffers if all(r in b for r in roles))
 
     end = max((b.get("address", 0) + b.get("size", 0) for b in buffers), default=0)
-    arguments, results, both = count("argument"), count("result"), count("argument", "result")
+    arguments, results, both = (
+        count("argument"),
+        count("result"),
+        count("argument", "result"),
+    )
     return [arguments, results, both, max(end - arguments - results + both, 0)]
 
 
@@ -174,7 +185,8 @@ class Plugin:
     def _run(self, number: int, inputs: Any, outputs: Any, run: int) -> None:
         module, executable = self._programs[number]
         arguments = [
-            (port.header, _view(inputs[n], port)) for n, port in enumerate(module.arguments)
+            (port.header, _view(inputs[n], port))
+            for n, port in enumerate(module.arguments)
         ]
         results = [_view(outputs[n], port) for n, port in enumerate(module.results)]
         profiles = _device.get_profiles()
@@ -190,4 +202,6 @@ class Plugin:
         moved = data["hbm_bytes_read"] + data["hbm_bytes_written"]
         busy = data["seconds"] - data["launch_seconds"]
         least = busy * data["floor_cycles"] / data["cycles"]
-        return _make_reply(reals=[data["matrix_operations"], moved, least, data["seconds"]])
+        return _make_reply(
+            reals=[data["matrix_operations"], moved, least, data["seconds"]]
+        )

@@ -1,7 +1,9 @@
 """Whole JAX functions, compiled into one program for the core."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+import dataclasses
+import inspect
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, Self
 
 import jax
 import jax.numpy as jnp
@@ -33,12 +35,69 @@ def _to_host(value: Any, like: jax.ShapeDtypeStruct) -> Any:
     )
 
 
+@jax.tree_util.register_static
+@dataclasses.dataclass(frozen=True)
+class _Static:
+    """It is part of the structure of the arguments, and no array."""
+
+    value: Any
+
+
+@dataclasses.dataclass(frozen=True)
+class _Choice:
+    """Some parameters, however they are passed."""
+
+    numbers: Collection[int] = ()
+    names: Collection[str] = ()
+
+    @classmethod
+    def of(
+        cls,
+        function: Callable[..., Any],
+        numbers: int | Sequence[int],
+        names: str | Sequence[str],
+    ) -> Self:
+        numbers = [numbers] if isinstance(numbers, int) else list(numbers)
+        names = [names] if isinstance(names, str) else list(names)
+        if numbers or names:
+            for number, each in enumerate(
+                inspect.signature(function).parameters.values()
+            ):
+                is_either = each.kind == each.POSITIONAL_OR_KEYWORD
+                if is_either and (number in numbers or each.name in names):
+                    numbers.append(number)
+                    names.append(each.name)
+        return cls(numbers, names)
+
+    def map(self, change: Callable[[Any], Any], args: Any, kwargs: Any) -> Any:
+        """Gives `(args, kwargs)` with the chosen ones changed."""
+        numbers = {n + len(args) * (n < 0) for n in self.numbers}
+        return (
+            tuple(change(x) if n in numbers else x for n, x in enumerate(args)),
+            {
+                name: change(x) if name in self.names else x
+                for name, x in kwargs.items()
+            },
+        )
+
+
+_NOTHING = _Choice()
+
+
 class Program:
     """A compiled function. Calling it runs it on the simulator."""
 
-    def __init__(self, function: Callable[..., Any], examples: Any, chip: Chip) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        examples: Any,
+        chip: Chip,
+        static: _Choice = _NOTHING,
+        donated: _Choice = _NOTHING,
+    ) -> None:
         self.chip = chip
-        self._examples = examples
+        self._static = static
+        self._examples = examples = static.map(_Static, *examples)
         self._argument_tree: Any
         self._result_tree: Any
         leaves, self._argument_tree = jax.tree.flatten(examples)
@@ -46,14 +105,20 @@ class Program:
         self._report: Report | None = None
 
         def flat_function(*arrays: jax.Array) -> list[jax.Array]:
-            args, kwargs = jax.tree.unflatten(self._argument_tree, arrays)
+            given = jax.tree.unflatten(self._argument_tree, arrays)
+            args, kwargs = static.map(lambda held: held.value, *given)
             results, self._result_tree = jax.tree.flatten(function(*args, **kwargs))
             results = [jnp.asarray(result) for result in results]
             self._key_kinds = [_is_key(r) and jax.random.key_impl(r) for r in results]
             return [jax.random.key_data(r) if _is_key(r) else r for r in results]
 
+        flags = self._argument_tree.unflatten([False] * len(leaves))
+        flags = donated.map(lambda x: jax.tree.map(lambda _: True, x), *flags)
+        self._donated = [n for n, flag in enumerate(jax.tree.leaves(flags)) if flag]
         name = getattr(function, "__name__", "program")
-        self._executable = Executable.of_function(flat_function, self._arguments, chip, name)
+        self._executable = Executable.of_function(
+            flat_function, self._arguments, chip, name, self._donated
+        )
         _errors.forward_warnings(self._executable.messages)
 
     @property
@@ -61,7 +126,12 @@ class Program:
         return self._executable.assembly
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        arrays, _ = self._run(self._flatten((args, kwargs)))
+        given = self._static.map(_Static, args, kwargs)
+        arrays, _ = self._run(self._flatten(given))
+        leaves = jax.tree.leaves(given)
+        for position in self._donated:
+            if isinstance(leaves[position], jax.Array):
+                leaves[position].delete()
         return self._result_tree.unflatten(
             jax.random.wrap_key_data(array, impl=kind) if kind else array
             for array, kind in zip(
@@ -111,13 +181,24 @@ class Program:
 
 
 def compile(
-    function: Callable[..., Any], /, *args: Any, chip: str | Chip = "v5e", **kwargs: Any
+    function: Callable[..., Any],
+    /,
+    *args: Any,
+    chip: str | Chip = "v5e",
+    static_argnums: int | Sequence[int] = (),
+    static_argnames: str | Sequence[str] = (),
+    donate_argnums: int | Sequence[int] = (),
+    donate_argnames: str | Sequence[str] = (),
+    **kwargs: Any,
 ) -> Program:
     """Compiles all of `function` for arguments like these.
 
-    They are pytrees of arrays, Python scalars or `jax.ShapeDtypeStruct`s.
+    They are pytrees of arrays, Python scalars or `jax.ShapeDtypeStruct`s. Static and
+    donated ones are chosen as for `jax.jit`.
     """
-    return Program(function, (args, kwargs), _chips.get_chip(chip))
+    static = _Choice.of(function, static_argnums, static_argnames)
+    donated = _Choice.of(function, donate_argnums, donate_argnames)
+    return Program(function, (args, kwargs), _chips.get_chip(chip), static, donated)
 
 
 def compare(

@@ -38,7 +38,9 @@ class Server:
             # It ends with its input, and Ctrl-C reaches it only through `close`.
             start_new_session=True,
         )
-        assert self._process.stdin and isinstance(self._process.stdout, io.BufferedReader)
+        assert self._process.stdin and isinstance(
+            self._process.stdout, io.BufferedReader
+        )
         self._requests, self._replies = self._process.stdin, self._process.stdout
         for pipe in self._requests, self._replies:
             with contextlib.suppress(PermissionError):
@@ -65,7 +67,11 @@ class Server:
         title: str | None,
     ) -> dict[str, Any] | None:
         """Each argument is a .npy header and its elements. A title asks for a report."""
-        request = {"arguments": len(arguments), "results": len(results), "report": title}
+        request = {
+            "arguments": len(arguments),
+            "results": len(results),
+            "report": title,
+        }
         self._write(json.dumps(request).encode())
         self._write(program)
         for header, elements in arguments:
@@ -79,7 +85,9 @@ class Server:
                 self._write(data)
         for result in results:
             self._read_into(result, self._read_length())
-        report: dict[str, Any] | None = None if title is None else json.loads(self._read())
+        report: dict[str, Any] | None = (
+            None if title is None else json.loads(self._read())
+        )
         return report
 
     def _write(self, *parts: Bytes) -> None:

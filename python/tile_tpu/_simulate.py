@@ -65,7 +65,9 @@ def _build(call: KernelCall) -> Callable[..., list[HostArray]]:
         return [results[position] for position in used]
 
     donated = [call.aliases[position] for position in used if position in call.aliases]
-    executable = Executable.of_function(keep_used, call.operands, _chip.value, call.name, donated)
+    executable = Executable.of_function(
+        keep_used, call.operands, _chip.value, call.name, donated
+    )
 
     def run(*arrays: HostArray) -> list[HostArray]:
         computation = _computations[-1] if _computations else _Computation()

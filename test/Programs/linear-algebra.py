@@ -64,7 +64,10 @@ def test_triangular_solves():
         names = "left_side", "lower", "transpose_a", "unit_diagonal"
         return [
             lax.linalg.triangular_solve(
-                a, b if o[0] else b.mT, conjugate_a=o[1], **dict(zip(names, o, strict=True))
+                a,
+                b if o[0] else b.mT,
+                conjugate_a=o[1],
+                **dict(zip(names, o, strict=True)),
             )
             for o in options
         ]
@@ -81,7 +84,9 @@ def test_lu_and_qr():
         lu, pivots, order, q, r = run(lambda a: (lax.linalg.lu(a), jnp.linalg.qr(a)), a)
         for got, want in zip((lu, pivots, order), lax.linalg.lu(a), strict=True):
             assert_near(got, np.asarray(want))
-        for got, want in zip((q[1], r[1]), scipy.linalg.qr(a[1], mode="economic"), strict=True):
+        for got, want in zip(
+            (q[1], r[1]), scipy.linalg.qr(a[1], mode="economic"), strict=True
+        ):
             assert_near(got, want)
 
 

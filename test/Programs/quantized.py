@@ -54,7 +54,9 @@ def test_arithmetic_between_scales():
 def test_types_that_do_not_fit():
     wide, narrow = tensor("4", "0.5", "i16"), tensor("4", "0.5")
     line = f"%y = stablehlo.add %x0, %x1 : ({wide}, {narrow}) -> {wide}"
-    harness.assert_error("compatible operands", compile_main, [wide, narrow], wide, line)
+    harness.assert_error(
+        "compatible operands", compile_main, [wide, narrow], wide, line
+    )
     short = tensor("4", f"{{{BY_AXIS}}}", axis=":0")
     line = f"%y = stablehlo.negate %x0 : {short}"
     harness.assert_error("one scale for each index", compile_main, [short], short, line)

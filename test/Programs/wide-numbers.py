@@ -10,7 +10,20 @@ from jax import lax
 
 jax.config.update("jax_enable_x64", True)
 RNG = np.random.default_rng(0)
-SPECIAL = [0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -3.5, 1e300, -1e-290, np.inf, -np.inf, np.nan]
+SPECIAL = [
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    2.5,
+    -3.5,
+    1e300,
+    -1e-290,
+    np.inf,
+    -np.inf,
+    np.nan,
+]
 
 
 def run(function, *inputs):
@@ -91,13 +104,26 @@ def test_complex_functions():
 def test_complex_arrays():
     def compute(z, at):
         product = jnp.matmul(z.conj().T, z, precision="highest")
-        moved = jnp.pad(z[at], 1, constant_values=1j), z.at[at].add(z[:3]), jnp.sort(z, 0)
-        return product, *moved, z.cumsum(1), z[:3].prod(0), z.max(0), z.real.astype(z.dtype)
+        moved = (
+            jnp.pad(z[at], 1, constant_values=1j),
+            z.at[at].add(z[:3]),
+            jnp.sort(z, 0),
+        )
+        return (
+            product,
+            *moved,
+            z.cumsum(1),
+            z[:3].prod(0),
+            z.max(0),
+            z.real.astype(z.dtype),
+        )
 
     z = RNG.integers(-9, 9, (40, 9)) + 1j * RNG.integers(-9, 9, (40, 9))
     for kind in np.complex64, np.complex128:
         inputs = z.astype(kind), np.array([5, 39, 5])
-        for got, want in zip(run(compute, *inputs), compute(*map(jnp.array, inputs)), strict=True):
+        for got, want in zip(
+            run(compute, *inputs), compute(*map(jnp.array, inputs)), strict=True
+        ):
             np.testing.assert_array_equal(got, want)
 
 

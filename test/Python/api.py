@@ -148,6 +148,20 @@ def test_compile_error_points_at_the_line():
     assert caught.value.lineno == marked_line(function)
 
 
+def test_static_and_donated_arguments():
+    def function(x, rows, *, mode):
+        return x.at[:rows].set(len(mode))
+
+    x = jnp.zeros((4096, 128))
+    choices = {"static_argnames": ["rows", "mode"], "donate_argnums": 0}
+    program = tile_tpu.compile(function, x, 8, mode="abc", **choices)
+    with pytest.raises(TypeError, match="was compiled for"):
+        program(x, 9, mode="abc")
+    assert program(x, 8, mode="abc").sum() == 3 * 8 * 128
+    assert x.is_deleted()
+    assert program.report().data["hbm_bytes_written"] == 8 * 128 * 4
+
+
 def test_kernel_that_does_not_fit():
     call = pl.pallas_call(
         lambda x_ref, o_ref, big_ref: pltpu.sync_copy(x_ref, big_ref.at[:16, :128]),

@@ -24,7 +24,9 @@ def create_client(library: pathlib.Path) -> Any:
 
 
 def take_the_place_of_the_tpu(create: Callable[[], Any]) -> None:
-    xla_bridge.register_backend_factory("tpu", create, priority=_PRIORITY, fail_quietly=False)
+    xla_bridge.register_backend_factory(
+        "tpu", create, priority=_PRIORITY, fail_quietly=False
+    )
     others = (jax.config.values["jax_platforms"] or "").split(",")
     platforms = dict.fromkeys(filter(None, ["tpu", *others, "cpu"]))
     jax.config.update("jax_platforms", ",".join(platforms))
