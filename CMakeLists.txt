@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 include(cmake/modules/RequireLLVM.cmake)
-project(Tile VERSION 0.1.0 LANGUAGES C CXX)
+project(Tile VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(TILE_INCLUDE_TESTS "Build Tile's tests" ON)
+option(TILE_STANDALONE "Link LLVM and MLIR into the tools, as a wheel needs" OFF)
 option(TILE_SANITIZE "Build with ASan and UBSan, and link the fuzzers" OFF)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${TILE_LLVM_ROOT})

@@ -14,4 +14,4 @@ for mcpu in tpu-v2 tpu-v3 tpu-v4 tpu-v5p tpu-v6e tpu-7x; do
 done
 echo "Tests that use JAX, under the newest"
 "${lit[@]}" --param python="$PWD/build/venv-newest/bin/python" \
-  build/test/{Docs/{listings,readme}.py,Execute/{Kernel,StableHLO,Vector},Import,Kernel,Programs,Python}
+  build/test/{Docs/{listings,readme}.py,Execute/{Kernel,StableHLO,Vector},Import,Kernel,Programs,Python,Slices/{collectives,kernels}.py}

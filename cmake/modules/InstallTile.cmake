@@ -6,7 +6,9 @@ get_property(tools GLOBAL PROPERTY TILE_TOOLS)
 get_property(libraries GLOBAL PROPERTY TILE_LIBRARIES)
 set(package_dir lib/cmake/Tile)
 
-set_target_properties(${tools} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+if(NOT TILE_STANDALONE)
+  set_target_properties(${tools} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+endif()
 install(TARGETS ${tools} EXPORT TileTargets DESTINATION bin COMPONENT Tools)
 
 foreach(library ${libraries})

@@ -70,6 +70,7 @@ private:
   raw_ostream &Messages;
   std::unique_ptr<TargetMachine> TM;
   TargetLibraryInfoImpl Libraries;
+  SliceSize Slice = Options.Slice;
   std::unique_ptr<MIRParser> MIR;
   std::unique_ptr<Module> M;
 };
@@ -92,7 +93,8 @@ void Compilation::read(MemoryBufferRef Source) {
         lowerProgram(Source,
                      Options.Kind == InputKind::HLO ? ProgramSyntax::HLO
                                                     : ProgramSyntax::MLIR,
-                     Options.Target, Context, Messages);
+                     Options.Target, Slice, Context, Messages);
+    Slice = Program.Slice;
     M = std::move(Program.IR);
     Diagnostics.DescribeStackOverflow = [Spills =
                                              Program.Spills](uint64_t Size) {
@@ -126,6 +128,10 @@ void Compilation::checkModule() {
     checkProcessor(F);
   if (!M->getModuleInlineAsm().empty())
     Context.emitError("module-level assembly is not supported");
+  for (auto [Flag, Count] : {std::pair(SliceSize::DevicesFlag, Slice.Devices),
+                             {SliceSize::CoresFlag, Slice.Cores}})
+    if (Count != 1)
+      M->setModuleFlag(Module::Error, Flag, Count);
   M->setTargetTriple(TM->getTargetTriple());
   M->setDataLayout(TM->createDataLayout());
 }

@@ -20,6 +20,7 @@
 #include "tile/Dialect/Registration.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Remarks.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Driver/Pipelines.h"
@@ -93,6 +94,10 @@ struct PassTracker : PassInstrumentation {
 
 std::string Reporter::format(const Diagnostic &Diag, StringRef Kind) const {
   SourcePosition Position = locate(Diag.getLocation());
+  // A whole traceback ends in whatever started Python.
+  if (Position.Outermost.getFilename() !=
+      cast<FileLineColLoc>(Input).getFilename())
+    Position.Outermost = Position.Innermost;
   std::string Text = llvm::formatv(
       "{0}: {1}: {2}\n", formatPosition(Position.Outermost), Kind, Diag.str());
   if (Position.Innermost != Position.Outermost)
@@ -209,9 +214,31 @@ static std::optional<SpillArea> lowerWithinMemory(OwningOpRef<ModuleOp> &Module,
   }
 }
 
+/// Adds what the module says to what the options do.
+static LogicalResult selectSlice(ModuleOp Module, const Machine &Target,
+                                 SliceSize &Slice, Location Start) {
+  SliceSize Named = getSliceSize(Module);
+  uint64_t Product = 1;
+  for (StringRef Name : {"mhlo.num_partitions", "mhlo.num_replicas"})
+    if (auto Count = Module->getAttrOfType<IntegerAttr>(Name))
+      Product =
+          llvm::SaturatingMultiply(Product, Count.getValue().getLimitedValue());
+  Named.Devices = Product != 1 ? Product : Named.Devices;
+  if (Named.Devices != 1 && Slice.Devices != 1 &&
+      Named.Devices != Slice.Devices)
+    return emitError(Start) << "the program is for " << Named.Devices
+                            << " devices, not " << Slice.Devices;
+  Slice = {Named.Devices != 1 ? Named.Devices : Slice.Devices,
+           Named.Cores != 1 ? Named.Cores : Slice.Cores};
+  if (llvm::Error Failure = Target.getGeneration().checkSlice(Slice))
+    return emitError(Start, llvm::toString(std::move(Failure)));
+  setSliceSize(Module, Slice);
+  return success();
+}
+
 LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
                                   ProgramSyntax Syntax, const Machine &Target,
-                                  llvm::LLVMContext &Context,
+                                  SliceSize Slice, llvm::LLVMContext &Context,
                                   llvm::raw_ostream &Errors) {
   DialectRegistry Registry;
   registerDialects(Registry);
@@ -227,7 +254,8 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
       &Dialects, [&](Diagnostic &Diag) { Messages.report(Diag); });
 
   OwningOpRef<ModuleOp> Module = read(Source, Syntax, Start);
-  if (!Module || failed(selectMachine(*Module, Target, /*MustMatch=*/true)))
+  if (!Module || failed(selectMachine(*Module, Target, /*MustMatch=*/true)) ||
+      failed(selectSlice(*Module, Target, Slice, Start)))
     return {};
   bool HasTensors = !isBelowStableHLO(*Module);
   if (HasTensors &&
@@ -241,6 +269,7 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
 
   LoweredProgram Program;
   Program.Spills = *Spills;
+  Program.Slice = Slice;
   (*Module)->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
                      StringAttr::get(&Dialects, DataLayoutString));
   (*Module)->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),

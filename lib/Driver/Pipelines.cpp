@@ -66,6 +66,7 @@ void tile::buildStableHLOPipeline(OpPassManager &Passes) {
   Passes.addPass(createRefineShapesPass());
   Passes.addPass(createPadBoundedShapesPass());
   Passes.addPass(createLowerQuantizedPass());
+  Passes.addPass(createExpandCollectivesPass());
   Passes.addPass(createExpandAlgorithmsPass());
   Passes.addPass(createSplitComplexPass());
   Passes.addPass(createDecomposePass());
@@ -83,6 +84,7 @@ void tile::buildStableHLOPipeline(OpPassManager &Passes) {
 void tile::buildPlanningPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createWrapBareKernelPass());
   Passes.addPass(createPrepareKernelsPass());
+  Passes.addPass(createDivideCoresPass());
   Passes.addPass(createWatchKernelsPass());
   Passes.addPass(createExpandOperationsPass());
   Passes.addPass(createDefineArithmeticPass());

@@ -26,18 +26,28 @@ struct CallConfig {
   std::string Locations;
   bool NoBoundsChecks = false;
   bool NoSemaphoreChecks = false;
+  bool NoDeviceBarrier = false;
+  int64_t CollectiveId = 0;
 };
 
 struct MemoryConfig {
   int64_t Size = 0;
 };
 
-/// The parts of a backend_config that concern one core.
+/// The parts of a backend_config that concern Tile.
 struct KernelConfig {
   CallConfig Call;
   std::string DeviceType;
   std::vector<MemoryConfig> ScopedMemory;
 };
+
+/// XLA, unlike JAX, writes 64-bit numbers as strings.
+bool mapNumber(const json::Value &Value, json::ObjectMapper &Object,
+               llvm::StringLiteral Key, int64_t &Number) {
+  std::optional<StringRef> Text = Value.getAsObject()->getString(Key);
+  return (Text && llvm::to_integer(*Text, Number)) ||
+         Object.mapOptional(Key, Number);
+}
 
 bool fromJSON(const json::Value &Value, CallConfig &Config, json::Path Path) {
   json::ObjectMapper Object(Value, Path);
@@ -45,18 +55,14 @@ bool fromJSON(const json::Value &Value, CallConfig &Config, json::Path Path) {
          Object.mapOptional("debug_locations", Config.Locations) &&
          Object.mapOptional("disable_bounds_checks", Config.NoBoundsChecks) &&
          Object.mapOptional("disable_semaphore_checks",
-                            Config.NoSemaphoreChecks);
+                            Config.NoSemaphoreChecks) &&
+         Object.mapOptional("skip_device_barrier", Config.NoDeviceBarrier) &&
+         mapNumber(Value, Object, "collective_id", Config.CollectiveId);
 }
 
 bool fromJSON(const json::Value &Value, MemoryConfig &Config, json::Path Path) {
   json::ObjectMapper Object(Value, Path);
-  if (!Object)
-    return false;
-  // XLA, unlike JAX, writes 64-bit numbers as strings.
-  if (auto Text = Value.getAsObject()->getString("size");
-      Text && llvm::to_integer(*Text, Config.Size))
-    return true;
-  return Object.map("size", Config.Size);
+  return Object && mapNumber(Value, Object, "size", Config.Size);
 }
 
 bool fromJSON(const json::Value &Value, KernelConfig &Config, json::Path Path) {
@@ -144,7 +150,7 @@ static FailureOr<KernelConfig> parseConfig(StringRef Text, Location Call) {
     return emitError(Call, "malformed configuration of a Mosaic kernel: ")
            << llvm::toString(Config.takeError());
   if (StringRef(Config->DeviceType).contains_insensitive("sparsecore"))
-    return emitError(Call, "SparseCore kernels are outside the one-core model");
+    return emitError(Call, "SparseCore kernels are outside the model");
   return std::move(*Config);
 }
 
@@ -203,12 +209,15 @@ FailureOr<func::FuncOp> tile::importMosaicKernel(StringRef BackendConfig,
     Kernel->setAttr(tpu::attr::VMEMLimit,
                     Builder(Call.getContext())
                         .getI64IntegerAttr(Config->ScopedMemory[0].Size));
-  if (Config->Call.NoBoundsChecks)
-    Kernel->setAttr(tpu::attr::NoBoundsChecks,
-                    UnitAttr::get(Call.getContext()));
-  if (Config->Call.NoSemaphoreChecks)
-    Kernel->setAttr(tpu::attr::NoSemaphoreChecks,
-                    UnitAttr::get(Call.getContext()));
+  for (auto [IsSet, Name] :
+       {std::pair(Config->Call.NoBoundsChecks, tpu::attr::NoBoundsChecks),
+        {Config->Call.NoSemaphoreChecks, tpu::attr::NoSemaphoreChecks},
+        {Config->Call.NoDeviceBarrier, tpu::attr::NoDeviceBarrier}})
+    if (IsSet)
+      Kernel->setAttr(Name, UnitAttr::get(Call.getContext()));
+  if (int64_t Id = Config->Call.CollectiveId)
+    Kernel->setAttr(tpu::attr::CollectiveId,
+                    Builder(Call.getContext()).getI64IntegerAttr(Id));
   tpu::markUserKernel(Kernel);
 
   PythonLines Lines(*Module);
@@ -219,8 +228,7 @@ FailureOr<func::FuncOp> tile::importMosaicKernel(StringRef BackendConfig,
     Function.setPrivate();
     auto Core = Function->getAttrOfType<tpu::CoreTypeAttr>(tpu::attr::CoreType);
     if (Core && Core.getValue() != tpu::CoreType::TensorCore)
-      return Function.emitError(
-          "SparseCore kernels are outside the one-core model");
+      return Function.emitError("SparseCore kernels are outside the model");
     if (Symbols.lookup(Function.getName()) &&
         failed(Own.renameToUnique(Function, {&Symbols})))
       return emitError(Call, "cannot rename the Mosaic kernel");

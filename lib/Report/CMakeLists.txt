@@ -1,10 +1,13 @@
 add_tile_library(TileReport
+  Advice.cpp
+  Difference.cpp
   HTML.cpp
   JSON.cpp
   Plots.cpp
   ProgressLine.cpp
   Report.cpp
   SavedProfile.cpp
+  SliceTables.cpp
   Tables.cpp
   Text.cpp
   Trace.cpp

@@ -15,6 +15,8 @@ namespace tile::report {
 void printText(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
 void printComparison(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
 void printHTML(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
+void printDifference(const Report &Before, const Report &After,
+                     llvm::raw_ostream &OS);
 void printJSON(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
 void printTrace(llvm::ArrayRef<Report> Reports, llvm::raw_ostream &OS);
 

@@ -206,6 +206,8 @@ static void printReport(const Report &R, raw_ostream &OS) {
   Code.printSource();
   Code.printBundles();
   OS << "</div>";
+  printTable("Cores", tabulateCores(R, MaxTableRows), OS);
+  printTable("Links", tabulateLinks(R, MaxTableRows), OS);
   printTable("Kernels", tabulateKernels(R, MaxTableRows), OS);
   printTable("Lines", tabulateLines(R, MaxTableRows), OS);
   printTable("Scopes", tabulateScopes(R), OS);

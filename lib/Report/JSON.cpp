@@ -56,6 +56,26 @@ static json::Array describeKernels(const Report &R) {
   return Kernels;
 }
 
+static json::Array describeCores(const Report &R) {
+  json::Array Cores;
+  for (const Profile::CoreUse &Next : R.Cores) {
+    Cores.push_back(toJSON(Next.Stats));
+    Cores.back().getAsObject()->insert({"device", Next.Device});
+    Cores.back().getAsObject()->insert({"core", Next.Core});
+  }
+  return Cores;
+}
+
+static json::Array describeLinks(const Report &R) {
+  json::Array Links;
+  for (const Profile::LinkUse &Next : R.Links)
+    Links.push_back(json::Object{{"from", json::Array(Next.From)},
+                                 {"to", json::Array(Next.To)},
+                                 {"bytes", Next.Bytes},
+                                 {"busy_cycles", Next.BusyCycles}});
+  return Links;
+}
+
 static json::Array describeFindings(const Report &R) {
   json::Array Findings;
   for (const Finding &Found : R.Findings) {
@@ -90,7 +110,9 @@ static json::Value describe(const Report &R) {
   json::Object Floors;
   for (Resource Unit : FloorUnits)
     Floors[getTerm(Unit).Key] = R.Necessary[unsigned(Unit)];
-  json::Array Lines, Scopes;
+  json::Array Lines, Scopes, Gains;
+  for (auto [Cause, Share] : R.Gains)
+    Gains.push_back(json::Object{{"cause", Cause}, {"share", Share}});
   for (const Report::LineCost &Line : R.Lines) {
     json::Object Entry = describe(Line);
     Entry["file"] = Line.File;
@@ -113,6 +135,7 @@ static json::Value describe(const Report &R) {
                       {"hbm_floor_cycles", R.HbmFloor},
                       {"unit_floor_cycles", std::move(Floors)},
                       {"advice", R.Advice},
+                      {"gains", std::move(Gains)},
                       {"bound_by", R.Limit},
                       {"bound", R.Verdict},
                       {"matrix_operations", R.MatrixOperations},
@@ -120,6 +143,8 @@ static json::Value describe(const Report &R) {
                       {"lines", std::move(Lines)},
                       {"scopes", std::move(Scopes)},
                       {"kernels", describeKernels(R)},
+                      {"cores", describeCores(R)},
+                      {"links", describeLinks(R)},
                       {"peak_hbm_bytes", R.PeakHbmBytes},
                       {"findings", describeFindings(R)},
                       {"vmem", describeVmem(R)},

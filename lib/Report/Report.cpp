@@ -41,6 +41,13 @@ BusyCycles Report::getFloors() const {
   return Floors;
 }
 
+double Report::getLinkCycles() const {
+  double Most = 0;
+  for (const LinkUse &Next : Links)
+    Most = std::max(Most, Next.BusyCycles);
+  return Most;
+}
+
 static unsigned getMarkNumber(const SourceLocation &At) {
   for (unsigned Number : seq(NumMarks))
     if (At.Mark == getMarkName(Mark(Number)))
@@ -64,7 +71,8 @@ static std::map<uint32_t, Cost> getLocationCosts(const Profile &Run) {
       unsigned Reason = getMarkNumber(Run.getLocation(Op.Location));
       Own.Operations[Reason] = Op.Count;
       Own.MarkedCycles[Reason] =
-          Own.Cycles - double(Op.Stalls[unsigned(StallCause::Dma)]);
+          Own.Cycles - double(Op.Stalls[unsigned(StallCause::Dma)] +
+                              Op.Stalls[unsigned(StallCause::Peer)]);
       Last = Op.Location;
       Costs[Last] += Own;
     }
@@ -244,6 +252,8 @@ void tile::printReports(ArrayRef<Report> Reports, ReportFormat Format,
     return printHTML(Reports, OS);
   case ReportFormat::Comparison:
     return printComparison(Reports, OS);
+  case ReportFormat::Difference:
+    return printDifference(Reports.front(), Reports.back(), OS);
   case ReportFormat::JSON:
     return printJSON(Reports, OS);
   case ReportFormat::Trace:

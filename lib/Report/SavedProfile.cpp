@@ -34,10 +34,17 @@ template <typename T> static auto getFields(T &R) {
     return std::tie(R.IsWarning, R.Location, R.Message, R.Count);
   else if constexpr (std::same_as<Record, Profile::Kernel>)
     return std::tie(R.Name, R.HbmBytes, R.Floors);
+  else if constexpr (std::same_as<Record, Profile::Span>)
+    return std::tie(R.Begin, R.End);
+  else if constexpr (std::same_as<Record, Profile::CoreUse>)
+    return std::tie(R.Device, R.Core, R.Stats, R.Waits);
+  else if constexpr (std::same_as<Record, Profile::LinkUse>)
+    return std::tie(R.From, R.To, R.Bytes, R.BusyCycles, R.Spans);
   else
     return std::tie(R.Info, R.Stats, R.Busy, R.MatrixOperations, R.MatrixFloor,
                     R.VmemStackBytes, R.Bundles, R.IntervalCycles, R.Timeline,
-                    R.Dmas, R.Findings, R.Kernels);
+                    R.Dmas, R.Findings, R.Kernels, R.ReadBytes, R.Cores,
+                    R.Links);
 }
 
 template <typename T>
@@ -45,8 +52,10 @@ concept Sequence = requires(T Items) { Items.begin(); };
 
 /// The reports of version 0.1 end before their findings.
 template <typename T>
-constexpr bool MayBeAbsent = std::same_as<T, std::vector<Finding> &> ||
-                             std::same_as<T, std::vector<Profile::Kernel> &>;
+constexpr bool MayBeAbsent =
+    is_one_of<T, std::vector<Finding> &, std::vector<Profile::Kernel> &,
+              std::vector<uint64_t> &, std::vector<Profile::CoreUse> &,
+              std::vector<Profile::LinkUse> &>::value;
 
 template <typename T> static json::Value save(const T &Field) {
   if constexpr (std::is_enum_v<T> || std::same_as<T, bool>) {
@@ -97,7 +106,12 @@ template <typename T> static bool restore(const json::Value &Saved, T &Field) {
                                     : restore(*Next++, Parts)) &&
               ...);
     };
-    if constexpr (Sequence<T>)
+    if constexpr (std::same_as<T, StallCycles>)
+      // Those of version 0.1 end before the waits for peers.
+      return Items->size() >= unsigned(StallCause::Peer) &&
+             all_of(MutableArrayRef(Field).take_front(Items->size()), Take) &&
+             Next == Items->end();
+    else if constexpr (Sequence<T>)
       return all_of(Field, Take) && Next == Items->end();
     else
       return std::apply(Take, getFields(Field)) && Next == Items->end();

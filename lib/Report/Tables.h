@@ -47,6 +47,10 @@ Table tabulateKernels(const Report &R, size_t MaxRows);
 /// Likewise for the buffers.
 Table tabulateVmem(const Report &R, size_t MaxRows);
 Table tabulateHbm(const Report &R);
+/// These have no rows for a lone core, and else those that are busiest.
+Table tabulateCores(const Report &R, size_t MaxRows);
+Table tabulateLinks(const Report &R, size_t MaxRows);
+Table tabulateDifference(const Report &Before, const Report &After);
 Table tabulateComparison(llvm::ArrayRef<Report> Reports);
 
 } // namespace tile::report

@@ -53,6 +53,13 @@ void report::printComparison(ArrayRef<Report> Reports, raw_ostream &OS) {
   print(tabulateComparison(Reports), OS);
 }
 
+void report::printDifference(const Report &Before, const Report &After,
+                             raw_ostream &OS) {
+  OS << Before.Title << " on " << Before.Gen->Name << ", then " << After.Title
+     << " on " << After.Gen->Name << '\n';
+  print(tabulateDifference(Before, After), OS);
+}
+
 void report::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
   constexpr size_t MaxLines = 20, MaxBuffers = 12;
   if (Reports.size() > 1)
@@ -68,7 +75,8 @@ void report::printText(ArrayRef<Report> Reports, raw_ostream &OS) {
     for (const Finding &Found : R.Findings)
       OS << formatFinding(R, Found) << '\n';
     for (const Table &T :
-         {tabulateUnits(R), tabulateStalls(R), tabulateKernels(R, MaxLines),
+         {tabulateUnits(R), tabulateStalls(R), tabulateCores(R, MaxLines),
+          tabulateLinks(R, MaxLines), tabulateKernels(R, MaxLines),
           tabulateLines(R, MaxLines), tabulateScopes(R), tabulateHbm(R),
           tabulateVmem(R, MaxBuffers)})
       print(T, OS);

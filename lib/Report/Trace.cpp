@@ -38,6 +38,8 @@ private:
   void addCounter(const Twine &Name, function_ref<double(size_t)> GetCycles,
                   double Scale);
   void addSamples(StringRef Track, function_ref<std::string(size_t)> GetName);
+  unsigned addTrack(StringRef Name);
+  void addSpans(StringRef Track, StringRef Name, ArrayRef<Profile::Span> Spans);
   void addDma(size_t Number, const Profile::Dma &Copy);
 
   const Report &R;
@@ -79,14 +81,28 @@ void TraceWriter::addCounter(const Twine &Name,
     Set(R.Stats.Cycles, 0);
 }
 
-/// Neighbouring intervals of one name make one slice. An empty name makes none.
-void TraceWriter::addSamples(StringRef Track,
-                             function_ref<std::string(size_t)> GetName) {
+unsigned TraceWriter::addTrack(StringRef Name) {
   // The numbers of processes and threads must all differ.
   unsigned Thread = Process + ++NumThreads;
   addEvent(
       "M", "thread_name", 0,
-      json::Object{{"tid", Thread}, {"args", json::Object{{"name", Track}}}});
+      json::Object{{"tid", Thread}, {"args", json::Object{{"name", Name}}}});
+  return Thread;
+}
+
+void TraceWriter::addSpans(StringRef Track, StringRef Name,
+                           ArrayRef<Profile::Span> Spans) {
+  unsigned Thread = addTrack(Track);
+  for (auto [Begin, End] : Spans) {
+    addEvent("B", Name, Begin, json::Object{{"tid", Thread}});
+    addEvent("E", Name, End, json::Object{{"tid", Thread}});
+  }
+}
+
+/// Neighbouring intervals of one name make one slice. An empty name makes none.
+void TraceWriter::addSamples(StringRef Track,
+                             function_ref<std::string(size_t)> GetName) {
+  unsigned Thread = addTrack(Track);
   std::string Open;
   auto Switch = [&](uint64_t Cycle, std::string Name) {
     if (Name == Open)
@@ -134,6 +150,10 @@ void TraceWriter::write() {
     const SourceLocation &At = R.getLocation(R.Timeline[Index].Location);
     return At.Line == 0 ? "" : formatLine(At.File, At.Line);
   });
+  for (const Profile::CoreUse &Core : R.Cores)
+    addSpans(formatCore(R, Core), "waiting for other cores", Core.Waits);
+  for (const Profile::LinkUse &Link : R.Links)
+    addSpans("link " + formatLink(Link), "busy", Link.Spans);
 
   constexpr double Percent = 100;
   for (unsigned Kind : seq(NumResources))
@@ -162,8 +182,11 @@ void report::printTrace(ArrayRef<Report> Reports, raw_ostream &OS) {
   Out.object([&] {
     Out.attribute("displayTimeUnit", "ns");
     Out.attributeArray("traceEvents", [&] {
-      for (auto [Index, R] : enumerate(Reports))
-        TraceWriter(R, (Index + 1) * ProcessSpacing, Out).write();
+      unsigned Process = ProcessSpacing;
+      for (const Report &R : Reports) {
+        TraceWriter(R, Process, Out).write();
+        Process += ProcessSpacing + R.Cores.size() + R.Links.size();
+      }
     });
   });
   OS << '\n';

@@ -17,8 +17,9 @@ using namespace tile::report;
 
 using Cost = Report::Cost;
 
-/// Such as ", most of all at kernel.py:12".
-static std::string findWorstLine(const Report &R, auto GetCycles) {
+std::string
+report::findWorstLine(const Report &R,
+                      function_ref<double(const Cost &)> GetCycles) {
   auto Worst = max_element(R.Lines, [&](const Cost &A, const Cost &B) {
     return GetCycles(A) < GetCycles(B);
   });
@@ -48,6 +49,12 @@ void report::judge(Report &R) {
     double Full = R.MatrixFloor / R.Busy[unsigned(Busiest)];
     if (Busiest == Resource::Matrix && Full < Saturated)
       R.Verdict += formatv(" but only {0:P0} full of weights", Full);
+  } else if (Stalled >= Substantial && Cause == StallCause::Peer) {
+    R.Limit = "communication";
+    R.Verdict = formatv(
+        "Bound by communication: the first core waits for others for {0:P0} of "
+        "the run{1}, and the busiest link is in use for {2:P0}",
+        Stalled, Where, R.getLinkCycles() / Cycles);
   } else if (Stalled >= Substantial && Cause == StallCause::Dma) {
     R.Limit = "DMA latency";
     R.Verdict = formatv(
@@ -73,73 +80,4 @@ void report::judge(Report &R) {
         Busy, Unit);
   }
   R.Verdict += '.';
-}
-
-/// Emulation is left out: the generation is to blame for that.
-static double getOverhead(const Cost &Of) {
-  return Of.MarkedCycles[unsigned(Mark::Spill)] +
-         Of.MarkedCycles[unsigned(Mark::Relayout)] +
-         Of.MarkedCycles[unsigned(Mark::Temporary)];
-}
-
-static void blameCompiler(Report &R) {
-  constexpr double NearFloor = 1.3, Substantial = 0.25, Negligible = 0.02;
-  double Cycles = R.Stats.Cycles;
-  if (Cycles < NearFloor * R.getFloor() ||
-      getOverhead(R.Total) < Substantial * Cycles)
-    return;
-  SmallVector<std::string> Parts;
-  for (auto [Reason, Name] : {std::pair(Mark::Spill, "spills"),
-                              {Mark::Relayout, "relayouts"},
-                              {Mark::Temporary, "temporaries"}})
-    if (double Share = R.Total.MarkedCycles[unsigned(Reason)] / Cycles;
-        Share > Negligible)
-      Parts.push_back(formatv("{0} {1:P0}", Name, Share));
-  R.Advice.push_back(formatv(
-      "Tile's own code is slow here, not the kernel's arithmetic: moving "
-      "values takes {0:P0} of the run ({1}){2}.",
-      getOverhead(R.Total) / Cycles, join(Parts, ", "),
-      findWorstLine(R, getOverhead)));
-}
-
-/// With two slots, a fetch cannot start until the step before has ended, so the
-/// core and HBM can take turns to wait for each other.
-static void suggestThirdBuffer(Report &R) {
-  constexpr double LeastGain = 0.05;
-  uint64_t InputBytes = 0, BlockBytes = 0;
-  for (const Report::VmemBuffer &Buffer : R.VmemBuffers) {
-    StringRef Name = Buffer.Name;
-    bool IsDoubled = StringRef(Buffer.Type).starts_with("2x");
-    uint64_t Bytes = IsDoubled ? Buffer.Size / 2 : Buffer.Size;
-    if (Name.starts_with("input ") && IsDoubled)
-      InputBytes += Bytes;
-    if (Name.starts_with("input ") || Name.starts_with("output "))
-      BlockBytes += Bytes;
-  }
-  // Nothing hides the first fetch and the last write-back.
-  double Waits = R.Stats.Stalls[unsigned(StallCause::Dma)];
-  double Ends = double(BlockBytes) / R.Gen->getHbmBytesPerCycle() +
-                2 * R.Gen->DmaReadStartUp;
-  double Gain =
-      std::min(Waits, R.Stats.Cycles - R.Busy[unsigned(Resource::Hbm)]) - Ends;
-  if (InputBytes == 0 || Gain < LeastGain * R.Stats.Cycles ||
-      R.VmemBytes + InputBytes > R.Gen->getMemoryBytes(VMEM))
-    return;
-  R.Advice.push_back(formatv(
-      "A third buffer for each input could save up to {0:P0} of the run, for "
-      "{1} more VMEM: the core waits for copies while HBM has time to spare. "
-      "pltpu.emit_pipeline takes pl.Buffered(3).",
-      Gain / R.Stats.Cycles, formatSize(InputBytes)));
-}
-
-void report::advise(Report &R) {
-  blameCompiler(R);
-  auto HasOrigin = [&](StringRef Origin) {
-    return any_of(R.Info.Locations, [&](const SourceLocation &At) {
-      return At.Origin == Origin;
-    });
-  };
-  // Tile chooses the buffers of its own kernels.
-  if (HasOrigin(UserOrigin) || !HasOrigin(GeneratedOrigin))
-    suggestThirdBuffer(R);
 }

@@ -17,6 +17,11 @@ void judge(Report &R);
 /// Sets its advice, once it also has its buffers.
 void advise(Report &R);
 
+/// Such as ", most of all at kernel.py:12".
+std::string
+findWorstLine(const Report &R,
+              llvm::function_ref<double(const Report::Cost &)> GetCycles);
+
 } // namespace tile::report
 
 #endif // TILE_LIB_REPORT_VERDICT_H

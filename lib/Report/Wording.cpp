@@ -45,7 +45,8 @@ StringRef report::getStallName(StallCause Cause) {
                                             "transcendental results",
                                             "cross-lane results",
                                             "matrix results",
-                                            "DMA"};
+                                            "DMA",
+                                            "other cores"};
   static_assert(std::size(Names) == NumStallCauses);
   return Names[unsigned(Cause)];
 }
@@ -127,4 +128,20 @@ std::string report::formatFinding(const Report &R, const Finding &Found) {
   if (Found.Count > 1)
     Text += ", " + formatCount(Found.Count) + " times";
   return Text + ": " + Found.Message + ".";
+}
+
+std::string report::formatCore(const Profile &Run,
+                               const Profile::CoreUse &Core) {
+  std::string Name = formatv("device {0}", Core.Device);
+  return Run.Info.Slice.Cores == 1
+             ? Name
+             : formatv("{0}, core {1}", Name, Core.Core).str();
+}
+
+std::string report::formatLink(const Profile::LinkUse &Link) {
+  auto Format = [](ArrayRef<unsigned> Place) {
+    return formatv("({0:$[,]})", iterator_range(Place)).str();
+  };
+  return Link.From == Link.To ? "within " + Format(Link.From)
+                              : Format(Link.From) + " to " + Format(Link.To);
 }

@@ -45,6 +45,9 @@ std::string formatFinding(const Report &R, const Finding &Found);
 /// The cycles and the time, beside the floor.
 std::string getHeadline(const Report &R);
 
+std::string formatCore(const Profile &Run, const Profile::CoreUse &Core);
+std::string formatLink(const Profile::LinkUse &Link);
+
 } // namespace tile::report
 
 #endif // TILE_LIB_REPORT_WORDING_H

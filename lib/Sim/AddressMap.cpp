@@ -43,6 +43,9 @@ AddressMap::AddressMap(std::vector<BufferInfo> AllBuffers,
   }
   for (std::vector<Range> &Ranges : Regions)
     Ranges = merge(std::move(Ranges));
+  int64_t First = Gen.getMemoryBytes(Semaphores);
+  Regions[Semaphores].push_back(
+      {First, First + int64_t(NumBarriers * sizeof(uint32_t))});
   for (AddressSpace Space : {VMEM, SMEM}) {
     // Nothing is at address 0, so that a null pointer faults.
     int64_t Floor =
@@ -73,6 +76,9 @@ uint32_t AddressMap::findBufferBelow(AddressSpace Space,
 
 std::string AddressMap::describe(AddressSpace Space, uint32_t Buffer,
                                  int64_t Address) const {
+  if (Space == Semaphores && getBarriers().contains({Address, Address + 1}))
+    return formatv("barrier semaphore {0}",
+                   (Address - getBarriers().Begin) / sizeof(uint32_t));
   if (Buffer == NoIndex)
     Buffer = findBufferBelow(Space, Address);
   if (Buffer == NoIndex || Stacks[Space].contains({Address, Address + 1}))

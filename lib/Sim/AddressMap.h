@@ -43,6 +43,9 @@ public:
   /// For VMEM and SMEM: the room that the stack may grow into.
   Range getStack(AddressSpace Space) const { return Stacks[Space]; }
 
+  /// They follow the memory that holds the other semaphores.
+  Range getBarriers() const { return Regions[Semaphores].back(); }
+
   /// Such as "VMEM buffer 'x' (8x128xf32)", for the buffer that an access
   /// names or else the one at \p Address.
   std::string describe(AddressSpace Space, uint32_t Buffer,

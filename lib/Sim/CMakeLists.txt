@@ -8,6 +8,7 @@ add_tile_library(TileSim
   DmaEngine.cpp
   Executable.cpp
   FlowGraph.cpp
+  History.cpp
   HostArray.cpp
   HostTransfer.cpp
   Link.cpp
@@ -15,6 +16,7 @@ add_tile_library(TileSim
   MatrixSemantics.cpp
   Memory.cpp
   MemorySemantics.cpp
+  Network.cpp
   ParameterBinding.cpp
   Profiler.cpp
   QueueSemantics.cpp
@@ -26,6 +28,7 @@ add_tile_library(TileSim
   Simulator.cpp
   Statistics.cpp
   System.cpp
+  Topology.cpp
   Transfer.cpp
   VectorSemantics.cpp
   Watcher.cpp

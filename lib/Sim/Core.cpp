@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Core.h"
+#include "System.h"
 #include "tile/Support/LocatedError.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -17,20 +18,20 @@ static constexpr uint8_t getScalarCode(MCPhysReg Reg) {
   return Tile::ScalarCode + (Reg - Tile::S0);
 }
 
-Core::Core(const Executable &Code, AddressMap TheMap, MemorySet Memories,
-           Link &HbmLink, const SimulatorOptions &Options)
-    : Code(Code), Gen(Code.getGeneration()), Options(Options),
-      Map(std::move(TheMap)), Memories(Memories), Times(Gen),
-      Flags(*this, Map, Memories, HbmLink),
-      Dma(Gen, *this, Map, Memories, Flags, HbmLink),
-      Watch(Code, *this, Flags, Memories, Options),
+Core::Core(System &Slice, Device &Home, unsigned Number, AddressMap TheMap)
+    : Slice(Slice), Home(Home), Number(Number), Code(Slice.Code),
+      Gen(Code.getGeneration()), Options(Slice.Options), Map(std::move(TheMap)),
+      Memories(Home.getMemories(Number)), Times(Gen),
+      Flags(*this, Map, Memories, Slice.Events,
+            std::bind_front(&Core::wakeAt, this)),
+      Dma(*this, Slice.Events), Watch(Code, *this, Flags, Memories, Options),
       CrossLaneUnits(Gen.CrossLaneUnits),
       MatrixUnits(Gen.MatrixUnits, {{},
                                     Weights(Gen.MatrixEdge),
                                     Weights(Gen.MatrixEdge),
                                     std::vector<MatrixUnit::Accumulator>(
                                         Gen.MatrixAccumulators)}) {
-  if (Options.Profile)
+  if (Options.Profile && Home.Number == 0)
     Observer.emplace(Code);
   Scalars.fill(Poison);
   Scalars[NoRegister] = 0;
@@ -41,6 +42,36 @@ Core::Core(const Executable &Code, AddressMap TheMap, MemorySet Memories,
   initialize(Tile::ReturnAddress, 0);
   initialize(Tile::VmemStackPointer, Map.getStack(VMEM).End);
   initialize(Tile::SmemStackPointer, Map.getStack(SMEM).End);
+}
+
+std::string Core::getName() const {
+  std::string Name = "device " + std::to_string(Home.Number);
+  return Home.Cores.size() == 1 ? Name
+                                : Name + ", core " + std::to_string(Number);
+}
+
+ArrayRef<Core *> Core::getSharers(AddressSpace Space) const {
+  return Space == HBM ? ArrayRef(Home.Cores) : ArrayRef(Home.Cores[Number]);
+}
+
+void Core::wakeAt(uint64_t Cycle) {
+  if (Cycle >= WakeCycle)
+    return;
+  WakeCycle = Cycle;
+  Slice.Events.add(double(Cycle), [this, Cycle] {
+    if (WakeCycle != Cycle)
+      return;
+    WakeCycle = UINT64_MAX;
+    Slice.noteOutcome(run());
+  });
+}
+
+bool Core::takeTurn(const Op &O) {
+  if (Slice.Events.reach(double(now())))
+    return true;
+  block(O);
+  wakeAt(now());
+  return false;
 }
 
 void Core::branch(const Op &O, uint32_t Bundle) {
@@ -146,13 +177,13 @@ TILE_INLINE void Core::execute(ArrayRef<Op> Operations) {
   commit();
 }
 
-Error Core::makeError(uint32_t Operation, const Twine &Message,
-                      const Op *Dma) const {
-  std::string Notes =
-      formatv("\n{0}, at cycle {1}", Code.describe(Operation), now());
-  if (Dma)
-    Notes += "\n" + Code.getPlace(Dma->Index) + ": note: the DMA started here";
-  return makeLocatedError(Code.getPlace(Operation), Message + Notes);
+Error Core::makeError(uint32_t Operation, const Twine &Message) const {
+  std::string Text = Past ? "on " + getName() + ", " : "";
+  Text += formatv("{0}\n{1}, at cycle {2}", Message.str(),
+                  Code.describe(Operation), now());
+  if (const std::optional<Fault> &F = getFault(); F && F->Other)
+    Text += "\n" + Code.getPlace(F->Other->Index) + ": note: " + F->Note;
+  return makeLocatedError(Code.getPlace(Operation), Text);
 }
 
 bool Core::poll() const {
@@ -165,26 +196,36 @@ bool Core::poll() const {
 
 Error Core::checkFault() const {
   if (const std::optional<Fault> &F = getFault())
-    return makeError(F->Culprit->Index, F->Message, F->Dma);
+    return makeError(F->Culprit->Index, F->Message);
   return Error::success();
 }
 
-Error Core::reportDeadlock() {
-  Flags.reportDeadlock(*Blocker, getScalar(*Blocker, 0),
-                       getScalar(*Blocker, 1));
+std::string Core::describeWait() {
+  return Flags.describeWait(*Blocker, getScalar(*Blocker, 0),
+                            getScalar(*Blocker, 1));
+}
+
+Error Core::finish() {
+  Flags.checkIdle({0, INT64_MAX}, "the program");
+  Watch.checkLedgers();
   return checkFault();
 }
 
-Error Core::runUntil(uint64_t Cycle) {
+void Core::idleUntil(uint64_t Cycle) {
+  uint32_t Last = CurrentBundle;
+  while (Code.getBundle(Last).empty() && Last != 0)
+    --Last;
+  waitUntil(*Code.getBundle(Last).begin(), Cycle, StallCause::Peer);
+}
+
+Error Core::run() {
   // Bundles take between 10 ns and 10 us.
   constexpr uint64_t BundlesPerPoll = 1 << 14;
   auto StopHere = [&](const Twine &Message) {
     return makeError(Code.getProgram().Bundles[CurrentBundle].FirstOperation,
                      Message);
   };
-  while (!hasEnded()) {
-    if (LLVM_UNLIKELY(now() > Cycle))
-      return Error::success();
+  while (NextBundle != Exit || Blocker) {
     ArrayRef<Op> Operations;
     if (LLVM_UNLIKELY(Blocker)) {
       Operations = {std::exchange(Blocker, nullptr),
@@ -211,7 +252,5 @@ Error Core::runUntil(uint64_t Cycle) {
     if (BranchCountdown != 0 && --BranchCountdown == 0)
       NextBundle = BranchTarget;
   }
-  Flags.checkIdle({0, INT64_MAX}, "the program");
-  Watch.checkLedgers();
-  return checkFault();
+  return Error::success();
 }

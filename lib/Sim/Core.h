@@ -24,27 +24,42 @@
 
 namespace tile::sim {
 
+class System;
+struct Device;
+
 /// Issues bundles and holds the state that instructions work on.
 class Core : public Clock {
 public:
-  Core(const Executable &Code, AddressMap Map, MemorySet Memories,
-       Link &HbmLink, const SimulatorOptions &Options);
+  Core(System &Slice, Device &Home, unsigned Number, AddressMap Map);
+
+  /// Such as "device 2" or "device 2, core 1".
+  std::string getName() const;
+  /// The cores that address this core's memory of that space.
+  llvm::ArrayRef<Core *> getSharers(AddressSpace Space) const;
+  Knowledge tell() { return Past ? Past->tell() : Knowledge(); }
 
   /// Sets a scalar register before the run.
   void initialize(llvm::MCRegister Reg, uint32_t Value) {
     Scalars[llvm::Tile::getRegisterCode(Reg)] = Value;
   }
-  void start(uint32_t FirstBundle) { NextBundle = FirstBundle; }
-  /// Issues bundles until the program ends, a wait blocks, or \p Cycle has
-  /// passed. A later call goes on from there.
-  llvm::Error runUntil(uint64_t Cycle);
-  bool hasEnded() const { return NextBundle == Exit && !Blocker; }
-  bool isBlocked() const { return Blocker; }
-  /// For a core that is blocked for good.
-  llvm::Error reportDeadlock();
+  void start(uint32_t FirstBundle) {
+    NextBundle = FirstBundle;
+    wakeAt(0);
+  }
+  /// What it waits for, once nothing more can happen. Null if it has ended.
+  const Op *getBlocker() const { return Blocker; }
+  std::string describeWait();
+  /// After the end of all cores: the faults that show only then.
+  llvm::Error finish();
+  /// Counts the time until \p Cycle as a wait for other cores.
+  void idleUntil(uint64_t Cycle);
+  llvm::Error makeError(uint32_t Operation, const llvm::Twine &Message) const;
 
   /// Stops the bundle at \p O, which is tried again when the core goes on.
   void block(const Op &O) { Blocker = &O; }
+  /// What other cores can notice happens in the order of time. This blocks
+  /// \p O unless it comes next.
+  bool takeTurn(const Op &O);
 
   /// These give a source as it was before the bundle. A predicate is not zero
   /// if it is true.
@@ -95,6 +110,10 @@ public:
   void branchToAddress(const Op &O, uint32_t Address);
   uint32_t getAddressAfterDelaySlots() const;
 
+  System &Slice;
+  Device &Home;
+  /// In its device.
+  unsigned Number;
   const Executable &Code;
   const Generation &Gen;
   const SimulatorOptions &Options;
@@ -135,8 +154,10 @@ private:
   bool poll() const;
   void checkStack(const Op &O, AddressSpace Space, uint32_t Pointer);
   llvm::Error checkFault() const;
-  llvm::Error makeError(uint32_t Operation, const llvm::Twine &Message,
-                        const Op *Dma = nullptr) const;
+  /// Has the calendar call run(), unless it will by then anyway.
+  void wakeAt(uint64_t Cycle);
+  /// Issues bundles until the program ends or an operation blocks.
+  llvm::Error run();
 
   /// By register code.
   std::array<uint32_t, NumRegisters> Scalars;
@@ -148,6 +169,7 @@ private:
   unsigned NumWrites = 0;
   uint32_t CurrentBundle = 0, NextBundle = Exit;
   const Op *Blocker = nullptr;
+  uint64_t WakeCycle = UINT64_MAX;
   /// The bundles until a branch takes effect, the current one included.
   unsigned BranchCountdown = 0;
   uint32_t BranchTarget = 0;

@@ -7,6 +7,7 @@
 
 #include "HostTransfer.h"
 #include "DeviceArray.h"
+#include "System.h"
 
 using namespace llvm;
 using namespace tile;
@@ -29,7 +30,7 @@ Error sim::moveChannel(Core &C, uint32_t Channel, bool ToHost) {
   std::vector<uint8_t> Data(*Type.getSizeInBytes());
   if (ToHost)
     Array->read(Type, C.Memories, Data);
-  if (Error Failure = C.Options.Transfer(Channel, ToHost, Data))
+  if (Error Failure = C.Options.Transfer(C.Home.Number, Channel, ToHost, Data))
     return Failure;
   if (!ToHost)
     Array->write({Buffer->Name, Type, Data, nullptr}, C.Memories);

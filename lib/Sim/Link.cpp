@@ -14,30 +14,43 @@ void Link::add(double Cycle, double Bytes, Arrival Done) {
   Cycle = std::max(Cycle, Now);
   if (IsShared) {
     Starting.emplace(Cycle, Copy{Cycle, Bytes, std::move(Done)});
-    return;
+    return plan();
   }
   Now = Cycle + Bytes / BytesPerCycle;
   Done(Cycle, Now);
 }
 
-bool Link::step(double Cycle) {
-  double Rate = BytesPerCycle / double(std::max<size_t>(Moving.size(), 1));
-  double Begin = Starting.empty() ? INFINITY : Starting.begin()->first;
-  double End =
-      Moving.empty()
-          ? INFINITY
-          : Now + std::max(Moving.begin()->first - Progress, 0.0) / Rate;
-  double Next = std::min(Begin, End);
-  if (Next > Cycle)
-    return false;
-  Progress += (Next - std::exchange(Now, Next)) * Rate;
-  if (End <= Begin) {
+double Link::getRate() const {
+  return BytesPerCycle / double(std::max<size_t>(Moving.size(), 1));
+}
+
+double Link::getNextEnd() const {
+  return Moving.empty()
+             ? INFINITY
+             : Now +
+                   std::max(Moving.begin()->first - Progress, 0.0) / getRate();
+}
+
+void Link::plan() {
+  double Next = std::min<double>(
+      Starting.empty() ? INFINITY : Starting.begin()->first, getNextEnd());
+  if (std::isfinite(Next))
+    Events.add(Next, [this, Next, Number = ++NumPlans] {
+      if (Number == NumPlans)
+        step(Next);
+    });
+}
+
+void Link::step(double Cycle) {
+  bool Ends = getNextEnd() <= Cycle;
+  Progress += (Cycle - std::exchange(Now, Cycle)) * getRate();
+  if (Ends) {
     Copy Ended = std::move(Moving.extract(Moving.begin()).mapped());
     Ended.Done(Ended.Begin, Now);
-    return true;
+  } else {
+    Copy Begun = std::move(Starting.extract(Starting.begin()).mapped());
+    double Goal = Progress + Begun.Bytes;
+    Moving.emplace(Goal, std::move(Begun));
   }
-  Copy Begun = std::move(Starting.extract(Starting.begin()).mapped());
-  double Goal = Progress + Begun.Bytes;
-  Moving.emplace(Goal, std::move(Begun));
-  return true;
+  plan();
 }

@@ -8,7 +8,7 @@
 #ifndef TILE_LIB_SIM_LINK_H
 #define TILE_LIB_SIM_LINK_H
 
-#include "llvm/ADT/FunctionExtras.h"
+#include "Calendar.h"
 #include <map>
 
 namespace tile::sim {
@@ -19,14 +19,12 @@ public:
   /// Is told the cycles of a copy's first and last byte.
   using Arrival = llvm::unique_function<void(double Begin, double End)>;
 
-  Link(double BytesPerCycle, bool IsShared)
-      : BytesPerCycle(BytesPerCycle), IsShared(IsShared) {}
+  Link(Calendar &Events, double BytesPerCycle, bool IsShared)
+      : Events(Events), BytesPerCycle(BytesPerCycle), IsShared(IsShared) {}
 
   /// Adds a copy that is ready at \p Cycle. On a shared link, its end depends
   /// on later copies, so \p Done is called only once time has passed it.
   void add(double Cycle, double Bytes, Arrival Done);
-  /// Lets the next copy begin or end, if that happens by \p Cycle.
-  bool step(double Cycle);
 
 private:
   struct Copy {
@@ -34,6 +32,15 @@ private:
     Arrival Done;
   };
 
+  double getRate() const;
+  double getNextEnd() const;
+  /// Has the calendar call step() when the next copy begins or ends.
+  void plan();
+  void step(double Cycle);
+
+  Calendar &Events;
+  /// Counts the plans, of which only the last holds.
+  uint64_t NumPlans = 0;
   double BytesPerCycle;
   bool IsShared;
   /// How far the link has run, and what a copy that had always been moving

@@ -67,6 +67,14 @@ void Memory::initialize(uint64_t Address, uint64_t Size, StringRef Start) {
   copy(Start, Contents.data() + Address);
 }
 
+void Memory::assign(const Memory &Other) {
+  IsPageUsed = Other.IsPageUsed;
+  for (uint64_t At = 0; At < size(); At += PageBytes)
+    if (IsPageUsed[At / PageBytes])
+      std::copy_n(Other.Contents.data() + At, std::min(PageBytes, size() - At),
+                  Contents.data() + At);
+}
+
 void Memory::countDmaUse(uint64_t Begin, uint64_t End, bool IsWrite,
                          int Change) {
   auto Count = [&](DmaUses &Uses) {

@@ -61,6 +61,9 @@ public:
   /// Sets fresh memory to \p Start, followed by zeros.
   void initialize(uint64_t Address, uint64_t Size, llvm::StringRef Start);
 
+  /// Gives fresh memory the contents of another of its size.
+  void assign(const Memory &Other);
+
   /// Makes whole words as good as fresh.
   void poison(uint64_t Address, uint64_t Size);
 

@@ -9,6 +9,7 @@
 #include "Arithmetic.h"
 #include "Core.h"
 #include "Semantics.h"
+#include "System.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cstring>
@@ -36,6 +37,12 @@ static bool failMisaligned(Core &C, const Op &O, AddressSpace Space,
                            Alignment));
 }
 
+static TILE_INLINE void noteAccess(Core &C, const Op &O, AddressSpace Space,
+                                   Range Bytes, bool IsWrite) {
+  if (LLVM_UNLIKELY(C.Past.has_value()))
+    C.Past->note(O, Space, Bytes, IsWrite);
+}
+
 /// Returns null after a fault.
 static uint8_t *accessSmem(Core &C, const Op &O, int64_t Address, unsigned Size,
                            bool IsWrite) {
@@ -45,8 +52,10 @@ static uint8_t *accessSmem(Core &C, const Op &O, int64_t Address, unsigned Size,
   else if (Address % Size != 0)
     failMisaligned(C, O, SMEM, Address, Size, IsWrite);
   else if (C.Dma.checkRace(O, getNoun(IsWrite), SMEM, O.Buffers[0], Bytes,
-                           IsWrite))
+                           IsWrite)) {
+    noteAccess(C, O, SMEM, Bytes, IsWrite);
     return C.Memories[SMEM].getBytes(Address, Size);
+  }
   return nullptr;
 }
 
@@ -112,6 +121,7 @@ static bool checkAccess(Core &C, const Op &O, const Access &A, bool IsWrite,
             getMaskedBytes(Address, Mask ? Mask->getSublane(S) : nullptr),
             IsWrite))
       return false;
+    noteAccess(C, O, VMEM, Row, IsWrite);
   }
   return A.IsDense || checkBanks(C, O, A);
 }
@@ -124,7 +134,13 @@ static TILE_INLINE bool isPlainlyValid(Core &C, const Op &O, unsigned First,
       !C.Map.getBounds(VMEM, O.Buffers[0], Address)
            .contains({Address, Address + RegisterBytes}))
     return false;
-  return !C.Memories[VMEM].mayRace(Address, Address + RegisterBytes, IsWrite);
+  if (C.Memories[VMEM].mayRace(Address, Address + RegisterBytes, IsWrite))
+    return false;
+  if (C.Past &&
+      (C.getScalar(O, First + 2) != 1 || uint8_t(~C.getScalar(O, First + 3))))
+    return false;
+  noteAccess(C, O, VMEM, {Address, Address + RegisterBytes}, IsWrite);
+  return true;
 }
 
 static TILE_INLINE uint32_t *getRowWords(Core &C, int64_t Address) {
@@ -265,8 +281,9 @@ static void startDma(Core &C, const Op &O) {
     return DmaEngine::Endpoint{Space,
                                Space == HBM ? Address * DmaUnitBytes : Address};
   };
-  C.Dma.start(O, GetEndpoint(To, 0), GetEndpoint(From, 1), C.getScalar(O, 2),
-              C.getScalar(O, 3));
+  if (C.takeTurn(O))
+    C.Dma.start(O, GetEndpoint(To, 0), GetEndpoint(From, 1), C.getScalar(O, 2),
+                C.getScalar(O, 3));
 }
 
 constexpr SemanticsTable tile::sim::MemorySemantics = [] {
@@ -306,7 +323,25 @@ constexpr SemanticsTable tile::sim::MemorySemantics = [] {
     C.Flags.signal(O, C.getScalar(O, 0), C.getScalar(O, 1));
   };
   T[SEM_READ] = +[](Core &C, const Op &O) {
-    C.setScalar(O, C.Flags.read(O, C.getScalar(O, 0)));
+    if (C.takeTurn(O))
+      C.setScalar(O, C.Flags.read(O, C.getScalar(O, 0)));
+  };
+
+  T[DEVICE_ID] = +[](Core &C, const Op &O) { C.setScalar(O, C.Home.Number); };
+  T[CORE_ID] = +[](Core &C, const Op &O) { C.setScalar(O, C.Number); };
+  T[SEM_BARRIER] = +[](Core &C, const Op &O) {
+    uint32_t Number = C.getScalar(O, 0);
+    if (Number >= NumBarriers)
+      C.fail(O, formatv("there is no barrier semaphore {0}", Number));
+    C.setScalar(O, C.Map.getBarriers().Begin + Number * sizeof(uint32_t));
+  };
+  T[DMA_REMOTE] = +[](Core &C, const Op &O) {
+    C.Dma.addPeer(O, C.getScalar(O, 0), C.getScalar(O, 1), C.getScalar(O, 2));
+  };
+  T[SEM_SIGNAL_REMOTE] = +[](Core &C, const Op &O) {
+    if (C.takeTurn(O))
+      C.Dma.signal(O, C.getScalar(O, 0), C.getScalar(O, 1), C.getScalar(O, 2),
+                   C.getScalar(O, 3));
   };
   return T;
 }();

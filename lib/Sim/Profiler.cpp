@@ -131,6 +131,12 @@ void Profiler::countDma(const Op &O, Profile::Dma Copy, uint64_t Target,
       Traffic &Moved = HbmTraffic[{O.Index, Writes}];
       Moved = {Moved.Bytes + Copy.Bytes, Writes ? Target : Source};
     }
+  uint32_t Location = getOperation(O).Location;
+  if (Copy.From == HBM && O.Buffers[1] != NoIndex && Location != NoIndex &&
+      Code.getInfo().Locations[Location].Origin == UserOrigin) {
+    Result.ReadBytes.resize(Code.getInfo().Buffers.size());
+    Result.ReadBytes[O.Buffers[1]] += Copy.Bytes;
+  }
   spread(
       Copy.StartCycle, Copy.EndCycle,
       [](Profile::Interval &Part, double Cycles) { Part.DmaCycles += Cycles; });
@@ -144,7 +150,7 @@ void Profiler::countDma(const Op &O, Profile::Dma Copy, uint64_t Target,
            [&](Profile::Interval &Part, double Cycles) {
              Part.Busy[unsigned(Resource::Hbm)] += Cycles * Share;
            });
-  Copy.Location = getOperation(O).Location;
+  Copy.Location = Location;
   if (Result.Dmas.size() < Profile::MaxDmas)
     Result.Dmas.push_back(Copy);
 }

@@ -33,6 +33,8 @@ public:
     Result.VmemStackBytes = std::max(Result.VmemStackBytes, Bytes);
   }
 
+  double getMatrixOperations() const { return Result.MatrixOperations; }
+
   /// Call this once, after the run.
   Profile finish(const Statistics &Stats, std::vector<BufferInfo> Buffers);
 

@@ -13,8 +13,8 @@
 #ifndef TILE_LIB_SIM_SEMAPHOREFILE_H
 #define TILE_LIB_SIM_SEMAPHOREFILE_H
 
+#include "Calendar.h"
 #include "Clock.h"
-#include "Link.h"
 #include "Transfer.h"
 #include <list>
 #include <map>
@@ -36,22 +36,26 @@ public:
 
   using Place = std::list<Transfer>::iterator;
 
+  /// \p Wake is told a cycle in which a wait that has failed may succeed.
   SemaphoreFile(Clock &Time, const AddressMap &Map, MemorySet Memories,
-                Link &HbmLink)
-      : Time(Time), Map(Map), Memories(Memories), HbmLink(HbmLink) {}
+                Calendar &Events, llvm::unique_function<void(uint64_t)> Wake)
+      : Time(Time), Map(Map), Memories(Memories), Events(Events),
+        Wake(std::move(Wake)) {}
 
   /// Returns null after a fault.
-  Semaphore *find(const Op &O, uint32_t Address, uint32_t Buffer);
+  Semaphore *find(const Op &O, uint32_t Address, uint32_t Buffer) {
+    return check(O, Address, Buffer) ? &InUse[Address] : nullptr;
+  }
+  bool check(const Op &O, uint32_t Address, uint32_t Buffer);
   auto getAll() const { return llvm::make_second_range(InUse); }
   /// Makes \p Started signal \p S as it ends.
   Place expect(Semaphore &S, Transfer Started);
-  static void noteEnd(Semaphore &S, Place Copy, uint64_t Cycle);
+  void noteEnd(Semaphore &S, Place Copy, uint64_t Cycle);
 
   /// Takes \p Count, after the copies that this needs. Returns false and takes
-  /// nothing if those in flight are too few.
+  /// nothing if it is too soon to tell.
   bool tryWait(const Op &O, uint32_t Address, int32_t Count);
-  /// Faults for a wait that nothing can end.
-  void reportDeadlock(const Op &O, uint32_t Address, int32_t Count);
+  std::string describeWait(const Op &O, uint32_t Address, int32_t Count);
   void signal(const Op &O, uint32_t Address, int32_t Count);
   int32_t read(const Op &O, uint32_t Address);
 
@@ -80,7 +84,11 @@ private:
   Clock &Time;
   const AddressMap &Map;
   MemorySet Memories;
-  Link &HbmLink;
+  Calendar &Events;
+  llvm::unique_function<void(uint64_t)> Wake;
+  const Semaphore *Awaited = nullptr;
+  /// Their links may still be busy with them.
+  std::list<Transfer> Abandoned;
   std::map<int64_t, Semaphore> InUse;
 };
 

@@ -11,17 +11,10 @@
 using namespace llvm;
 
 json::Value tile::toJSON(const StallCycles &Stalls) {
-  static constexpr const char *Causes[] = {"scalar_operand",
-                                           "vector_operand",
-                                           "store_to_load",
-                                           "other_busy",
-                                           "eup_busy",
-                                           "xlu_busy",
-                                           "mxu_busy",
-                                           "eup_result",
-                                           "xlu_result",
-                                           "mxu_result",
-                                           "dma"};
+  static constexpr const char *Causes[] = {
+      "scalar_operand", "vector_operand", "store_to_load", "other_busy",
+      "eup_busy",       "xlu_busy",       "mxu_busy",      "eup_result",
+      "xlu_result",     "mxu_result",     "dma",           "peer"};
   static_assert(std::size(Causes) == NumStallCauses);
   json::Object Result;
   for (auto [Cause, Cycles] : zip(Causes, Stalls))

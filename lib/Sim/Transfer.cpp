@@ -33,5 +33,6 @@ static bool meetsRun(ArrayRef<Transfer::Level> Levels, Transfer::Side S,
 }
 
 bool Transfer::touches(Side S, AddressSpace Space, Range Bytes) const {
-  return Sides[S].Space == Space && meetsRun(Levels, S, Extents[S], Bytes);
+  return IsHere[S] && Sides[S].Space == Space &&
+         meetsRun(Levels, S, Extents[S], Bytes);
 }

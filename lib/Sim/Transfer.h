@@ -9,6 +9,7 @@
 #define TILE_LIB_SIM_TRANSFER_H
 
 #include "AddressMap.h"
+#include "History.h"
 #include "Memory.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -17,6 +18,8 @@ namespace tile::sim {
 
 struct Op;
 
+/// What will add to a semaphore: a copy, one end of a copy between cores, or
+/// another core's signal, which has no runs.
 struct Transfer {
   /// One side of a copy, as an instruction gives it.
   struct Endpoint {
@@ -39,7 +42,13 @@ struct Transfer {
   /// The greatest number until it is known.
   uint64_t EndCycle = UINT64_MAX;
 
-  int64_t getUnits() const { return NumRuns * RunBytes / DmaUnitBytes; }
+  int64_t Units = 0;
+  /// Whether each side is in the memory of the core that waits for this.
+  bool IsHere[2] = {true, true};
+  Knowledge Told = {};
+  bool IsAbandoned = false;
+
+  bool isRemote() const { return !IsHere[Target] || !IsHere[Source]; }
 
   /// Calls Visit with each run's two addresses, until it returns false.
   bool forEachRun(auto Visit) const {
@@ -62,13 +71,21 @@ struct Transfer {
 
   bool touches(Side S, AddressSpace Space, Range Bytes) const;
 
-  /// Tells the rows that it touches that it starts (1) or has ended (-1).
-  void countUses(MemorySet Memories, int Change) const {
+  /// Calls Visit(Space, Bytes, IsWrite) for each run of the sides that are
+  /// here.
+  void forEachAccess(auto Visit) const {
     forEachRun([&](const int64_t *At) {
       for (Side S : {Target, Source})
-        Memories[Sides[S].Space].countDmaUse(At[S], At[S] + RunBytes,
-                                             S == Target, Change);
+        if (IsHere[S])
+          Visit(Sides[S].Space, Range{At[S], At[S] + RunBytes}, S == Target);
       return true;
+    });
+  }
+
+  /// Tells the rows that it touches that it starts (1) or has ended (-1).
+  void countUses(MemorySet Memories, int Change) const {
+    forEachAccess([&](AddressSpace Space, Range Bytes, bool IsWrite) {
+      Memories[Space].countDmaUse(Bytes.Begin, Bytes.End, IsWrite, Change);
     });
   }
 };

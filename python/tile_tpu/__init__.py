@@ -7,10 +7,12 @@ from tile_tpu._chips import Chip, chips, get_chip
 from tile_tpu._device import Profile, profile, use
 from tile_tpu._errors import CompileError, KernelWarning, SimulationError, TileError
 from tile_tpu._report import Comparison, Report
+from tile_tpu._sweep import Sweep, Trial
 
 if TYPE_CHECKING:
     from tile_tpu._program import Program, compare, compile
     from tile_tpu._simulate import Run, simulate
+    from tile_tpu._tune import tune
 
 __all__ = [
     "Chip",
@@ -22,13 +24,16 @@ __all__ = [
     "Report",
     "Run",
     "SimulationError",
+    "Sweep",
     "TileError",
+    "Trial",
     "chips",
     "compare",
     "compile",
     "get_chip",
     "profile",
     "simulate",
+    "tune",
     "use",
 ]
 
@@ -39,6 +44,7 @@ _NEEDS_JAX = {
     "compile": "_program",
     "Run": "_simulate",
     "simulate": "_simulate",
+    "tune": "_tune",
 }
 
 

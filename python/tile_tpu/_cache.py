@@ -1,4 +1,4 @@
-"""Keeps compiled programs on disk, for all of a user's processes.
+"""Keeps compiled programs and timed trials on disk, for all of a user's processes.
 
 An entry starts with a digest of its key and its contents. One that is damaged, or
 that another process is still writing, is so made again.
@@ -55,14 +55,24 @@ def _write(path: pathlib.Path, contents: bytes) -> None:
     _prune(path.parent)
 
 
-def get(key: str, make: Callable[[], bytes]) -> bytes:
-    """What is stored under `key`. A cache that cannot be used only costs time."""
-    path = _folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.tile"
-    if (contents := _read(path)) is not None:
+def _locate(key: str) -> pathlib.Path:
+    return _folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.tile"
+
+
+def find(key: str) -> bytes | None:
+    if (contents := _read(_locate(key))) is not None:
         with contextlib.suppress(OSError):
-            os.utime(path)
-        return contents
-    contents = make()
+            os.utime(_locate(key))
+    return contents
+
+
+def store(key: str, contents: bytes) -> None:
+    """A cache that cannot be used only costs time."""
     with contextlib.suppress(OSError):
-        _write(path, contents)
+        _write(_locate(key), contents)
+
+
+def get(key: str, make: Callable[[], bytes]) -> bytes:
+    if (contents := find(key)) is None:
+        store(key, contents := make())
     return contents

@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import functools
 import re
+from typing import Self
 
 from tile_tpu import _tools
 
@@ -61,3 +62,27 @@ def get_chip(chip: str | Chip) -> Chip:
         + (f"did you mean {nearest[0]!r}? " if nearest else "")
         + f"The chips are {', '.join(each.name for each in chips())}."
     )
+
+
+@dataclasses.dataclass(frozen=True)
+class Slice:
+    chip: Chip
+    topology: str = ""
+    """Such as "2x4". Without one, there is a lone core."""
+
+    @classmethod
+    def parse(cls, name: str | Chip) -> Self:
+        """Takes a chip, or one with a topology such as "v6e:2x4"."""
+        if isinstance(name, Chip):
+            return cls(name)
+        chip, _, topology = name.partition(":")
+        return cls(get_chip(chip), topology.strip().lower())
+
+
+@dataclasses.dataclass(frozen=True)
+class Placement:
+    """Where a program runs."""
+
+    topology: str = ""
+    devices: tuple[int, ...] = (0,)
+    cores: int = 1

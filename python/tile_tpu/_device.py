@@ -7,8 +7,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from tile_tpu import _chips
-from tile_tpu._chips import Chip
+from tile_tpu._chips import Chip, Slice
 from tile_tpu._errors import TileError
 from tile_tpu._report import Report
 
@@ -31,11 +30,10 @@ def _get_choice() -> str | Chip | None:
 
 
 @functools.cache
-def _connect() -> tuple[Chip, "Plugin"]:
+def _connect() -> "Plugin":
     from tile_tpu._pjrt import Plugin
 
-    chip = _chips.get_chip(_get_choice() or "")
-    return chip, Plugin(chip)
+    return Plugin(Slice.parse(_get_choice() or ""))
 
 
 def _create_client() -> Any:
@@ -56,15 +54,18 @@ def register() -> None:
 
 
 def use(chip: str | Chip) -> None:
-    """Makes `chip` JAX's default device, as `TILE_TPU` does. JAX must not have started."""
+    """Gives JAX a chip, or a slice such as "v6e:2x4", as `TILE_TPU` does.
+
+    JAX must not have started.
+    """
     from tile_tpu._jax_internals import backend
 
     global _chosen
-    wanted = _chips.get_chip(chip)
+    wanted = Slice.parse(chip)
     if not backend.has_started():
-        _chosen = wanted
+        _chosen = chip
         register()
-    elif not _get_choice() or _connect()[0] != wanted:
+    elif not _get_choice() or _connect().slice != wanted:
         raise TileError("tile_tpu.use() must come before JAX's first array or device")
 
 

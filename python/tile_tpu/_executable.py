@@ -3,7 +3,6 @@
 import functools
 import json
 import linecache
-import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO, Self
@@ -12,26 +11,32 @@ import jax
 import numpy as np
 
 from tile_tpu import _cache, _errors, _jax_internals, _lowering, _server, _tools
-from tile_tpu._chips import Chip
+from tile_tpu._chips import Chip, Placement
 from tile_tpu._errors import CompileError, SimulationError
 from tile_tpu._report import Report
 
 HostArray = np.ndarray[Any, Any]
+_LONE_CORE = Placement()
 
 
-def compile_source(source: str, chip: Chip, filetype: str) -> tuple[bytes, str]:
+def compile_source(
+    source: str, chip: Chip, filetype: str, cores: int = 1
+) -> tuple[bytes, str]:
     """Returns the program and the compiler's warnings."""
-    options = f"-mcpu={chip.mcpu}", f"-filetype={filetype}", "-x", "mlir"
+    options = (
+        f"-mcpu={chip.mcpu}",
+        f"-cores={cores}",
+        f"-filetype={filetype}",
+        "-x",
+        "mlir",
+    )
 
     def run_compiler() -> bytes:
         explain = functools.partial(CompileError.from_messages, source=source)
         done = _tools.run("llc-tile", *options, given=source.encode(), explain=explain)
         return done.stderr.replace(b"\0", b"") + b"\0" + done.stdout
 
-    compiler = _tools.find("llc-tile")
-    status = compiler.stat()
-    flags = os.environ.get("LIBTPU_INIT_ARGS")
-    key = f"{compiler} {status.st_size} {status.st_mtime_ns} {options} {flags!r}"
+    key = f"{_tools.identify('llc-tile')} {options}"
     messages, _, program = _cache.get(f"{key}\n{source}", run_compiler).partition(b"\0")
     return program, messages.decode(errors="replace")
 
@@ -70,14 +75,21 @@ def warn_of_findings(report: Report) -> None:
 
 
 class Executable:
+    """It is compiled when first needed, and can be pickled."""
+
     def __init__(
-        self, source: str, chip: Chip, name: str, result_types: Sequence[Any] = ()
+        self,
+        source: str,
+        chip: Chip,
+        name: str,
+        result_types: Sequence[Any] = (),
+        placement: Placement = _LONE_CORE,
     ) -> None:
         self._name = name
         self._chip = chip
-        self._source = source
+        self.source = source
+        self.placement = placement
         self._result_types = result_types
-        self.object, self.messages = compile_source(source, chip, "obj")
 
     @classmethod
     def of_function(
@@ -94,15 +106,30 @@ class Executable:
         return cls(lowered.as_text(debug_info=True), chip, name, types)
 
     @functools.cached_property
+    def _compiled(self) -> tuple[bytes, str]:
+        return compile_source(self.source, self._chip, "obj", self.placement.cores)
+
+    @property
+    def object(self) -> bytes:
+        return self._compiled[0]
+
+    @property
+    def messages(self) -> str:
+        """The compiler's warnings."""
+        return self._compiled[1]
+
+    @functools.cached_property
     def assembly(self) -> str:
-        return compile_source(self._source, self._chip, "asm")[0].decode()
+        return compile_source(self.source, self._chip, "asm", self.placement.cores)[
+            0
+        ].decode()
 
     def run(self, arguments: Sequence[Any]) -> tuple[list[HostArray], Report]:
-        return self._simulate(arguments, self._result_types)
+        return self._simulate(arguments, self._result_types, True)
 
-    def time(self, arguments: Sequence[Any]) -> Report:
+    def time(self, arguments: Sequence[Any], shows_progress: bool = True) -> Report:
         """A timing-only run, in which a shape stands for an array of zeros."""
-        return self._simulate(arguments, [], "--timing-only")[1]
+        return self._simulate(arguments, [], shows_progress, "--timing-only")[1]
 
     def serve(
         self,
@@ -114,23 +141,32 @@ class Executable:
         """Runs on the caller's memory, in a simulator that has started already."""
         title = self._name if wants_report else None
         with _server.borrow() as server:
-            data = server.run(self.object, arguments, results, channels, title)
+            data = server.run(
+                self.object, self.placement, arguments, results, channels, title
+            )
         return _make_report(data) if data else None
 
     def _simulate(
-        self, arguments: Sequence[Any], result_types: Sequence[Any], *flags: str
+        self,
+        arguments: Sequence[Any],
+        result_types: Sequence[Any],
+        shows_progress: bool,
+        *flags: str,
     ) -> tuple[list[HostArray], Report]:
         with _tools.Files() as files:
             report = files.create()
             options = [
-                *flags,
                 _tools.path_of(files.create(self.object)),
                 f"--report={_tools.path_of(report)}",
                 "--report-format=json",
+                f"--topology={self.placement.topology}",
+                f"--devices={','.join(map(str, self.placement.devices))}",
                 f"--report-title={self._name}",
-                # The simulator's own standard error is captured for its messages.
-                f"--progress-fd={files.duplicate(2)}",
+                *flags,
             ]
+            if shows_progress:
+                # The simulator's own standard error is captured for its messages.
+                options.append(f"--progress-fd={files.duplicate(2)}")
             for array in arguments:
                 file = files.create()
                 _save(file, array)

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import io
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -12,7 +13,7 @@ import numpy as np
 from jax.extend.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
-from tile_tpu import _jax_internals
+from tile_tpu import _jax_internals, _partition
 from tile_tpu._errors import CompileError
 from tile_tpu._executable import write_npy_header
 
@@ -87,15 +88,33 @@ def _read_ports(function: Any, kinds: Any, name: str) -> list[Port]:
     return list(map(_read_port, kinds, attributes))
 
 
+def _find_main(module: Any) -> Any:
+    return ir.SymbolTable(module.operation)["main"]
+
+
 class Module:
-    def __init__(self, code: bytes) -> None:
-        with _jax_internals.make_ir_context() as context:
+    """The program of one device. A sharded module is partitioned first."""
+
+    def __init__(
+        self, code: bytes, options: Any, places: Sequence[Sequence[int]]
+    ) -> None:
+        with _jax_internals.make_ir_context() as context, ir.Location.unknown():
             module: Any = stablehlo.deserialize_portable_artifact(context, code)
-            self.text: str = module.operation.get_asm(enable_debug_info=True)
             known = module.operation.attributes
             self.name: str = (
                 known["sym_name"].value if "sym_name" in known else "program"
             )
-            main: Any = ir.SymbolTable(module.operation)["main"]
-            self.arguments = _read_ports(main, main.type.inputs, "arg_attrs")
-            self.results = _read_ports(main, main.type.results, "res_attrs")
+            whole = main = _find_main(module)
+            partitioned = module
+            if options.num_partitions > 1:
+                partitioned = _partition.partition(module, options)
+                main = _find_main(partitioned)
+                code = str(partitioned).encode()
+            self.shown = code
+            """What JAX learns the shardings from."""
+            self.arguments = _read_ports(whole, main.type.inputs, "arg_attrs")
+            self.results = _read_ports(whole, main.type.results, "res_attrs")
+            if options.num_partitions > 1:
+                donated = [port.is_donated for port in self.arguments]
+                _partition.prepare(partitioned, main, options, places, donated)
+            self.text: str = partitioned.operation.get_asm(enable_debug_info=True)

@@ -12,10 +12,12 @@ from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from typing import Any
 
+import numpy as np
+from jaxlib import xla_client
 from jaxlib.mlir.dialects import stablehlo
 
 from tile_tpu import _device, _errors, _server, _tools
-from tile_tpu._chips import Chip
+from tile_tpu._chips import Placement, Slice
 from tile_tpu._errors import CompileError, TileError
 from tile_tpu._executable import Executable, compile_source
 from tile_tpu._module import Module, Port
@@ -34,11 +36,17 @@ class _Reply(ctypes.Structure):
         ("number_count", c_size_t),
         ("reals", POINTER(c_double)),
         ("real_count", c_size_t),
+        ("source", c_char_p),
+        ("source_size", c_size_t),
+        ("assignment", c_char_p),
+        ("assignment_size", c_size_t),
     )
 
 
 _ADDRESSES = POINTER(c_void_p)
-_COMPILE = ctypes.CFUNCTYPE(None, c_void_p, c_size_t, POINTER(_Reply))
+_COMPILE = ctypes.CFUNCTYPE(
+    None, c_void_p, c_size_t, c_void_p, c_size_t, POINTER(_Reply)
+)
 _RUN = ctypes.CFUNCTYPE(
     None, c_int64, _ADDRESSES, _ADDRESSES, c_void_p, POINTER(_Reply)
 )
@@ -49,6 +57,9 @@ class _Host(ctypes.Structure):
     _fields_ = (
         ("device_kind", c_char_p),
         ("hbm_bytes", c_int64),
+        ("cores", c_int64),
+        ("places", POINTER(c_int64 * 4)),
+        ("place_count", c_size_t),
         ("stablehlo_version", c_int64 * 3),
         ("compile", _COMPILE),
         ("run", _RUN),
@@ -65,6 +76,8 @@ def _make_reply(
     words: str = "",
     numbers: Sequence[int] = (),
     reals: Sequence[float] = (),
+    source: bytes = b"",
+    assignment: bytes = b"",
 ) -> _Reply:
     return _Reply(
         code,
@@ -73,6 +86,10 @@ def _make_reply(
         len(numbers),
         (c_double * len(reals))(*reals),
         len(reals),
+        source,
+        len(source),
+        assignment,
+        len(assignment),
     )
 
 
@@ -106,17 +123,21 @@ class _Channels:
     library: ctypes.CDLL
     run: int
 
-    def send(self, channel: int, data: bytearray) -> None:
-        self._move(self.library.tileSend, channel, data)
+    def send(self, device: int, channel: int, data: bytearray) -> None:
+        self._move(self.library.tileSend, device, channel, data)
 
-    def receive(self, channel: int, data: bytearray) -> None:
-        self._move(self.library.tileReceive, channel, data)
+    def receive(self, device: int, channel: int, data: bytearray) -> None:
+        self._move(self.library.tileReceive, device, channel, data)
 
-    def _move(self, function: Any, channel: int, data: bytearray) -> None:
+    def _move(self, function: Any, device: int, channel: int, data: bytearray) -> None:
         function.restype = c_char_p
         shared = (ctypes.c_char * len(data)).from_buffer(data)
         failure = function(
-            c_void_p(self.run), c_int64(channel), shared, c_int64(len(data))
+            c_void_p(self.run),
+            c_int64(device),
+            c_int64(channel),
+            shared,
+            c_int64(len(data)),
         )
         if failure:
             raise TileError(failure.decode(errors="replace"))
@@ -138,6 +159,13 @@ def _measure_hbm(buffers: list[dict[str, Any]]) -> list[int]:
     return [arguments, results, both, max(end - arguments - results + both, 0)]
 
 
+def _list_devices(assignment: Any) -> tuple[int, ...]:
+    """By replica, and then by partition. jaxlib shows them only as text."""
+    computations = re.findall(r"Computation\d+\{([\d ,]+)\}", str(assignment))
+    replicas = zip(*(re.findall(r"\d+", each) for each in computations), strict=True)
+    return tuple(map(int, itertools.chain(*replicas)))
+
+
 def get_library_path() -> pathlib.Path:
     return _tools.find("tile-sim").parent.parent / "lib" / "libTilePJRT.so"
 
@@ -145,18 +173,22 @@ def get_library_path() -> pathlib.Path:
 class Plugin:
     """There is one, which lasts as long as the process."""
 
-    def __init__(self, chip: Chip) -> None:
-        self._chip = chip
+    def __init__(self, chosen: Slice) -> None:
+        self.slice = chosen
         self._programs: dict[int, tuple[Module, Executable]] = {}
         self._numbers = itertools.count()
         self._library = ctypes.CDLL(str(get_library_path()))
         self._library.tileTakeDropped.restype = c_int64
-        empty, _ = compile_source("func.func @main() { return }", chip, "obj")
+        empty, _ = compile_source("func.func @main() { return }", chosen.chip, "obj")
         with _server.borrow() as server:
-            hbm_bytes = server.describe(empty)["hbm_bytes"]
+            facts = server.describe(empty, chosen.topology)
+        self._places, self._cores = facts["places"], facts["cores"]
         self._host = _Host(
-            chip.device_kind.encode(),
-            hbm_bytes,
+            chosen.chip.device_kind.encode(),
+            facts["hbm_bytes"],
+            self._cores,
+            (c_int64 * 4 * len(self._places))(*map(tuple, self._places)),
+            len(self._places),
             tuple(map(int, stablehlo.get_current_version().split("."))),
             _COMPILE(_replying(self._compile)),
             _RUN(_replying(self._run)),
@@ -164,31 +196,56 @@ class Plugin:
         )
         self._library.tileConnect(ctypes.byref(self._host))
 
-    def _compile(self, code: int, size: int) -> _Reply:
+    def _compile(self, code: int, size: int, choices: int, length: int) -> _Reply:
         for dropped in iter(self._library.tileTakeDropped, -1):
             del self._programs[dropped]
-        module = Module(ctypes.string_at(code, size))
-        executable = Executable(module.text, self._chip, module.name)
+        options = xla_client.CompileOptions.ParseFromString(
+            ctypes.string_at(choices, length)
+        )
+        assignment = options.device_assignment or xla_client.DeviceAssignment.create(
+            np.zeros((1, 1), int)
+        )
+        devices = _list_devices(assignment)
+        module = Module(
+            ctypes.string_at(code, size), options, [self._places[n] for n in devices]
+        )
+        placement = Placement(self.slice.topology, devices, self._cores)
+        executable = Executable(
+            module.text, self.slice.chip, module.name, placement=placement
+        )
         _errors.forward_warnings(executable.messages)
         with _server.borrow() as server:
-            buffers = server.describe(executable.object).get("buffers", [])
+            buffers = server.describe(executable.object)["tables"]["buffers"]
         number = next(self._numbers)
         self._programs[number] = module, executable
-        numbers = [number, len(executable.object), *_measure_hbm(buffers)]
+        numbers = [
+            number,
+            options.num_replicas,
+            len(executable.object),
+            *_measure_hbm(buffers),
+        ]
         donated = [n for n, port in enumerate(module.arguments) if port.is_donated]
-        for each in [port.size for port in module.arguments], donated:
+        for each in devices, [port.size for port in module.arguments], donated:
             numbers += [len(each), *each]
         for port in module.results:
             numbers += [port.element, port.memory, len(port.shape), *port.shape]
-        return _make_reply(words=module.name, numbers=numbers)
+        return _make_reply(
+            words=module.name,
+            numbers=numbers,
+            source=module.shown,
+            assignment=assignment.serialize(),
+        )
 
     def _run(self, number: int, inputs: Any, outputs: Any, run: int) -> None:
         module, executable = self._programs[number]
+        count = len(executable.placement.devices)
         arguments = [
             (port.header, _view(inputs[n], port))
-            for n, port in enumerate(module.arguments)
+            for n, port in enumerate(module.arguments * count)
         ]
-        results = [_view(outputs[n], port) for n, port in enumerate(module.results)]
+        results = [
+            _view(outputs[n], port) for n, port in enumerate(module.results * count)
+        ]
         profiles = _device.get_profiles()
         channels = _Channels(self._library, run)
         if report := executable.serve(arguments, results, channels, bool(profiles)):

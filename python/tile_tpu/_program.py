@@ -119,7 +119,6 @@ class Program:
         self._executable = Executable.of_function(
             flat_function, self._arguments, chip, name, self._donated
         )
-        _errors.forward_warnings(self._executable.messages)
 
     @property
     def assembly(self) -> str:
@@ -198,7 +197,9 @@ def compile(
     """
     static = _Choice.of(function, static_argnums, static_argnames)
     donated = _Choice.of(function, donate_argnums, donate_argnames)
-    return Program(function, (args, kwargs), _chips.get_chip(chip), static, donated)
+    program = Program(function, (args, kwargs), _chips.get_chip(chip), static, donated)
+    _errors.forward_warnings(program._executable.messages)
+    return program
 
 
 def compare(

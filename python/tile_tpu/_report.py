@@ -68,6 +68,10 @@ class Report(_Document):
         """Writes a timeline that Perfetto opens."""
         self._run_tool("--format=trace", "-o", os.path.abspath(path))
 
+    def diff(self, later: "Report") -> str:
+        """A table of what each source line takes in this run and in `later`."""
+        return Comparison([self, later])._render("difference").rstrip()
+
     def _get_reports(self) -> Sequence["Report"]:
         return [self]
 

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from tile_tpu import _errors, _tools
+from tile_tpu._chips import Placement
 from tile_tpu._errors import SimulationError, TileError
 
 _LENGTH = struct.Struct("<Q")
@@ -24,9 +25,9 @@ Bytes = bytes | bytearray | memoryview
 class Channels(Protocol):
     """The host's side of a program's transfers."""
 
-    def send(self, channel: int, data: bytearray) -> None: ...
+    def send(self, device: int, channel: int, data: bytearray) -> None: ...
 
-    def receive(self, channel: int, data: bytearray) -> None: ...
+    def receive(self, device: int, channel: int, data: bytearray) -> None: ...
 
 
 class Server:
@@ -51,16 +52,17 @@ class Server:
         with contextlib.suppress(BrokenPipeError), self._process:
             pass
 
-    def describe(self, program: bytes) -> dict[str, Any]:
-        """The program's tables, and the chip's `hbm_bytes`."""
-        self._write(b"{}")
+    def describe(self, program: bytes, topology: str = "") -> dict[str, Any]:
+        """The program's `tables`, and the `places`, `cores` and `hbm_bytes` of devices."""
+        self._write(json.dumps({"topology": topology}).encode())
         self._write(program)
         reply = self._read_reply()
-        return {**json.loads(reply["program"]), "hbm_bytes": reply["hbm_bytes"]}
+        return {**reply, "tables": json.loads(reply["program"])}
 
     def run(
         self,
         program: bytes,
+        placement: Placement,
         arguments: Sequence[tuple[bytes, Bytes]],
         results: Sequence[memoryview],
         channels: Channels,
@@ -71,6 +73,8 @@ class Server:
             "arguments": len(arguments),
             "results": len(results),
             "report": title,
+            "topology": placement.topology,
+            "devices": placement.devices,
         }
         self._write(json.dumps(request).encode())
         self._write(program)
@@ -78,10 +82,10 @@ class Server:
             self._write(header, elements)
         while "bytes" in (reply := self._read_reply()):
             if "send" in reply:
-                channels.send(reply["send"], self._read())
+                channels.send(reply["device"], reply["send"], self._read())
             else:
                 data = bytearray(reply["bytes"])
-                channels.receive(reply["receive"], data)
+                channels.receive(reply["device"], reply["receive"], data)
                 self._write(data)
         for result in results:
             self._read_into(result, self._read_length())

@@ -19,8 +19,6 @@ from typing import BinaryIO
 from tile_tpu._errors import TileError
 
 _BUNDLED = pathlib.Path(__file__).parent / "bin"
-# The exit status with which the dynamic loader reports a missing library.
-_LOADER_FAILED = 127
 _INTERRUPTED = (128 + signal.SIGINT, -signal.SIGINT)
 
 
@@ -33,11 +31,11 @@ def find(name: str) -> pathlib.Path:
     return pathlib.Path(path).resolve()
 
 
-def _explain_loader_failure(name: str) -> str:
-    return (
-        f"{name} needs LLVM and MLIR 22. Install them with:\n"
-        "  sudo apt-get install libllvm22 libmlir-22"
-    )
+def identify(name: str) -> str:
+    """Changes with all that could change a tool's output, beside its arguments."""
+    status = find(name).stat()
+    flags = os.environ.get("LIBTPU_INIT_ARGS")
+    return f"{find(name)} {status.st_size} {status.st_mtime_ns} {flags!r}"
 
 
 class Files(contextlib.ExitStack):
@@ -94,16 +92,10 @@ def run(
         raise explain(messages)
     if done.returncode in _INTERRUPTED:
         raise KeyboardInterrupt
-    if done.returncode == _LOADER_FAILED:
-        raise TileError(messages + _explain_loader_failure(name))
     raise TileError(f"{name} ended with status {done.returncode}:\n{messages}")
 
 
 def main() -> None:
     """The command that pip installs under each tool's name."""
     name = os.path.basename(sys.argv[0])
-    try:
-        run(name, "--version")
-    except TileError as error:
-        sys.exit(str(error))
     os.execv(find(name), [name, *sys.argv[1:]])

@@ -89,7 +89,7 @@ def test_remote_dma():
         copy.wait()
 
     harness.assert_error(
-        r"program\.mlir:\d+:\d+: error: remote DMA is outside the one-core model.*"
+        r"program\.mlir:\d+:\d+: error: remote DMA is outside the model.*"
         + marked_line(body),
         compile_kernel,
         body,
@@ -100,7 +100,7 @@ def test_remote_dma():
 
 def test_host_memory():
     harness.assert_error(
-        "host memory is outside the one-core model",
+        "host memory is outside the model",
         compile_kernel,
         pltpu.sync_copy,
         X,

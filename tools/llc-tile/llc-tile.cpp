@@ -64,6 +64,14 @@ static cl::opt<CodeGenFileType> FileType(
                clEnumValN(CodeGenFileType::ObjectFile, "obj", "An ELF object"),
                clEnumValN(CodeGenFileType::Null, "null", "Nothing")),
     cl::cat(Category));
+static cl::opt<unsigned>
+    Cores("cores",
+          cl::desc("The cores of a device to use: 2 needs a v4 or v5p"),
+          cl::init(1), cl::cat(Category));
+static cl::opt<unsigned>
+    Devices("devices",
+            cl::desc("The devices that run it, if the program does not say"),
+            cl::init(1), cl::cat(Category));
 static cl::opt<bool>
     NativeOnly("native-only",
                cl::desc("Refuse to emulate a feature that the machine lacks"),
@@ -144,6 +152,9 @@ static Expected<tile::CompileOptions> getOptions() {
                              tile::TargetTriple);
 
   tile::CompileOptions Options(*Target);
+  Options.Slice = {Devices, Cores};
+  if (Error Failure = Target->getGeneration().checkSlice(Options.Slice))
+    return Failure;
   Options.Kind = Kind.getNumOccurrences() != 0
                      ? Kind
                      : tile::getInputKind(InputPath).value_or(InputKind::LLVM);

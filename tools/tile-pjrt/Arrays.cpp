@@ -27,16 +27,14 @@ int64_t ArrayType::getBytes() const {
 
 Storage::~Storage() {
   std::free(Bytes);
-  Device &Chip = Device::get();
-  std::scoped_lock Guard(Chip.Lock);
-  Chip.UsedBytes -= HbmBytes;
+  Owner->UsedBytes -= HbmBytes;
 }
 
 Error *Array::create(const ArrayType &Type, std::unique_ptr<Array> &Made) {
-  int64_t HbmBytes = Type.Place->Number == 0 ? Type.getBytes() : 0;
-  if (Error *Failure = Device::get().reserve(HbmBytes))
+  int64_t HbmBytes = Type.Place->KindNumber == 0 ? Type.getBytes() : 0;
+  if (Error *Failure = Type.Place->Owner->reserve(HbmBytes))
     return Failure;
-  auto Held = std::make_shared<Storage>(nullptr, HbmBytes);
+  auto Held = std::make_shared<Storage>(nullptr, Type.Place->Owner, HbmBytes);
   Held->Bytes = std::malloc(std::max<size_t>(Type.getBytes(), 1));
   if (!Held->Bytes)
     return fail(Status::ResourceExhausted, "the host cannot hold this array");
@@ -80,7 +78,7 @@ static void copyStrided(const ArrayType &Type, size_t Dim, const char *From,
 
 static Error *copyFromHost(Header *Start) {
   struct Upload : Header {
-    Device *Client;
+    Client *Slice;
     const char *Bytes;
     int32_t Element;
     List<const int64_t> Shape, Strides;
@@ -93,7 +91,7 @@ static Error *copyFromHost(Header *Start) {
   } *Call = static_cast<Upload *>(Start);
   ArrayType Type{Call->Element,
                  {Call->Shape.begin(), Call->Shape.end()},
-                 Call->Place ? Call->Place : Call->Client->Memories};
+                 Call->Place ? Call->Place : Call->Chip->Memories};
   std::unique_ptr<Array> Made;
   if (Error *Failure = Array::create(Type, Made))
     return Failure;
@@ -169,7 +167,7 @@ static void addLayouts(Layouts &Orders) {
         return nullptr;
       });
   struct Shape {
-    Device *Client;
+    Client *Slice;
     int32_t Element;
     List<const int64_t> Sizes;
   };
@@ -193,8 +191,13 @@ void tile::pjrt::addArrays(Interface &Table, Layouts &Orders) {
   Table.set(Slot::BufferCopyToMemory, [](Arguments<Move, Array *> *Call) {
     return copyTo(Call->Subject.Place, *Call->Subject.Source, Call->Answer);
   });
-  Table.set(Slot::BufferCopyToDevice, [](Arguments<Move, Array *> *Call) {
-    return copyTo(Device::get().Memories, *Call->Subject.Source, Call->Answer);
+  struct Visit {
+    Array *Source;
+    Device *Chip;
+  };
+  Table.set(Slot::BufferCopyToDevice, [](Arguments<Visit, Array *> *Call) {
+    return copyTo(Call->Subject.Chip->Memories, *Call->Subject.Source,
+                  Call->Answer);
   });
   Table.destroy<Array>(Slot::BufferDestroy);
   Table.set(Slot::BufferDelete, [](Arguments<Array *> *Call) -> Error * {
@@ -212,7 +215,7 @@ void tile::pjrt::addArrays(Interface &Table, Layouts &Orders) {
       Slot::BufferDynamicDimensionIndices);
   Table.answer<Array, [](Array &X) { return X.Type.getBytes(); }>(
       Slot::BufferOnDeviceSizeInBytes);
-  Table.answer<Array, [](Array &) { return &Device::get(); }>(
+  Table.answer<Array, [](Array &X) { return X.Type.Place->Owner; }>(
       Slot::BufferDevice);
   Table.answer<Array, [](Array &X) { return X.Type.Place; }>(
       Slot::BufferMemory);

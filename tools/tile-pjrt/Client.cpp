@@ -8,62 +8,81 @@
 #include "Plugin.h"
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 using namespace tile::pjrt;
 using namespace std::string_view_literals;
 
-Device &Device::get() {
-  static auto *Only = new Device;
+Client &Client::get() {
+  static auto *Only = new Client;
   return *Only;
 }
 
+void Client::connect(const Host &Given) {
+  Python = Given;
+  for (const auto &Place : Python.Places) {
+    Devices.push_back(
+        new Device(int32_t(Devices.size()), Place, Python.NumCores));
+    std::ranges::copy(Devices.back()->MemoryList, std::back_inserter(Memories));
+  }
+}
+
+Device::Device(int32_t Number, const int64_t (&Place)[4], int64_t NumCores)
+    : Number(Number),
+      Attributes{NamedValue::ofIntegers("coords", {Place, 3}),
+                 NamedValue::ofInteger("core_on_chip", Place[3]),
+                 NamedValue::ofInteger("num_cores", NumCores)} {
+  using std::to_string;
+  std::string Chip = to_string(Place[0]) + "," + to_string(Place[1]) + "," +
+                     to_string(Place[2]);
+  Name = "TpuDevice(id=" + to_string(Number) + ", process_index=0, coords=(" +
+         Chip + "), core_on_chip=" + to_string(Place[3]) + ")";
+  DebugName = "TPU_" + to_string(Number) + "(process=0,(" + Chip + "," +
+              to_string(Place[3]) + "))";
+}
+
 Error *Device::reserve(int64_t Bytes, int64_t Passing) {
-  std::scoped_lock Guard(Lock);
-  if (Bytes + Passing > Python.HbmBytes - UsedBytes)
+  std::scoped_lock Guard(Client::get().Lock);
+  int64_t Limit = Client::get().Python.HbmBytes;
+  if (Bytes + Passing > Limit - UsedBytes)
     return fail(Status::ResourceExhausted,
                 "out of HBM: " + std::to_string(Bytes + Passing) +
                     " more bytes are needed, and arrays hold " +
-                    std::to_string(UsedBytes) + " of " +
-                    std::to_string(Python.HbmBytes));
-  UsedBytes += Bytes;
-  PeakBytes = std::max(PeakBytes, UsedBytes + Passing);
+                    std::to_string(UsedBytes) + " of " + std::to_string(Limit));
+  PeakBytes = std::max(PeakBytes, (UsedBytes += Bytes) + Passing);
   return nullptr;
 }
 
-// JAX keeps the pointers that it is given.
-static List<Device *const> listDevices() {
-  static const std::array All = {&Device::get()};
-  return All;
-}
-
-static List<Memory *const> listMemories(Device &Chip) {
-  static const std::array All = {&Chip.Memories[0], &Chip.Memories[1],
-                                 &Chip.Memories[2]};
-  return All;
+static Error *refuseDevice(const Client &Slice) {
+  return fail(Status::InvalidArgument,
+              "the slice's last device is " +
+                  std::to_string(Slice.Devices.size() - 1) +
+                  "; TILE_TPU=CHIP:TOPOLOGY gives more");
 }
 
 static Error *lookUpDevice(Header *Start) {
   struct Lookup : Header {
-    Device *Client;
+    Client *Slice;
     int32_t Number;
     Device *Found;
   } *Call = static_cast<Lookup *>(Start);
-  if (Call->Number != 0)
-    return fail(Status::InvalidArgument, "Tile has only device 0");
-  Call->Found = Call->Client;
+  if (size_t(Call->Number) >= Call->Slice->Devices.size())
+    return refuseDevice(*Call->Slice);
+  Call->Found = Call->Slice->Devices[Call->Number];
   return nullptr;
 }
 
 static Error *assignDevices(Header *Start) {
   struct Assignment : Header {
-    Device *Client;
+    Client *Slice;
     int32_t Replicas, Partitions;
     size_t Count;
     int32_t *Numbers;
   } *Call = static_cast<Assignment *>(Start);
-  if (Call->Replicas * Call->Partitions != 1)
-    return fail(Status::InvalidArgument, "Tile has only one device");
-  *Call->Numbers = 0;
+  size_t Count = size_t(Call->Replicas) * Call->Partitions;
+  if (Count > Call->Slice->Devices.size() || Count > Call->Count)
+    return refuseDevice(*Call->Slice);
+  std::iota(Call->Numbers, Call->Numbers + Count, 0);
   return nullptr;
 }
 
@@ -84,44 +103,38 @@ struct Attributes {
 } // namespace
 
 static MemoryUse measureMemory(Device &Chip) {
-  std::scoped_lock Guard(Chip.Lock);
+  std::scoped_lock Guard(Client::get().Lock);
   return {Chip.UsedBytes,
           {Chip.PeakBytes, true},
           {},
           {},
-          {Chip.Python.HbmBytes, true},
+          {Client::get().Python.HbmBytes, true},
           {}};
-}
-
-static Attributes describeDevice(Device &) {
-  static constexpr std::array<int64_t, 3> Origin = {};
-  static const std::array All = {NamedValue::ofIntegers("coords", Origin),
-                                 NamedValue::ofInteger("core_on_chip", 0),
-                                 NamedValue::ofInteger("num_cores", 1)};
-  return {All.size(), All.data()};
 }
 
 static void addDevice(Interface &Table) {
   for (Slot At :
-       {Slot::ClientProcessIndex, Slot::DeviceDescriptionId,
-        Slot::DeviceDescriptionProcessIndex, Slot::DeviceLocalHardwareId})
-    Table.answer<Device, [](Device &) { return 0; }>(At);
-  Table.answer<Device, describeDevice>(Slot::DeviceDescriptionAttributes);
+       {Slot::ClientProcessIndex, Slot::DeviceDescriptionProcessIndex})
+    Table.answer<Header, [](Header &) { return 0; }>(At);
+  for (Slot At : {Slot::DeviceDescriptionId, Slot::DeviceLocalHardwareId})
+    Table.answer<Device, [](Device &Chip) { return Chip.Number; }>(At);
   Table.answer<Device, [](Device &Chip) {
-    return Text(std::string_view(Chip.Python.DeviceKind));
+    return Attributes{Chip.Attributes.size(), Chip.Attributes.data()};
+  }>(Slot::DeviceDescriptionAttributes);
+  Table.answer<Device, [](Device &) {
+    return Text(std::string_view(Client::get().Python.DeviceKind));
   }>(Slot::DeviceDescriptionKind);
-  Table.answer<Device, [](Device &) {
-    return Text("TPU_0(process=0,(0,0,0,0))"sv);
-  }>(Slot::DeviceDescriptionDebugString);
-  Table.answer<Device, [](Device &) {
-    return Text(
-        "TpuDevice(id=0, process_index=0, coords=(0,0,0), core_on_chip=0)"sv);
-  }>(Slot::DeviceDescriptionToString);
+  Table.answer<Device, [](Device &Chip) { return Text(Chip.DebugName); }>(
+      Slot::DeviceDescriptionDebugString);
+  Table.answer<Device, [](Device &Chip) { return Text(Chip.Name); }>(
+      Slot::DeviceDescriptionToString);
   Table.answer<Device, [](Device &Chip) { return &Chip; }>(
       Slot::DeviceGetDescription);
   Table.answer<Device, [](Device &) { return true; }>(
       Slot::DeviceIsAddressable);
-  Table.answer<Device, listMemories>(Slot::DeviceAddressableMemories);
+  Table.answer<Device, [](Device &Chip) {
+    return List<Memory *const>(Chip.MemoryList);
+  }>(Slot::DeviceAddressableMemories);
   Table.answer<Device, [](Device &Chip) { return &Chip.Memories[0]; }>(
       Slot::DeviceDefaultMemory);
   Table.answer<Device, measureMemory>(Slot::DeviceMemoryStats);
@@ -133,31 +146,37 @@ void tile::pjrt::addClient(Interface &Table) {
     void *KeyValueStore[4];
   };
   Table.set(Slot::ClientCreate,
-            [](Arguments<Creation, Device *> *Call) -> Error * {
-              Call->Answer = &Device::get();
+            [](Arguments<Creation, Client *> *Call) -> Error * {
+              Call->Answer = &Client::get();
               return nullptr;
             });
   Table.ignore(Slot::ClientDestroy);
-  Table.answer<Device, [](Device &) { return Text("tpu"sv); }>(
+  Table.answer<Client, [](Client &) { return Text("tpu"sv); }>(
       Slot::ClientPlatformName);
   Table
-      .answer<Device, [](Device &) { return Text("Tile, a simulated TPU"sv); }>(
+      .answer<Client, [](Client &) { return Text("Tile, a simulated TPU"sv); }>(
           Slot::ClientPlatformVersion);
-  for (Slot At : {Slot::ClientDevices, Slot::ClientAddressableDevices,
-                  Slot::MemoryAddressableByDevices,
-                  Slot::LoadedExecutableAddressableDevices})
-    Table.set(At, [](Arguments<void *, List<Device *const>> *Call) -> Error * {
-      Call->Answer = listDevices();
-      return nullptr;
-    });
+  for (Slot At : {Slot::ClientDevices, Slot::ClientAddressableDevices})
+    Table.answer<Client, [](Client &Slice) {
+      return List<Device *const>(Slice.Devices);
+    }>(At);
   Table.set(Slot::ClientLookupDevice, lookUpDevice);
   Table.set(Slot::ClientLookupAddressableDevice, lookUpDevice);
-  Table.answer<Device, listMemories>(Slot::ClientAddressableMemories);
+  Table.answer<Client, [](Client &Slice) {
+    return List<Memory *const>(Slice.Memories);
+  }>(Slot::ClientAddressableMemories);
   Table.set(Slot::ClientDefaultDeviceAssignment, assignDevices);
   addDevice(Table);
 
-  for (Slot At : {Slot::MemoryId, Slot::MemoryKindId})
-    Table.answer<Memory, [](Memory &Place) { return Place.Number; }>(At);
+  Table.answer<Memory, [](Memory &Place) {
+    return List<Device *const>(&Place.Owner, 1);
+  }>(Slot::MemoryAddressableByDevices);
+  Table.answer<Memory, [](Memory &Place) { return Place.KindNumber; }>(
+      Slot::MemoryKindId);
+  Table.answer<Memory, [](Memory &Place) {
+    return int32_t(Place.Owner->Number * std::size(Place.Owner->Memories) +
+                   Place.KindNumber);
+  }>(Slot::MemoryId);
   for (Slot At :
        {Slot::MemoryKind, Slot::MemoryDebugString, Slot::MemoryToString})
     Table.answer<Memory, [](Memory &Place) { return Text(Place.Kind); }>(At);

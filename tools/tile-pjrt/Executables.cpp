@@ -26,9 +26,12 @@ struct Program {
   ~Program();
 
   int64_t Number;
-  std::string Name, Source;
+  std::string Name, Source, Assignment;
+  int64_t NumReplicas;
+  std::vector<Device *> Devices;
   Footprint Sizes = {};
   std::vector<int64_t> ArgumentBytes, Donated;
+  /// As on the first device.
   std::vector<ArrayType> Results;
   // The same again, in the lists that JAX points into.
   std::vector<int32_t> Elements;
@@ -87,24 +90,29 @@ struct tile::pjrt::Transfers : Header {
 /// The numbers are the program's own and five sizes; the arguments' sizes and
 /// the donated ones, each list after its length; and for each result its
 /// element type, its memory and the list of its dimensions.
-Program::Program(const Reply &Compiled) : Name(Compiled.Words) {
+Program::Program(const Reply &Compiled)
+    : Name(Compiled.Words),
+      Source(Compiled.Source.begin(), Compiled.Source.end()),
+      Assignment(Compiled.Assignment.begin(), Compiled.Assignment.end()) {
   const int64_t *Next = Compiled.Numbers.begin();
   auto TakeList = [&] {
     const int64_t *First = Next + 1;
     Next = First + *Next;
     return std::vector<int64_t>(First, Next);
   };
-  for (int64_t *Field : {&Number, &Sizes.Code, &Sizes.Arguments, &Sizes.Results,
-                         &Sizes.Aliased, &Sizes.Temporaries})
+  for (int64_t *Field : {&Number, &NumReplicas, &Sizes.Code, &Sizes.Arguments,
+                         &Sizes.Results, &Sizes.Aliased, &Sizes.Temporaries})
     *Field = *Next++;
   Sizes.Peak = Sizes.Total =
       Sizes.Arguments + Sizes.Results + Sizes.Temporaries - Sizes.Aliased;
+  for (int64_t Position : TakeList())
+    Devices.push_back(Client::get().Devices[Position]);
   ArgumentBytes = TakeList();
   Donated = TakeList();
   while (Next != Compiled.Numbers.end()) {
     ArrayType &Result = Results.emplace_back();
     Result.Element = int32_t(*Next++);
-    Result.Place = &Device::get().Memories[*Next++];
+    Result.Place = &Devices.front()->Memories[*Next++];
     Result.Shape = TakeList();
     Elements.push_back(Result.Element);
     Dimensions.insert(Dimensions.end(), Result.Shape.begin(),
@@ -119,9 +127,9 @@ Program::Program(const Reply &Compiled) : Name(Compiled.Words) {
 }
 
 Program::~Program() {
-  Device &Chip = Device::get();
-  std::scoped_lock Guard(Chip.Lock);
-  Chip.Dropped.push_back(Number);
+  Client &Slice = Client::get();
+  std::scoped_lock Guard(Slice.Lock);
+  Slice.Dropped.push_back(Number);
 }
 
 static Error *getError(const Reply &Answer) {
@@ -130,19 +138,63 @@ static Error *getError(const Reply &Answer) {
 
 static Error *compile(Header *Start) {
   struct Compilation : Header {
-    Device *Client;
+    Client *Slice;
     Code *Source;
     Text Options;
     Executable *Made;
   } *Call = static_cast<Compilation *>(Start);
   List<char> Bytes = Call->Source->Bytes;
   Reply Answer = {};
-  Call->Client->Python.Compile(Bytes.Items, Bytes.Count, &Answer);
+  Call->Slice->Python.Compile(Bytes.Items, Bytes.Count, Call->Options.Items,
+                              Call->Options.Count, &Answer);
   if (Error *Failure = getError(Answer))
     return Failure;
   Call->Made = new Executable{std::make_shared<Program>(Answer)};
-  Call->Made->Shared->Source.assign(Bytes.begin(), Bytes.end());
   return nullptr;
+}
+
+namespace {
+/// The arrays of one run, on all its devices.
+struct Operands {
+  Error *take(const Program &Compiled, Array *const *Arguments,
+              const Transfers &Options);
+  Error *allocate(const Program &Compiled, Device &Chip);
+
+  std::vector<std::shared_ptr<Storage>> Held;
+  std::vector<std::unique_ptr<Array>> Results;
+  std::vector<void *> Inputs, Outputs;
+};
+} // namespace
+
+Error *Operands::take(const Program &Compiled, Array *const *Arguments,
+                      const Transfers &Options) {
+  size_t First = Held.size();
+  for (Array *Given : std::span(Arguments, Compiled.ArgumentBytes.size())) {
+    if (Given->Type.getBytes() != Compiled.ArgumentBytes[Held.size() - First])
+      return fail(Status::InvalidArgument, "an argument has the wrong size");
+    if (!Held.emplace_back(Given->Contents))
+      return refuseDeleted();
+    Inputs.push_back(Held.back()->Bytes);
+  }
+  // A result can have the HBM of a donated array, which the run still reads.
+  for (int64_t Position : Compiled.Donated) {
+    if (std::ranges::count(Options.NotDonated, Position))
+      continue;
+    Arguments[Position]->Contents.store(nullptr);
+    Storage &Freed = *Held[First + Position];
+    Freed.Owner->UsedBytes -= std::exchange(Freed.HbmBytes, 0);
+  }
+  return nullptr;
+}
+
+Error *Operands::allocate(const Program &Compiled, Device &Chip) {
+  for (ArrayType Type : Compiled.Results) {
+    Type.Place = &Chip.Memories[Type.Place->KindNumber];
+    if (Error *Failure = Array::create(Type, Results.emplace_back()))
+      return Failure;
+    Outputs.push_back(Results.back()->Contents.load()->Bytes);
+  }
+  return Chip.reserve(0, Compiled.Sizes.Temporaries);
 }
 
 static Error *execute(Header *Start) {
@@ -155,47 +207,31 @@ static Error *execute(Header *Start) {
     Event **Done;
   } *Call = static_cast<Execution *>(Start);
   const Program &Compiled = *Call->Loaded->Shared;
-  Device &Chip = Device::get();
-  if (Call->NumDevices != 1 ||
+  if (Call->NumDevices != Compiled.Devices.size() ||
       Call->NumArguments != Compiled.ArgumentBytes.size())
     return fail(Status::InvalidArgument, "the program takes other arguments");
-  std::vector<std::shared_ptr<Storage>> Held;
-  std::vector<void *> Inputs, Outputs;
-  for (Array *Given : std::span(*Call->Arguments, Call->NumArguments)) {
-    if (Given->Type.getBytes() != Compiled.ArgumentBytes[Held.size()])
-      return fail(Status::InvalidArgument, "an argument has the wrong size");
-    if (!Held.emplace_back(Given->Contents))
-      return refuseDeleted();
-    Inputs.push_back(Held.back()->Bytes);
-  }
-
-  // A result can have the HBM of a donated array, which the run still reads.
-  for (int64_t Position : Compiled.Donated) {
-    if (std::ranges::count(Call->Options->NotDonated, Position))
-      continue;
-    (*Call->Arguments)[Position]->Contents.store(nullptr);
-    std::scoped_lock Guard(Chip.Lock);
-    Chip.UsedBytes -= std::exchange(Held[Position]->HbmBytes, 0);
-  }
-  std::vector<std::unique_ptr<Array>> Results;
-  for (const ArrayType &Type : Compiled.Results) {
-    if (Error *Failure = Array::create(Type, Results.emplace_back()))
+  Operands Arrays;
+  for (size_t Number = 0; Number != Call->NumDevices; ++Number) {
+    if (Error *Failure =
+            Arrays.take(Compiled, Call->Arguments[Number], *Call->Options))
       return Failure;
-    Outputs.push_back(Results.back()->Contents.load()->Bytes);
+    if (Error *Failure = Arrays.allocate(Compiled, *Compiled.Devices[Number]))
+      return Failure;
   }
-  if (Error *Failure = Chip.reserve(0, Compiled.Sizes.Temporaries))
-    return Failure;
 
   Reply Answer = {};
-  Chip.Python.Run(Compiled.Number, Inputs.data(), Outputs.data(), Call->Options,
-                  &Answer);
+  Client::get().Python.Run(Compiled.Number, Arrays.Inputs.data(),
+                           Arrays.Outputs.data(), Call->Options, &Answer);
   if (Error *Failure = getError(Answer))
     return Failure;
-  std::ranges::transform(
-      Results, *Call->Results,
-      [](std::unique_ptr<Array> &Made) { return Made.release(); });
-  if (Call->Done)
-    *Call->Done = new Event;
+  auto Next = Arrays.Results.begin();
+  for (size_t Number = 0; Number != Call->NumDevices; ++Number) {
+    for (Array *&Result :
+         std::span(Call->Results[Number], Compiled.Results.size()))
+      Result = Next++->release();
+    if (Call->Done)
+      Call->Done[Number] = new Event;
+  }
   return nullptr;
 }
 
@@ -209,9 +245,11 @@ static const T *findCallback(T **Lists, size_t Count, int64_t Channel) {
 
 /// Gives a copy of what the program sent to JAX. Returns null, or a message
 /// that lasts until the thread's next call.
-TILE_PJRT_EXPORT const char *tileSend(Transfers *Run, int64_t Channel,
-                                      const void *Bytes, size_t Count) {
-  const Sender *To = findCallback(Run->Senders, Run->NumSenders, Channel);
+TILE_PJRT_EXPORT const char *tileSend(Transfers *Run, int64_t Number,
+                                      int64_t Channel, const void *Bytes,
+                                      size_t Count) {
+  const Sender *To =
+      findCallback(Run->Senders + Number, Run->NumSenders, Channel);
   if (!To)
     return "the host does not listen on this channel";
   Chunk Sent{std::memcpy(std::malloc(Count + 1), Bytes, Count), Count,
@@ -225,11 +263,12 @@ TILE_PJRT_EXPORT const char *tileSend(Transfers *Run, int64_t Channel,
 }
 
 /// JAX has its answer ready, since a send has already made the call.
-TILE_PJRT_EXPORT const char *tileReceive(Transfers *Run, int64_t Channel,
-                                         char *Bytes, int64_t Count) {
+TILE_PJRT_EXPORT const char *tileReceive(Transfers *Run, int64_t Number,
+                                         int64_t Channel, char *Bytes,
+                                         int64_t Count) {
   Stream Target{Bytes, Count};
   if (const Receiver *From =
-          findCallback(Run->Receivers, Run->NumReceivers, Channel))
+          findCallback(Run->Receivers + Number, Run->NumReceivers, Channel))
     From->Call(&Target, From->Context);
   return Target.Filled == Count ? nullptr
                                 : "the host gave no array on this channel";
@@ -280,7 +319,7 @@ template <typename A> struct Lists<A> {
 static Error *analyzeCosts(Arguments<Executable *, Lists<NamedValue>> *Call) {
   Program &Compiled = *Call->Subject->Shared;
   Reply Answer = {};
-  Device::get().Python.Analyze(Compiled.Number, &Answer);
+  Client::get().Python.Analyze(Compiled.Number, &Answer);
   if (Error *Failure = getError(Answer))
     return Failure;
   std::call_once(Compiled.IsAnalyzed, [&] {
@@ -346,16 +385,20 @@ void tile::pjrt::addExecutables(Interface &Table, Layouts &Orders) {
       Slot::LoadedExecutableIsDeleted);
   Table.set(Slot::LoadedExecutableGetDeviceAssignment,
             [](Arguments<Executable *, Serialized> *Call) -> Error * {
-              // A DeviceAssignmentProto: one replica of one computation, on
-              // device 0.
-              Call->Answer.set({8, 1, 16, 1, 26, 3, 10, 1, 0});
+              Call->Answer.set(Call->Subject->Shared->Assignment);
               return nullptr;
             });
 
   Table.answer<Executable, [](Executable &E) { return Text(E.Shared->Name); }>(
       Slot::ExecutableName);
-  for (Slot At : {Slot::ExecutableNumReplicas, Slot::ExecutableNumPartitions})
-    Table.answer<Executable, [](Executable &) { return size_t(1); }>(At);
+  Table.answer<Executable, [](Executable &E) {
+    return List<Device *const>(E.Shared->Devices);
+  }>(Slot::LoadedExecutableAddressableDevices);
+  Table.answer<Executable, [](Executable &E) { return E.Shared->NumReplicas; }>(
+      Slot::ExecutableNumReplicas);
+  Table.answer<Executable, [](Executable &E) {
+    return std::ssize(E.Shared->Devices) / E.Shared->NumReplicas;
+  }>(Slot::ExecutableNumPartitions);
   Table.answer<Executable, [](Executable &) { return Text(); }>(
       Slot::ExecutableFingerprint);
   Table.answer<Executable, [](Executable &E) { return E.Shared->Sizes.Code; }>(

@@ -58,7 +58,7 @@ static const Interface *createInterface() {
             [](Arguments<List<const NamedValue>> *Call) -> Error * {
               static const std::array Attributes = {NamedValue::ofIntegers(
                   "stablehlo_current_version",
-                  {Device::get().Python.StableHLOVersion, 3})};
+                  {Client::get().Python.StableHLOVersion, 3})};
               Call->Subject = Attributes;
               return nullptr;
             });
@@ -77,16 +77,16 @@ TILE_PJRT_EXPORT const Interface *GetPjrtApi() {
 
 /// Python calls this before JAX loads the plugin.
 TILE_PJRT_EXPORT void tileConnect(const Host *Python) {
-  Device::get().Python = *Python;
+  Client::get().connect(*Python);
 }
 
 /// The number of a program that Python may forget, or -1.
 TILE_PJRT_EXPORT int64_t tileTakeDropped() {
-  Device &Chip = Device::get();
-  std::scoped_lock Guard(Chip.Lock);
-  if (Chip.Dropped.empty())
+  Client &Slice = Client::get();
+  std::scoped_lock Guard(Slice.Lock);
+  if (Slice.Dropped.empty())
     return -1;
-  int64_t Program = Chip.Dropped.back();
-  Chip.Dropped.pop_back();
+  int64_t Program = Slice.Dropped.back();
+  Slice.Dropped.pop_back();
   return Program;
 }

@@ -9,6 +9,7 @@
 #define TILE_TOOLS_TILE_PJRT_PLUGIN_H
 
 #include "Interface.h"
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <memory>
@@ -25,6 +26,8 @@ struct Reply {
   const char *Words;
   List<const int64_t> Numbers;
   List<const double> Reals;
+  /// What a program became, and its DeviceAssignmentProto.
+  Text Source, Assignment;
 };
 
 struct Transfers;
@@ -33,42 +36,64 @@ struct Transfers;
 /// since JAX calls those under locks of its own.
 struct Host {
   const char *DeviceKind;
-  int64_t HbmBytes;
+  int64_t HbmBytes, NumCores;
+  /// The x, y, z and core of each device.
+  List<const int64_t[4]> Places;
   int64_t StableHLOVersion[3];
   /// Executables.cpp reads the numbers of the reply.
-  void (*Compile)(const char *Code, size_t Size, Reply *Answer);
+  void (*Compile)(const char *Code, size_t Size, const char *Options,
+                  size_t OptionsSize, Reply *Answer);
+  /// The lists have the arrays of each device in turn.
   void (*Run)(int64_t Program, void *const *Arguments, void *const *Results,
               Transfers *Channels, Reply *Answer);
   void (*Analyze)(int64_t Program, Reply *Answer);
 };
 
+struct Device;
+
 struct Memory {
-  int32_t Number;
+  Device *Owner;
+  int32_t KindNumber;
   std::string_view Kind;
 };
 
-/// It is also the client and the device's description. It is never destroyed.
+/// It is also its own description.
 struct Device {
-  static Device &get();
+  Device(int32_t Number, const int64_t (&Place)[4], int64_t NumCores);
 
   /// Counts \p Bytes of HBM as used, unless they and \p Passing do not fit.
   Error *reserve(int64_t Bytes, int64_t Passing = 0);
 
-  Host Python = {};
+  int32_t Number;
+  std::string Name, DebugName;
+  std::vector<NamedValue> Attributes;
   /// HBM comes first.
-  Memory Memories[3] = {
-      {0, "device"}, {1, "pinned_host"}, {2, "unpinned_host"}};
+  Memory Memories[3] = {{this, 0, "device"},
+                        {this, 1, "pinned_host"},
+                        {this, 2, "unpinned_host"}};
+  std::array<Memory *, 3> MemoryList = {Memories, Memories + 1, Memories + 2};
+  std::atomic<int64_t> UsedBytes = 0;
+  int64_t PeakBytes = 0;
+};
+
+/// There is one. Neither it nor its devices are ever destroyed.
+struct Client {
+  static Client &get();
+  void connect(const Host &Given);
+
+  Host Python = {};
+  std::vector<Device *> Devices;
+  std::vector<Memory *> Memories;
   std::mutex Lock;
-  int64_t UsedBytes = 0, PeakBytes = 0;
   /// The programs that JAX has dropped, and that Python still holds.
   std::vector<int64_t> Dropped;
 };
 
-/// Row-major elements on the host, which stand for an array in a memory.
 struct Storage {
   ~Storage();
 
   void *Bytes;
+  Device *Owner;
   int64_t HbmBytes;
 };
 

@@ -7,6 +7,7 @@
 
 #include "tile/Report/Report.h"
 #include "tile/Support/Files.h"
+#include "tile/Support/LocatedError.h"
 #include "tile/Support/Parent.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -27,6 +28,8 @@ static cl::opt<ReportFormat> Format(
     cl::values(clEnumValN(ReportFormat::Text, "text", "Text for a terminal"),
                clEnumValN(ReportFormat::Comparison, "comparison",
                           "Only the table that compares the reports"),
+               clEnumValN(ReportFormat::Difference, "difference",
+                          "What each source line takes in two reports"),
                clEnumValN(ReportFormat::HTML, "html", "A self-contained page"),
                clEnumValN(ReportFormat::JSON, "json", "JSON"),
                clEnumValN(ReportFormat::Trace, "trace",
@@ -40,6 +43,8 @@ int main(int Argc, char **Argv) {
   cl::ParseCommandLineOptions(
       Argc, Argv, "Shows what tile-sim --report=FILE.json has saved\n");
   ExitOnError Exit;
+  if (Format == ReportFormat::Difference && InputPaths.size() != 2)
+    Exit(makeLocatedError("tile-report", "a difference needs two reports"));
   std::vector<Report> Reports;
   for (StringRef Path : InputPaths)
     Reports.push_back(Exit(parseReport(*Exit(readProgramFile(Path)))));

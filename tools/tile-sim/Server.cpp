@@ -7,6 +7,7 @@
 
 #include "Server.h"
 #include "tile/Report/Report.h"
+#include "tile/Sim/Topology.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -39,6 +40,20 @@ static void writeFrame(StringRef Bytes) {
   outs().write(reinterpret_cast<char *>(&Count), sizeof(Count)) << Bytes;
 }
 
+/// With no topology, a device is a lone core.
+static json::Object describeSlice(const Generation &Gen, StringRef Name) {
+  Topology Shape = cantFail(Topology::parse(Gen, Name.empty() ? "1" : Name));
+  json::Array Places;
+  for (unsigned Device : seq(Name.empty() ? 1 : Shape.getNumDevices())) {
+    auto [X, Y, Z] = Shape.getPlace(Shape.getChip(Device));
+    Places.push_back(json::Array{X, Y, Z, Device % Gen.Links.DevicesPerChip});
+  }
+  unsigned Cores = Name.empty() ? 1 : Gen.CoresPerKernel;
+  return json::Object{{"places", std::move(Places)},
+                      {"cores", Cores},
+                      {"hbm_bytes", Gen.getMemoryBytes(HBM)}};
+}
+
 namespace {
 class Session {
 public:
@@ -47,7 +62,8 @@ public:
 
 private:
   Error run();
-  Error transfer(uint64_t Channel, bool ToHost, MutableArrayRef<uint8_t> Data);
+  Error transfer(unsigned Device, uint64_t Channel, bool ToHost,
+                 MutableArrayRef<uint8_t> Data);
   /// Adds what the program has printed since the last reply.
   void reply(json::Object Fields);
 
@@ -73,9 +89,10 @@ void Session::reply(json::Object Fields) {
   writeFrame(formatv("{0}", json::Value(std::move(Fields))).str());
 }
 
-Error Session::transfer(uint64_t Channel, bool ToHost,
+Error Session::transfer(unsigned Device, uint64_t Channel, bool ToHost,
                         MutableArrayRef<uint8_t> Data) {
   reply(json::Object{{ToHost ? "send" : "receive", Channel},
+                     {"device", Device},
                      {"bytes", Data.size()}});
   if (ToHost)
     writeFrame(toStringRef(Data));
@@ -104,13 +121,18 @@ Error Session::run() {
 
   std::optional<StringRef> Title = Request->getString("report");
   Options.Profile = Title.has_value();
+  json::Path::Root Fields("request");
+  if (json::ObjectMapper Given(*Parsed, Fields);
+      !Given.mapOptional("topology", Options.Topology) ||
+      !Given.mapOptional("devices", Options.Positions))
+    return Fields.getError();
   Expected<Simulator> Sim = Simulator::load(*Program, Options);
   if (!Sim)
     return Sim.takeError();
   if (!Request->get("arguments")) {
-    reply(
-        json::Object{{"program", toJSON(Sim->getInfo())},
-                     {"hbm_bytes", Sim->getGeneration().getMemoryBytes(HBM)}});
+    json::Object Facts = describeSlice(Sim->getGeneration(), Options.Topology);
+    Facts["program"] = toJSON(Sim->getInfo());
+    reply(std::move(Facts));
     return Error::success();
   }
   std::vector<HostArray> Arguments;
@@ -121,7 +143,7 @@ Error Session::run() {
   std::vector<HostType> Results(
       std::max<int64_t>(Request->getInteger("results").value_or(0), 0));
   if (Error Failure = joinErrors(Sim->setArguments(Arguments),
-                                 Sim->checkResultCount(Results.size())))
+                                 Sim->setResultCount(Results.size())))
     return Failure;
   Arguments.clear();
   if (Error Failure = Sim->run().takeError())

@@ -43,6 +43,13 @@ static cl::opt<bool> TimingOnly(
     "timing-only",
     cl::desc("Count cycles without results; '-i _' leaves an input out"),
     cl::cat(Category));
+static cl::opt<std::string>
+    TopologyName("topology", cl::desc("The chips of the slice, such as 2x4"),
+                 cl::value_desc("sizes"), cl::cat(Category));
+static cl::list<unsigned>
+    Positions("devices", cl::CommaSeparated,
+              cl::desc("Which of its devices run the program, in order"),
+              cl::value_desc("numbers"), cl::cat(Category));
 static cl::list<std::string> ReportPaths(
     "report", cl::ValueOptional,
     cl::desc("Print a report, or write it to a .html, .json or text file"),
@@ -160,6 +167,8 @@ static Error run(StringRef StatsPath) {
   SimulatorOptions Options{Entry, MaxCycles, ISA};
   Options.Profile = Out.needProfile();
   Options.TimingOnly = TimingOnly;
+  Options.Topology = TopologyName;
+  Options.Positions = Positions;
   Options.Poll = [&](uint64_t Cycles, StringRef Place) {
     Progress.update(Cycles, Place);
     return !IsInterrupted;
@@ -169,7 +178,7 @@ static Error run(StringRef StatsPath) {
     return Sim.takeError();
   if (Error Failure = readArguments(*Sim))
     return Failure;
-  if (Error Failure = Sim->checkResultCount(OutputPaths.size()))
+  if (Error Failure = Sim->setResultCount(OutputPaths.size()))
     return Failure;
 
   sys::SetInterruptFunction([] { IsInterrupted = true; });

@@ -38,7 +38,7 @@ static Expected<std::string> run(StringRef Program) {
   HostArray Array{"array", {HostType::Signed, 4, {1}}, Bytes, nullptr};
   if (Error Failure = Sim->setArguments(Array))
     return Failure;
-  if (Error Failure = Sim->checkResultCount(1))
+  if (Error Failure = Sim->setResultCount(1))
     return Failure;
   if (Error Failure = Sim->run().takeError())
     return Failure;

@@ -40,6 +40,8 @@ struct CompileOptions {
   explicit CompileOptions(Machine Target) : Target(std::move(Target)) {}
 
   Machine Target;
+  /// A partitioned program says itself how many devices it has.
+  SliceSize Slice;
   InputKind Kind = InputKind::LLVM;
   llvm::CodeGenOptLevel Level = llvm::CodeGenOptLevel::Default;
   llvm::CodeGenFileType FileType = llvm::CodeGenFileType::AssemblyFile;

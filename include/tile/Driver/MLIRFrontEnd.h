@@ -9,13 +9,12 @@
 #define TILE_DRIVER_MLIRFRONTEND_H
 
 #include "tile/Conversion/ProgramToLLVM/SpillArea.h"
+#include "tile/Target/Machine.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include <memory>
 
 namespace tile {
-class Machine;
-
 enum class ProgramSyntax : uint8_t {
   /// StableHLO or a bare Mosaic module, as text or bytecode.
   MLIR,
@@ -27,12 +26,14 @@ struct LoweredProgram {
   /// room in Spills.
   std::unique_ptr<llvm::Module> IR;
   SpillArea Spills;
+  SliceSize Slice;
 };
 
 /// Lowers \p Source to LLVM IR. Errors and warnings are written to \p Errors,
 /// and remarks go to \p Context under the names of the MLIR passes.
 LoweredProgram lowerProgram(llvm::MemoryBufferRef Source, ProgramSyntax Syntax,
-                            const Machine &Target, llvm::LLVMContext &Context,
+                            const Machine &Target, SliceSize Slice,
+                            llvm::LLVMContext &Context,
                             llvm::raw_ostream &Errors);
 
 /// Adds MLIR's options, such as -mlir-print-ir-after-all and -mlir-timing.

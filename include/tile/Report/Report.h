@@ -71,6 +71,8 @@ struct Report : Profile {
   /// The cycles that the necessary work takes on each resource.
   BusyCycles getFloors() const;
   double getFloor() const { return std::ranges::max(getFloors()); }
+  /// Those for which the busiest link is in use.
+  double getLinkCycles() const;
   /// Empty if the source was not found.
   llvm::StringRef getSourceLine(const std::string &File, uint64_t Line) const;
   /// The lines that are shown with \p Line, itself included.
@@ -87,6 +89,8 @@ struct Report : Profile {
   std::string Verdict;
   /// What would make it faster, and what is the compiler's fault.
   std::vector<std::string> Advice;
+  /// For each change in it: its cause, and the most of the run that it saves.
+  std::vector<std::pair<llvm::StringRef, double>> Gains;
   Cost Total;
   /// The dearest first.
   std::vector<LineCost> Lines;
@@ -120,6 +124,8 @@ enum class ReportFormat : uint8_t {
   HTML,
   /// That table alone, as text.
   Comparison,
+  /// The cycles of each source line in the first report and in the last.
+  Difference,
   /// A line for each report.
   JSON,
   /// The trace events that Perfetto opens.

@@ -104,6 +104,29 @@ struct Profile {
     BusyCycles Floors = {};
   };
 
+  struct Span {
+    double Begin = 0, End = 0;
+  };
+
+  struct CoreUse {
+    uint32_t Device = 0, Core = 0;
+    /// Until its own end.
+    Statistics Stats;
+    /// Its first waits for other cores.
+    std::vector<Span> Waits;
+  };
+
+  /// One direction of a link, or the link within a chip.
+  struct LinkUse {
+    /// The coordinates of the chips.
+    std::array<unsigned, 3> From = {}, To = {};
+    uint64_t Bytes = 0;
+    double BusyCycles = 0;
+    std::vector<Span> Spans;
+  };
+
+  /// For all cores together, and for all links.
+  static constexpr size_t MaxSpans = 16384;
   static constexpr size_t MaxIntervals = 2048;
   static constexpr size_t MaxDmas = 4096;
 
@@ -142,6 +165,12 @@ struct Profile {
   std::vector<Finding> Findings;
   /// Empty unless the program names its kernels.
   std::vector<Kernel> Kernels;
+  /// By buffer, what users' kernels have read of it in HBM.
+  std::vector<uint64_t> ReadBytes;
+  /// These two are empty for a lone core. Otherwise all above is of the first
+  /// core, with the copies of its device, until the last core has ended.
+  std::vector<CoreUse> Cores;
+  std::vector<LinkUse> Links;
 };
 
 /// The size of a buffer's array without its padding, if the type is known.

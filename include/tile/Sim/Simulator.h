@@ -51,11 +51,15 @@ struct SimulatorOptions {
   /// Called many times a second with the cycles so far and the source line, as
   /// "FILE:LINE:COLUMN". If it returns false, the run ends with an error.
   std::function<bool(uint64_t Cycles, llvm::StringRef Place)> Poll = nullptr;
-  /// Takes the row-major array that the program sends on a channel, or fills
+  /// Takes the row-major array that a device sends on a channel, or fills
   /// the one that it receives. Without this, a transfer is a fault.
-  std::function<llvm::Error(uint64_t Channel, bool ToHost,
+  std::function<llvm::Error(unsigned Device, uint64_t Channel, bool ToHost,
                             llvm::MutableArrayRef<uint8_t> Data)>
       Transfer = nullptr;
+  /// Such as "2x4". By default, the most compact that has enough devices.
+  std::string Topology = {};
+  /// Which of its devices run the program, in order. By default, the first.
+  std::vector<unsigned> Positions = {};
 };
 
 /// One run of a program: load, setArguments, run, then read the results.
@@ -67,15 +71,17 @@ public:
   Simulator(Simulator &&);
   ~Simulator();
 
-  /// Copies the arrays into simulated memory.
+  /// Copies the arrays into simulated memory. Arguments and results list those
+  /// of each device in turn, but one list of arguments can serve all.
   llvm::Error setArguments(llvm::ArrayRef<HostArray> Arguments);
-  /// Checks that the first \p Count results are a sensible request: all or none
+  /// Asks for \p Count results: on each device, all or none
   /// of a program's results, or any number of a function's array arguments.
-  llvm::Error checkResultCount(size_t Count) const;
+  llvm::Error setResultCount(size_t Count);
 
   const ProgramInfo &getInfo() const;
   const Generation &getGeneration() const;
 
+  /// Call this once.
   llvm::Expected<Statistics> run();
   /// After a run with SimulatorOptions::Profile that succeeded.
   const Profile &getProfile() const;

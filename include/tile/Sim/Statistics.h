@@ -29,8 +29,10 @@ enum class StallCause : uint8_t {
   XluResult,
   MxuResult,
   Dma,
+  /// A copy to or from another core, or its signal.
+  Peer,
 };
-constexpr unsigned NumStallCauses = unsigned(StallCause::Dma) + 1;
+constexpr unsigned NumStallCauses = unsigned(StallCause::Peer) + 1;
 
 /// By cause.
 using StallCycles = std::array<uint64_t, NumStallCauses>;

@@ -45,6 +45,45 @@ constexpr llvm::StringLiteral DefaultCPU = "tpu-v5e";
 /// Returns "VMEM", "HBM", "SMEM" or "semaphore memory".
 llvm::StringRef getMemoryName(AddressSpace Space);
 
+/// Users' collective ids pick among the first, and Tile has the others.
+constexpr unsigned NumUserBarriers = 32, NumBarriers = 64;
+
+/// How the chips of a generation form slices.
+struct Interconnect {
+  /// Each chip has two links along each axis.
+  unsigned Axes;
+  unsigned LongestAxis;
+  unsigned MostChips;
+  /// An axis is a ring if its length is a multiple of this. With WrapsInCubes,
+  /// that must hold for all of them.
+  unsigned WrapLength;
+  bool WrapsInCubes;
+  unsigned DevicesPerChip;
+  /// In each direction.
+  unsigned LinkMegabytesPerSecond;
+  unsigned HopNanoseconds;
+  /// What a copy and a signal take to reach their first link.
+  unsigned CopyNanoseconds;
+  unsigned SignalNanoseconds;
+  /// Between the cores of a chip, where both directions share one link.
+  unsigned OnChipMegabytesPerSecond;
+  unsigned OnChipCopyNanoseconds;
+  unsigned OnChipSignalNanoseconds;
+};
+
+/// How many run one program, each with the same code and the same addresses.
+struct SliceSize {
+  /// The flags of an LLVM module that say so.
+  static constexpr llvm::StringLiteral DevicesFlag = "tile.devices",
+                                       CoresFlag = "tile.cores";
+
+  uint64_t Devices = 1;
+  /// In each device.
+  uint64_t Cores = 1;
+
+  bool isOneCore() const { return Devices == 1 && Cores == 1; }
+};
+
 /// One TensorCore of a generation: a record of TileProcessors.td.
 struct Generation {
   /// The position among the generations, oldest first.
@@ -101,7 +140,13 @@ struct Generation {
   unsigned MinTileWordRows;
   /// Whether the 16-bit tiles of arguments fill a register.
   bool TallArgumentTiles;
+  Interconnect Links;
 
+  /// Fails if no slice has that many devices, or no device that many cores.
+  llvm::Error checkSlice(SliceSize Size) const;
+  double toCycles(unsigned Nanoseconds) const {
+    return 1e-3 * Nanoseconds * Megahertz;
+  }
   uint64_t getMemoryBytes(AddressSpace Space) const;
   double getHbmBytesPerCycle() const {
     return 10.0 * HbmGigabytesPerSecond * HbmSustainedPercent / Megahertz;

@@ -106,6 +106,7 @@ struct ProgramInfo {
   std::vector<SourceLocation> Locations;
   /// The operands of print and trap.
   std::vector<std::string> Texts;
+  SliceSize Slice;
 };
 
 /// Returns "vmem", "hbm", "smem" or "semaphores".

@@ -3,10 +3,12 @@ add_tile_library(TileKernelToLoops
   CheckBounds.cpp
   CompactWindows.cpp
   DefineArithmetic.cpp
+  DivideCores.cpp
   ExpandConvolution.cpp
   ExpandOperations.cpp
   Grid.cpp
   GridToLoops.cpp
+  PeerScope.cpp
   PrepareKernels.cpp
   SemaphoreOperands.cpp
   SimplifyIndices.cpp

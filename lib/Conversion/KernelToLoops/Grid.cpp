@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 
 using namespace mlir;
 using namespace tile;
@@ -17,9 +18,31 @@ Grid::Grid(IndexBuilder &Builder, tpu::LaunchOp Launch,
            const tpu::Kernel &Kernel)
     : Builder(Builder), Launch(Launch) {
   auto Dynamic = Launch.getGrid().begin();
-  for (int64_t Bound : Kernel.Grid)
-    Bounds.push_back(ShapedType::isDynamic(Bound) ? *Dynamic++
-                                                  : Builder.emit(Bound));
+  if (auto Given = Kernel.Function->getAttrOfType<DenseI64ArrayAttr>(
+          tpu::attr::IterationBounds))
+    for (int64_t Bound : Given.asArrayRef())
+      WholeBounds.push_back(ShapedType::isDynamic(Bound) ? *Dynamic++
+                                                         : Builder.emit(Bound));
+  Bounds = WholeBounds;
+  auto Divided = Launch->getAttrOfType<IntegerAttr>(tpu::attr::DividedDim);
+  if (!Divided)
+    return;
+  DividedDim = Divided.getInt();
+  AffineExpr Whole = Builder.getExpr(Bounds[DividedDim]),
+             Core = Builder.getExpr(emitCoreId(Builder));
+  Offset = Builder.emit(Builder.multiply(Core, Whole.ceilDiv(2)));
+  int64_t Known = Kernel.Grid[DividedDim];
+  Bounds[DividedDim] = ShapedType::isStatic(Known)
+                           ? Builder.emit(Known)
+                           : Builder.emit((Whole + 1 - Core).floorDiv(2));
+}
+
+void Grid::divide(tpu::LaunchOp Launch, tpu::Kernel &Kernel) {
+  if (auto Divided =
+          Launch->getAttrOfType<IntegerAttr>(tpu::attr::DividedDim)) {
+    int64_t &Bound = Kernel.Grid[Divided.getInt()];
+    Bound = Bound > 0 && Bound % 2 == 0 ? Bound / 2 : ShapedType::kDynamic;
+  }
 }
 
 GridPoint Grid::getOrigin() {
@@ -67,6 +90,9 @@ Value Grid::isLast(const GridPoint &Point) {
 SmallVector<Value> Grid::call(func::FuncOp Function, const GridPoint &Point,
                               ValueRange Buffers) {
   SmallVector<Value> Arguments = Point.Indices;
+  if (Offset)
+    Arguments[DividedDim] =
+        Builder.createOrFold<arith::AddIOp>(Offset, Arguments[DividedDim]);
   llvm::append_range(Arguments, Buffers);
   llvm::append_range(Arguments, Launch.getScalars());
   if (Function->hasAttr(tpu::attr::Shared))
@@ -77,8 +103,8 @@ SmallVector<Value> Grid::call(func::FuncOp Function, const GridPoint &Point,
     Builder.clone(Op, Mapping);
   Function.walk([&](tpu::IterationBoundOp Bound) {
     Mapping.lookup(Bound.getResult())
-        .replaceAllUsesWith(Bounds[Bound.getDim()]);
-    Mapping.map(Bound.getResult(), Bounds[Bound.getDim()]);
+        .replaceAllUsesWith(WholeBounds[Bound.getDim()]);
+    Mapping.map(Bound.getResult(), WholeBounds[Bound.getDim()]);
   });
   return llvm::map_to_vector(
       Function.front().back().getOperands(),

@@ -24,6 +24,10 @@ class Grid {
 public:
   Grid(IndexBuilder &Builder, tpu::LaunchOp Launch, const tpu::Kernel &Kernel);
 
+  /// Leaves \p Kernel with one core's part of the grid. The other methods too
+  /// know only that part, but the functions that they call see the whole.
+  static void divide(tpu::LaunchOp Launch, tpu::Kernel &Kernel);
+
   mlir::Value getBound(unsigned Dim) const { return Bounds[Dim]; }
   /// It does not exist if the grid is empty.
   GridPoint getOrigin();
@@ -46,7 +50,10 @@ public:
 private:
   IndexBuilder &Builder;
   tpu::LaunchOp Launch;
-  llvm::SmallVector<mlir::Value> Bounds;
+  llvm::SmallVector<mlir::Value> Bounds, WholeBounds;
+  /// The dimension that the cores divide, and where this one starts in it.
+  unsigned DividedDim = 0;
+  mlir::Value Offset;
 };
 
 } // namespace tile

@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "PeerScope.h"
 #include "SemaphoreOperands.h"
 #include "Stream.h"
 #include "VMEMLimit.h"
@@ -26,6 +27,7 @@
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include <deque>
 
@@ -205,7 +207,8 @@ void LaunchExpander::watchOutputs() {
       continue;
     // The kernel may leave part of an array that has held another.
     bool IsCovered = Of.Buffer && !Of.Seen.Transform;
-    if (!IsAliased && !IsCovered && Of.Array == getRootBuffer(Of.Array) &&
+    if (!IsAliased && !IsCovered && !Launch->hasAttr(tpu::attr::DividedDim) &&
+        Of.Array == getRootBuffer(Of.Array) &&
         tpu::getMemorySpace(cast<MemRefType>(Of.Array.getType())) ==
             tpu::MemorySpace::HBM)
       watch::poison(Builder, Of.Array);
@@ -324,7 +327,8 @@ void LaunchExpander::emitEpilogue() {
 }
 
 bool LaunchExpander::isOverlappable() const {
-  return llvm::all_of(Kernel.Grid, [](int64_t Bound) { return Bound > 0; });
+  return llvm::all_of(Kernel.Grid, [](int64_t Bound) { return Bound > 0; }) &&
+         !communicates(Kernel.Function);
 }
 
 /// Clears the way for fetching in the lull of the launch before, if possible.
@@ -386,14 +390,17 @@ FailureOr<Tail> LaunchExpander::expand(Tail Before) {
   if (failed(checkVMEMLimit(Builder, Launch, Kernel, Plan)))
     return failure();
   Builder.emitIf(std::exchange(Origin.Exists, Builder.emitBool(true)), [&] {
+    PeerScope Peers(Builder, Launch, Kernel);
     allocate();
     if (Overlaps) {
       fetchEarly(Before);
       Builder.setInsertionPoint(Launch);
     }
     emitPrologue();
+    Peers.meet();
     emitLoops(0, Origin);
     emitEpilogue();
+    Peers.close();
   });
   if (!isOverlappable())
     return Tail();
@@ -444,6 +451,7 @@ struct GridToLoops : tile::impl::GridToLoopsPassBase<GridToLoops> {
       auto Kernel = tpu::Kernel::get(Launch, Symbols);
       if (failed(checkInlinable(Kernel)))
         return failure();
+      Grid::divide(Launch, Kernel);
       FailureOr<Tail> End = LaunchExpander(Launch, Kernel, Frugal, NumWatched)
                                 .expand(Frugal ? Tail() : std::move(Last));
       if (failed(End))

@@ -9,12 +9,12 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Indices.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -27,7 +27,7 @@ using namespace mlir;
 using namespace tile;
 
 static LogicalResult refuse(Location Loc, const Twine &What) {
-  return emitError(Loc) << What << " outside the one-core model";
+  return emitError(Loc) << What << " outside the model";
 }
 
 static LogicalResult checkMemorySpace(MemRefType Type, Location Loc) {
@@ -97,16 +97,13 @@ static LogicalResult checkOperation(Operation *Op) {
       Core && Core.getValue() != tpu::CoreType::TensorCore)
     return refuse(Op->getLoc(), "SparseCore kernels are");
 
-  auto CheckPeer = [](auto Op, StringRef What) {
-    bool IsLocal = !Op.getDeviceId() && !Op.getSubcoreId() &&
-                   (!Op.getCoreId() || isZeroInteger(Op.getCoreId()));
-    return IsLocal ? success() : refuse(Op.getLoc(), What);
-  };
-  if (auto Copy = dyn_cast<tpu::EnqueueDMAOp>(Op))
-    return CheckPeer(Copy, "remote DMA is");
-  if (auto Signal = dyn_cast<tpu::SemaphoreSignalOp>(Op))
-    return CheckPeer(Signal, "a remote semaphore signal is");
-  return success();
+  return TypeSwitch<Operation *, LogicalResult>(Op)
+      .Case<tpu::EnqueueDMAOp, tpu::SemaphoreSignalOp>([](auto Sender) {
+        return Sender.getSubcoreId()
+                   ? refuse(Sender.getLoc(), "a SparseCore's subcores are")
+                   : success();
+      })
+      .Default(success());
 }
 
 /// Wraps the location of each operation in a name: outer/inner/operation.
@@ -147,9 +144,10 @@ static void splitUnion(tpu::AllocaUnionOp Union) {
   Union.erase();
 }
 
-static void dissolveScopes(func::FuncOp Function) {
+/// \p Barriers numbers the collective ids of the program.
+static void dissolveScopes(func::FuncOp Function,
+                           DenseMap<Attribute, unsigned> &Barriers) {
   IRRewriter Rewriter(Function.getContext());
-  Value Barrier;
   auto Allocate = [&](Operation *Op) -> Value {
     auto Type = cast<MemRefType>(Op->getResult(0).getType());
     return createBuffer(Rewriter, Op->getLoc(), Type.getShape(),
@@ -162,7 +160,10 @@ static void dissolveScopes(func::FuncOp Function) {
               tpu::DelayOp, tpu::RequestPStateOp, memref::DeallocOp>(
             [&](auto) { Rewriter.eraseOp(Op); })
         .Case<tpu::DeviceIdOp, tpu::CoreIdOp>([&](auto) {
-          Rewriter.replaceOpWithNewOp<arith::ConstantIntOp>(Op, 0, 32);
+          ImplicitLocOpBuilder Builder(Op->getLoc(), Op);
+          Rewriter.replaceOp(Op, isa<tpu::CoreIdOp>(Op)
+                                     ? emitCoreId(Builder)
+                                     : emitDeviceId(Builder));
         })
         .Case([&](tpu::AnnotateOp Hint) {
           Rewriter.replaceOp(Op, Hint.getInput());
@@ -170,10 +171,11 @@ static void dissolveScopes(func::FuncOp Function) {
         .Case([&](tpu::SemaphoreAllocOp) {
           Rewriter.replaceOp(Op, Allocate(Op));
         })
-        .Case([&](tpu::BarrierSemaphoreOp) {
-          Rewriter.setInsertionPointToStart(&Function.front());
-          Barrier = Barrier ? Barrier : Allocate(Op);
-          Rewriter.replaceOp(Op, Barrier);
+        .Case([&](tpu::BarrierSemaphoreOp Barrier) {
+          Attribute Id = Function->getAttr(tpu::attr::CollectiveId);
+          Barrier.setNumber(
+              Barriers.try_emplace(Id, Barriers.size()).first->second %
+              NumUserBarriers);
         })
         .Case([&](tpu::RegionOp Scope) {
           Operation *Yield = Scope.getBody()->getTerminator();
@@ -256,6 +258,7 @@ struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
         [](Operation *Op) -> WalkResult { return checkOperation(Op); });
     if (Checked.wasInterrupted())
       return signalPassFailure();
+    DenseMap<Attribute, unsigned> Barriers;
     for (auto Function : getOperation().getOps<func::FuncOp>()) {
       nameScopes(Function);
       Function.walk(splitUnion);
@@ -263,7 +266,7 @@ struct PrepareKernels : tile::impl::PrepareKernelsPassBase<PrepareKernels> {
         chargeScopedBuffers(Function);
       if (failed(resolveMemorySpaces(Function)))
         return signalPassFailure();
-      dissolveScopes(Function);
+      dissolveScopes(Function, Barriers);
       if (tpu::isUserKernel(Function))
         applyMosaicMeanings(Function);
     }

@@ -222,6 +222,8 @@ LogicalResult tile::replaceWithGlobals(func::FuncOp Main,
       Rewriter.setInsertionPoint(Op);
       Rewriter.replaceOp(Op, createPointer(Rewriter, Op->getLoc(),
                                            Op->getOperand(0), Globals));
+    } else if (isa<tpu::KeepAliveOp>(Op)) {
+      Op->erase();
     } else if (isa<func::CallOp>(Op)) {
       Rewriter.setInsertionPoint(Op);
       for (OpOperand &Use : Op->getOpOperands())

@@ -4,6 +4,7 @@ add_tile_library(TileReferenceToAddress
   FoldReferences.cpp
   LowerDMA.cpp
   LowerDebugPrints.cpp
+  Peers.cpp
   Reference.cpp
   SemaphoreUnits.cpp
   StagedCopy.cpp

@@ -27,9 +27,11 @@ mlir::Value emitCanCopyDirectly(IndexBuilder &Builder, const Reference &Source,
 mlir::AffineExpr getDirectCopySize(IndexBuilder &Builder,
                                    const Reference &Target);
 
-/// Starts a direct copy, which signals the pointer \p Semaphore.
+/// Starts a direct copy, which signals the pointer \p Semaphore. \p Peer has
+/// the arguments of llvm.tile.dma.remote, if it goes to another core.
 void startDirectCopy(IndexBuilder &Builder, const Reference &Source,
-                     const Reference &Target, mlir::Value Semaphore);
+                     const Reference &Target, mlir::Value Semaphore,
+                     mlir::ValueRange Peer = {});
 
 /// Emits a direct copy and waits for it.
 void copyDirectly(IndexBuilder &Builder, const Reference &Source,

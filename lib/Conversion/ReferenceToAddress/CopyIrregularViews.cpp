@@ -18,6 +18,7 @@
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 
 namespace tile {
 #define GEN_PASS_DEF_COPYIRREGULARVIEWSPASS
@@ -66,6 +67,9 @@ static LogicalResult regularize(OpOperand &Use) {
   Operation *User = Use.getOwner();
   IndexBuilder Builder(User);
   while (Operation *View = Reference::findIrregularView(Builder, Use.get())) {
+    if (isRemote(User))
+      return User->emitError("a remote copy cannot use a view that changes the "
+                             "tiling of its array");
     Value Source = View->getOperand(0);
     auto Type = cast<MemRefType>(View->getResult(0).getType());
     if (isa<tpu::MemRefPadOp>(View))

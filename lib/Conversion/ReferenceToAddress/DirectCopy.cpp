@@ -113,8 +113,9 @@ struct Piece {
 class DirectCopy {
 public:
   DirectCopy(IndexBuilder &Builder, const Reference &Source,
-             const Reference &Target, Value Semaphore)
-      : Builder(Builder), Refs{&Source, &Target}, Semaphore(Semaphore) {}
+             const Reference &Target, Value Semaphore, ValueRange Peer)
+      : Builder(Builder), Refs{&Source, &Target}, Semaphore(Semaphore),
+        Peer(Peer) {}
 
   void start();
 
@@ -128,6 +129,7 @@ private:
   IndexBuilder &Builder;
   BothSides<const Reference *> Refs;
   Value Semaphore;
+  ValueRange Peer;
   SmallVector<Axis> Axes;
 };
 } // namespace
@@ -316,12 +318,15 @@ void DirectCopy::issue(const Piece &Part, AffineExpr Length) {
                         ? Builder.emit(Refs[1]->NarrowBytes / DmaUnitBytes)
                         : InUnits(Length),
                     Semaphore});
+  if (!Peer.empty())
+    createTileCall(Builder, Builder.getLoc(), "dma.remote", nullptr, Peer);
   createTileCall(Builder, Builder.getLoc(), Name, nullptr, Arguments);
 }
 
 void tile::startDirectCopy(IndexBuilder &Builder, const Reference &Source,
-                           const Reference &Target, Value Semaphore) {
-  DirectCopy(Builder, Source, Target, Semaphore).start();
+                           const Reference &Target, Value Semaphore,
+                           ValueRange Peer) {
+  DirectCopy(Builder, Source, Target, Semaphore, Peer).start();
 }
 
 void tile::copyDirectly(IndexBuilder &Builder, const Reference &Source,

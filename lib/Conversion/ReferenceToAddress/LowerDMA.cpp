@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Copy.h"
+#include "Peers.h"
 #include "SemaphoreUnits.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -14,6 +15,7 @@
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Access.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -25,11 +27,6 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
-
-static Value getSemaphorePointer(IndexBuilder &Builder, Value Semaphore) {
-  Reference Ref = Reference::get(Builder, Semaphore);
-  return Ref.createPointer(Builder, Ref.getSemaphoreOffset());
-}
 
 static void callOnSemaphore(IndexBuilder &Builder, StringRef Name,
                             Value Semaphore, AffineExpr Amount) {
@@ -190,11 +187,17 @@ struct LowerDMA : tile::impl::LowerDMAPassBase<LowerDMA> {
         Users.push_back(Op);
     });
     for (Operation *Op : Users) {
-      if (std::optional<ReferenceAccess> Access = ReferenceAccess::get(Op))
+      if (isRemote(Op)) {
+        if (failed(lowerRemote(Op, Units)))
+          return signalPassFailure();
+        Op->erase();
+      } else if (std::optional<ReferenceAccess> Access =
+                     ReferenceAccess::get(Op))
         stageAccess(Op, *Access);
       else if (lowerOperation(Op, Units))
         Op->erase();
     }
+    lowerMeetingsAndIds(getOperation());
   }
 };
 } // namespace

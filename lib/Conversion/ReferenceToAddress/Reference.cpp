@@ -11,6 +11,7 @@
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Support/Check.h"
+#include "tile/Target/Machine.h"
 #include "llvm/ADT/Sequence.h"
 #include <numeric>
 
@@ -276,4 +277,18 @@ Value tile::reshapeVector(IndexBuilder &Builder, Value Vector,
     return Vector;
   return vector::ShapeCastOp::create(
       Builder, VectorType::get(Shape, Type.getElementType()), Vector);
+}
+
+Value tile::getSemaphorePointer(IndexBuilder &Builder, Value Semaphore) {
+  if (auto Barrier = Semaphore.getDefiningOp<tpu::BarrierSemaphoreOp>())
+    return getBarrierPointer(Builder, Barrier.getNumber());
+  Reference Ref = Reference::get(Builder, Semaphore);
+  return Ref.createPointer(Builder, Ref.getSemaphoreOffset());
+}
+
+Value tile::getBarrierPointer(IndexBuilder &Builder, unsigned Number) {
+  return createTileCall(
+      Builder, Builder.getLoc(), "sem.barrier",
+      LLVM::LLVMPointerType::get(Builder.getContext(), Semaphores),
+      Builder.emit(Number));
 }

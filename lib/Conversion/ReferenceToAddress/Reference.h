@@ -76,6 +76,9 @@ Reference getReach(IndexBuilder &Builder, const Reference &Whole,
 mlir::Value reshapeVector(IndexBuilder &Builder, mlir::Value Vector,
                           llvm::ArrayRef<int64_t> Shape);
 
+mlir::Value getSemaphorePointer(IndexBuilder &Builder, mlir::Value Semaphore);
+mlir::Value getBarrierPointer(IndexBuilder &Builder, unsigned Number);
+
 } // namespace tile
 
 #endif // TILE_LIB_CONVERSION_REFERENCETOADDRESS_REFERENCE_H

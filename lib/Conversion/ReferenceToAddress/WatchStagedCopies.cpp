@@ -17,6 +17,7 @@
 #include "tile/Conversion/ReferenceToAddress/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 
 namespace tile {
 #define GEN_PASS_DEF_WATCHSTAGEDCOPIESPASS
@@ -134,7 +135,8 @@ void WatchStagedCopies::runOnOperation() {
   Targets.clear();
   SemaphoreUnits Units(getOperation());
   getOperation().walk([&](tpu::EnqueueDMAOp Copy) {
-    if (Copy->hasAttr(tpu::attr::UserCopy) && maySkipEngine(Copy, Units))
+    if (Copy->hasAttr(tpu::attr::UserCopy) && !isRemote(Copy) &&
+        maySkipEngine(Copy, Units))
       for (bool IsTarget : {false, true})
         hold(Copy, IsTarget);
   });

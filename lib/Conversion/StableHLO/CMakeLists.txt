@@ -1,4 +1,5 @@
 add_tile_library(TileStableHLOPasses
+  Collectives.cpp
   Comparing.cpp
   Complex.cpp
   ConvolutionRules.cpp
@@ -8,6 +9,7 @@ add_tile_library(TileStableHLOPasses
   Eigenpairs.cpp
   ElementwiseRules.cpp
   ExpandAlgorithms.cpp
+  ExpandCollectives.cpp
   Expander.cpp
   Factorizations.cpp
   Flatten.cpp

@@ -16,6 +16,7 @@
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SetVector.h"
@@ -152,12 +153,26 @@ LogicalResult Flattener::expand(Operation *Op) {
   return copyWithParts(Op);
 }
 
+static bool hasShardings(ModuleOp Module) {
+  bool Found = false;
+  AttrTypeWalker Walker;
+  Walker.addWalk([&](DictionaryAttr Attributes) {
+    Found |= Attributes.contains("mhlo.sharding");
+  });
+  Module.walk([&](Operation *Op) {
+    Found |= Op->getName().getDialectNamespace() == "sdy";
+    Walker.walk(Op->getAttrDictionary());
+  });
+  return Found;
+}
+
 static LogicalResult checkProgram(ModuleOp Module, func::FuncOp Entry) {
-  for (StringRef Name : {"mhlo.num_partitions", "mhlo.num_replicas"})
-    if (auto Count = Module->getAttrOfType<IntegerAttr>(Name);
-        Count && !Count.getValue().isOne())
-      return emitError(Module.getLoc(), "a program with ")
-             << Name << " = " << Count << " is outside the one-core model";
+  if (tile::getSliceSize(Module).Devices > 1 &&
+      !Module->hasAttr("mhlo.spmd_output_sharding") && hasShardings(Module))
+    return emitError(
+        Module.getLoc(),
+        "the program has shardings for several devices, but has not been "
+        "partitioned; run it with TILE_TPU, which does that");
   for (BlockArgument Argument : Entry.getArguments())
     if (failed(checkSupported(Argument.getType(), Argument.getLoc())))
       return failure();

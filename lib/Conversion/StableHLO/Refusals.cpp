@@ -101,7 +101,9 @@ static LogicalResult checkCustomCall(CustomCallOp Call) {
        Call.getOperand(0).getType() != Bool))
     return Call.emitError("a shape assertion needs a condition and no results");
   if (isAnnotation(Call) || isAlgorithm(Call) ||
-      llvm::is_contained({KernelCall, AssertionCall, AllocateCall}, Target))
+      llvm::is_contained(
+          {KernelCall, AssertionCall, AllocateCall, RaggedExchangeCall},
+          Target))
     return success();
   return Call.emitError("the custom call '")
          << Target
@@ -110,7 +112,8 @@ static LogicalResult checkCustomCall(CustomCallOp Call) {
 
 static LogicalResult checkTransfer(Operation *Op, bool IsWithHost) {
   if (!IsWithHost)
-    return Op->emitOpError("to another device is outside the one-core model");
+    return Op->emitOpError(
+        "must be with the host; use collective_permute between devices");
   bool Sends = isa<SendOp>(Op);
   if (Op->getNumOperands() != 1U + Sends || Op->getNumResults() != 2U - Sends ||
       !isEmpty(Op->getResults().back()))
@@ -208,7 +211,7 @@ static LogicalResult checkSums(Operation *Op, DotAlgorithmAttr Algorithm) {
 LogicalResult checkSupported(Operation *Op) {
   if (!isa<TypeRule, CompositeOp, CustomCallOp, PartitionIdOp, ReplicaIdOp,
            SendOp, RecvOp, AfterAllOp, CreateTokenOp, func::CallOp>(Op) &&
-      !isAnnotation(Op))
+      !isAnnotation(Op) && !Op->hasTrait<Collective>())
     return emitError(Op->getLoc(),
                      explainUnsupportedOperation(Op->getName().getStringRef()));
   if (failed(checkAttributes(Op)) || failed(checkAccuracy(Op)))
@@ -240,7 +243,7 @@ LogicalResult checkSupported(Operation *Op) {
 
 bool hasCombiners(Operation *Op) {
   return isa<ReduceOp, ReduceWindowOp, SelectAndScatterOp, ScatterOp, SortOp,
-             MapOp>(Op);
+             MapOp, AllReduceOp, ReduceScatterOp>(Op);
 }
 
 LogicalResult checkCombiners(Operation *Entry) {

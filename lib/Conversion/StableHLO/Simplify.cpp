@@ -57,11 +57,9 @@ static Tensors removeEmpty(TensorBuilder &B, Operation *Op) {
   return {};
 }
 
-/// On one device these are 0.
+/// A core does everything in order, so tokens carry nothing.
 static Tensors removeKnownZero(TensorBuilder &B, Operation *Op) {
-  return isa<PartitionIdOp, ReplicaIdOp, AfterAllOp, CreateTokenOp>(Op)
-             ? getZeros(B, Op)
-             : Tensors();
+  return isa<AfterAllOp, CreateTokenOp>(Op) ? getZeros(B, Op) : Tensors();
 }
 
 /// An array that nothing has written holds what fresh memory does.

@@ -2,6 +2,7 @@ add_tile_library(TileStableHLOToKernels
   Accesses.cpp
   Arithmetic.cpp
   CostModel.cpp
+  Exchanges.cpp
   Fusion.cpp
   FusionMerging.cpp
   GridKernel.cpp
@@ -11,6 +12,8 @@ add_tile_library(TileStableHLOToKernels
   Ledgers.cpp
   Lookups.cpp
   Pieces.cpp
+  Protocols.cpp
+  Ring.cpp
   Signature.cpp
   StableHLOToKernels.cpp
   Stacking.cpp

@@ -12,6 +12,7 @@
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 
 using namespace mlir;
 
@@ -140,6 +141,20 @@ static void storePiece(KernelBuilder &B, const GridStep &Step, const Port &P,
   emitStore(B, Computed, Buffer, Offsets);
 }
 
+/// Whether the trips of a loop share no total and no part of an output.
+static bool isParallel(const Tiling &Plan, size_t Index) {
+  return Plan.IsAligned && !Plan.isRagged() &&
+         llvm::none_of(
+             Plan.Nodes,
+             [&](const Node &N) { return (N.Sums | N.Awaits) >> Index & 1; }) &&
+         llvm::all_of(Plan.Outputs, [&](const Port &P) {
+           return !P.IsInPlace && isBlocked(Plan, P) &&
+                  llvm::any_of(P.Spans, [&](const Span &S) {
+                    return S.moves() && size_t(S.Loop) == Index;
+                  });
+         });
+}
+
 func::FuncOp buildGridKernel(const Tiling &Plan, ArrayRef<unsigned> Kept,
                              SymbolTable &Symbols) {
   Operation *Root = Plan.Outputs.front().Tensor.getDefiningOp();
@@ -190,6 +205,15 @@ func::FuncOp buildGridKernel(const Tiling &Plan, ArrayRef<unsigned> Kept,
   Kernel->setAttr(tpu::attr::IterationBounds,
                   B.getDenseI64ArrayAttr(
                       llvm::to_vector(llvm::make_first_range(getGrid(Plan)))));
+  if (getSliceSize(Kernel).Cores > 1)
+    Kernel->setAttr(
+        tpu::attr::DimensionSemantics,
+        B.getArrayAttr(
+            llvm::map_to_vector(getGrid(Plan), [&](auto Dim) -> Attribute {
+              using enum tpu::DimensionSemantics;
+              return B.getAttr<tpu::DimensionSemanticsAttr>(
+                  isParallel(Plan, Dim.second) ? Parallel : Arbitrary);
+            })));
   Kernel->setAttr(tpu::attr::WindowParams, B.getArrayAttr(Windows));
   Kernel->setAttr(tpu::attr::ScratchOperands,
                   B.getI64IntegerAttr(std::ssize(Totals)));

@@ -46,7 +46,8 @@ std::optional<unsigned> getThreadedArgument(OpResult Result) {
 Value getUpdatedTensor(Value Tensor) {
   auto Result = dyn_cast<OpResult>(Tensor);
   Operation *Op = Tensor.getDefiningOp();
-  if (isa_and_present<DynamicUpdateSliceOp, ScatterOp, WhileOp, BarrierOp>(Op))
+  if (isa_and_present<DynamicUpdateSliceOp, ScatterOp, WhileOp, BarrierOp,
+                      AwaitOp>(Op))
     return Op->getOperand(Result.getResultNumber());
   if (isa_and_present<CaseOp>(Op)) {
     std::optional<unsigned> Position = getThreadedArgument(Result);

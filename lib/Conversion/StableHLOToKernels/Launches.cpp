@@ -14,6 +14,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "tile/Support/Trace.h"
 
@@ -113,6 +114,23 @@ func::FuncOp Launcher::getKernel(const Fusion &F, const Tiling &Plan,
   return Kernel;
 }
 
+/// The scalars reach the second core through HBM.
+void Launcher::launchForScalars(const Tiling &Plan,
+                                MutableArrayRef<Value> Outputs,
+                                function_ref<void()> Launch) {
+  SmallVector<Value> Shared(Outputs);
+  for (auto [P, Buffer] : llvm::zip(Plan.Outputs, Shared))
+    if (isScalar(P.Tensor))
+      Buffer = Places.createInHBM(P.Tensor);
+  emitOnFirstCore(B, [&] {
+    Launch();
+    for (auto [P, Own, Buffer] : llvm::zip(Plan.Outputs, Outputs, Shared))
+      if (isScalar(P.Tensor))
+        Places.copy(emitLoad(B, Own, {}), Buffer);
+  });
+  llvm::copy(Shared, Outputs.begin());
+}
+
 void Launcher::launch(const Fusion &F, const Tiling &Plan,
                       const Surroundings &Around, const Homes &Known) {
   SmallVector<Value> Grid, Inputs, Scalars;
@@ -133,8 +151,15 @@ void Launcher::launch(const Fusion &F, const Tiling &Plan,
       Outputs.push_back(Copy);
     }
   }
-  Latest = tpu::LaunchOp::create(B, getKernel(F, Plan, Around, Kept).getName(),
-                                 Grid, Inputs, Outputs, Scalars);
+  auto Launch = [&] {
+    Latest =
+        tpu::LaunchOp::create(B, getKernel(F, Plan, Around, Kept).getName(),
+                              Grid, Inputs, Outputs, Scalars);
+  };
+  if (Places.hasTwoCores() && llvm::any_of(Outputs, isInVMEM))
+    launchForScalars(Plan, Outputs, Launch);
+  else
+    Launch();
   LatestLull = Plan.Lull;
   int64_t Spare = Fusions.getKernelRoom() + Fusions.getResidentRoom() -
                   Places.Now.ResidentBytes - Plan.Bytes;
@@ -167,8 +192,16 @@ void Launcher::lower(const Fusion &F) {
     return lowerInLine(Plan);
 
   Homes Known = placeInputs(F);
-  for (const Port &P : Plan.Outputs)
-    Known[P.Tensor] = placeOutput(F, P.Tensor);
+  // Each core must get what the other computes.
+  SmallVector<std::pair<Value, Value>> Copies;
+  for (const Port &P : Plan.Outputs) {
+    Places.share(P.Tensor);
+    Value &Buffer = Known[P.Tensor] = placeOutput(F, P.Tensor);
+    if (Places.hasTwoCores() && isInVMEM(Buffer) && !isScalar(P.Tensor)) {
+      Value Shared = Places.createInHBM(P.Tensor);
+      Copies.emplace_back(Shared, std::exchange(Buffer, Shared));
+    }
+  }
   Around.IsInVMEM = [&](Value Tensor) {
     return !isListed(Tensor) && isInVMEM(Known.lookup(Tensor));
   };
@@ -181,6 +214,7 @@ void Launcher::lower(const Fusion &F) {
              Plan.countSteps(), Plan.Cycles);
   overwriteInputs(F, Plan, Known);
   launch(F, Plan, Around, Known);
+  Places.copyAll(Copies);
 }
 
 } // namespace tile::stablehlo

@@ -33,6 +33,9 @@ private:
   mlir::func::FuncOp getKernel(const Fusion &F, const Tiling &Plan,
                                const Surroundings &Around,
                                llvm::ArrayRef<unsigned> Kept);
+  void launchForScalars(const Tiling &Plan,
+                        llvm::MutableArrayRef<mlir::Value> Outputs,
+                        llvm::function_ref<void()> Launch);
   void launch(const Fusion &F, const Tiling &Plan, const Surroundings &Around,
               const Homes &Known);
   /// The cycles for which a launch here could fetch during the one before it.

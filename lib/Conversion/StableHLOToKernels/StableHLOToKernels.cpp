@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CostModel.h"
+#include "Exchanges.h"
 #include "InPlace.h"
 #include "Launches.h"
 #include "Ledgers.h"
@@ -22,6 +23,7 @@
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 #include "tile/Dialect/TPU/Utils/SourcePosition.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -43,7 +45,7 @@ public:
       : Entry(Entry), Symbols(Entry->getParentOp()),
         B(Entry.getLoc(), Entry.getContext()), Fusions(Entry, Thrift),
         Places(B, Fusions), Launches(B, Fusions, Places, Symbols),
-        Semaphores(Entry) {}
+        Exchanges(B, Places, Symbols), Semaphores(Entry) {}
 
   LogicalResult run();
 
@@ -78,6 +80,7 @@ private:
   FusionPlan Fusions;
   TensorPlaces Places;
   Launcher Launches;
+  Exchanger Exchanges;
   Ledgers Semaphores;
   DenseMap<Attribute, memref::GlobalOp> Globals;
   /// Those of the lowered program's arguments.
@@ -166,15 +169,17 @@ void ProgramBuilder::lowerScatter(ScatterOp Op) {
   Value Indices = Places.getInVMEM(Op.getScatterIndices());
   Updates = Places.getInVMEM(Updates);
   Operation *Combiner = getSoleCombiner(Op.getBody());
-  emitScatter(B, Places.inherit(Op.getResult(0), Table, Op), Indices, Updates,
-              [&](Value Old, Value Given) {
-                if (!Combiner)
-                  return Given;
-                return convertToMemory(
-                    B, emitElementwise(B, Combiner,
-                                       {convertFromMemory(B, Old, Table),
-                                        convertFromMemory(B, Given, Table)}));
-              });
+  Value Buffer = Places.inherit(Op.getResult(0), Table, Op);
+  Places.write(Buffer, [&] {
+    emitScatter(B, Buffer, Indices, Updates, [&](Value Old, Value Given) {
+      if (!Combiner)
+        return Given;
+      return convertToMemory(
+          B, emitElementwise(B, Combiner,
+                             {convertFromMemory(B, Old, Table),
+                              convertFromMemory(B, Given, Table)}));
+    });
+  });
 }
 
 LogicalResult ProgramBuilder::lowerSlice(Operation *Op) {
@@ -387,6 +392,12 @@ LogicalResult ProgramBuilder::lowerStep(Operation *Op) {
   if (const Fusion *F = Fusions.lookup(Op)) {
     if (F->getRoot() == Op)
       Launches.lower(*F);
+  } else if (isa<PartitionIdOp>(Op)) {
+    Places.borrow(Op->getResult(0), emitDeviceId(B));
+  } else if (auto Exchange = dyn_cast<ExchangeOp>(Op)) {
+    Exchanges.lower(Exchange);
+  } else if (auto Await = dyn_cast<AwaitOp>(Op)) {
+    Exchanges.lower(Await);
   } else if (isScalarArithmetic(Op)) {
     lowerScalar(Op);
   } else if (auto Constant = dyn_cast<ConstantOp>(Op)) {
@@ -523,6 +534,7 @@ LogicalResult ProgramBuilder::run() {
     Number += !Attributes[Position].contains(ShapeAttr);
   }
   lowerReturn(Source, Results);
+  Exchanges.finish();
   func::ReturnOp::create(B);
 
   Target->walk([&](Operation *Op) {

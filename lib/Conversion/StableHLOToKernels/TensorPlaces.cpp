@@ -14,6 +14,7 @@
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
+#include "tile/Dialect/TPU/Utils/Slice.h"
 
 using namespace mlir;
 
@@ -137,12 +138,25 @@ Value TensorPlaces::createInHBM(Value Tensor) {
                                                     tpu::MemorySpace::HBM));
 }
 
+bool TensorPlaces::hasTwoCores() const { return getSliceSize(B).Cores > 1; }
+
+void TensorPlaces::share(Value Tensor) {
+  if (hasTwoCores())
+    Shared.insert(Tensor);
+}
+
+void TensorPlaces::write(Value Buffer, function_ref<void()> Fill) {
+  isInVMEM(Buffer) ? Fill() : emitOnFirstCore(B, Fill);
+}
+
 Value TensorPlaces::allocate(Value Tensor) {
-  bool InVMEM = hasRoomFor(Tensor) && !MeetsKernel.contains(Tensor);
+  bool NeedsHBM = MeetsKernel.contains(Tensor) || Shared.contains(Tensor);
+  bool InVMEM =
+      hasRoomFor(Tensor) && !NeedsHBM && (isSmall(Tensor) || !hasTwoCores());
   Value Buffer = Preferred.lookup(Tensor);
   if (!Buffer || Now.Occupants.contains(Buffer) ||
       (isInVMEM(Buffer)
-           ? MeetsKernel.contains(Tensor)
+           ? NeedsHBM
            : InVMEM && (isSmall(Tensor) || Reworked.contains(Tensor))))
     Buffer = InVMEM ? createInVMEM(Tensor) : createInHBM(Tensor);
   occupy(Tensor, Buffer);
@@ -156,7 +170,7 @@ Value TensorPlaces::inherit(Value Result, Value Operand, Operation *Step) {
   // A kernel needs HBM. Many updates of a small argument are quicker in VMEM.
   bool IsMisplaced =
       isInVMEM(Home)
-          ? isa<CustomCallOp>(Step)
+          ? isa<CustomCallOp>(Step) || Shared.contains(Result)
           : isa<BlockArgument>(Home) && isa<WhileOp, ScatterOp>(Step) &&
                 getBytes(Result) <= getTableBytes(B.getContext()) / 2 &&
                 hasRoomFor(Result) && !MeetsKernel.contains(Result);
@@ -192,7 +206,7 @@ void TensorPlaces::copyAll(ArrayRef<std::pair<Value, Value>> Copies) {
   Value Semaphore, Owed = emitSplat(B, B.getI32Type(), 0);
   for (auto [From, To] : Copies) {
     if (!isa<MemRefType>(From.getType()) || From == To || isEmpty(To) ||
-        (isInVMEM(From) && isInVMEM(To))) {
+        (isInVMEM(To) ? isInVMEM(From) : hasTwoCores())) {
       copy(From, To);
       continue;
     }
@@ -217,8 +231,9 @@ void TensorPlaces::stage(ArrayRef<Value> Tensors) {
 }
 
 Value TensorPlaces::keep(Value Tensor, Operation *Step) {
-  if (isInVMEM(getNearest(Tensor)) || MeetsKernel.contains(Tensor) ||
-      !hasRoomFor(Tensor) || Tensor.getParentBlock() != Step->getBlock())
+  if (hasTwoCores() || isInVMEM(getNearest(Tensor)) ||
+      MeetsKernel.contains(Tensor) || !hasRoomFor(Tensor) ||
+      Tensor.getParentBlock() != Step->getBlock())
     return nullptr;
   // The copy holds its room until the last use, so that must come soon.
   size_t Soon = 0;

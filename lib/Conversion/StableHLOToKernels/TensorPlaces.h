@@ -6,7 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A scalar lives in a register, a tensor in VMEM while there is room, and any
-// other in HBM. A step is the root of a fusion, or an operation in none.
+// other in HBM. Two cores each keep their own copy of what is not in HBM. A
+// step is the root of a fusion, or an operation in none.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,6 +54,12 @@ public:
 
   /// Asks that \p Tensor be computed straight into \p Buffer, if that is free.
   void prefer(mlir::Value Tensor, mlir::Value Buffer);
+  /// Says that only one core may compute all of \p Tensor. If there are two,
+  /// it will therefore lie in HBM.
+  void share(mlir::Value Tensor);
+  /// Runs \p Fill on one core if the cores share \p Buffer, and else on each.
+  void write(mlir::Value Buffer, llvm::function_ref<void()> Fill);
+  bool hasTwoCores() const;
   /// Gives \p Tensor a buffer.
   mlir::Value allocate(mlir::Value Tensor);
   /// Gives \p Result a buffer that starts with the contents of \p Operand: its
@@ -106,6 +113,7 @@ private:
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value>> LastUses;
   /// Those that are live while a user's kernel runs, which may need all VMEM.
   llvm::DenseSet<mlir::Value> MeetsKernel;
+  llvm::DenseSet<mlir::Value> Shared;
   /// Those that outlive many kernels.
   llvm::DenseSet<mlir::Value> LongLived;
   /// Those that are written over and over before they reach their target.

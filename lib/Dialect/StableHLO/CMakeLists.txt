@@ -2,6 +2,7 @@ add_tile_library(TileStableHLODialect
   AlgorithmOps.cpp
   Bounds.cpp
   ChloOps.cpp
+  CollectiveOps.cpp
   Dialect.cpp
   Elements.cpp
   ElementwiseOps.cpp

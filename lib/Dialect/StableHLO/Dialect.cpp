@@ -11,7 +11,6 @@
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -34,6 +33,7 @@ void StableHLODialect::initialize() {
 #include "tile/Dialect/StableHLO/Attributes.cpp.inc"
       >();
   addAlgorithmOps();
+  addCollectiveOps();
   addElementwiseOps();
   addMovementOps();
   addStructuredOps();
@@ -43,16 +43,9 @@ void StableHLODialect::initialize() {
 }
 
 std::string tile::stablehlo::explainUnsupportedOperation(StringRef Name) {
-  std::string Bare = Name.substr(Name.find('.') + 1).str();
-  llvm::replace(Bare, '-', '_');
-  StringRef Reason =
-      llvm::StringSwitch<StringRef>(Bare)
-          .StartsWith("all_", "collectives are outside the one-core model")
-          .StartsWith("collective_",
-                      "collectives are outside the one-core model")
-          .Cases({"reduce_scatter", "infeed", "outfeed"},
-                 "communication is outside the one-core model")
-          .Default("Tile does not know this operation");
+  StringRef Reason = Name.ends_with("feed")
+                         ? "Tile has no feeds; use a callback"
+                         : "Tile does not know this operation";
   return ("'" + Name + "' is not supported: " + Reason).str();
 }
 

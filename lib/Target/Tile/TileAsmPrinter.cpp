@@ -103,6 +103,16 @@ void TileAsmPrinter::emitHeader(const Module &M) {
   if (getStreamer().getMachine())
     return;
   getStreamer().emitMachine(getMachine());
+  auto GetCount = [&](StringRef Flag) -> uint64_t {
+    auto *Count =
+        mdconst::dyn_extract_or_null<ConstantInt>(M.getModuleFlag(Flag));
+    return Count ? Count->getLimitedValue() : 1;
+  };
+  tile::SliceSize Size = {GetCount(tile::SliceSize::DevicesFlag),
+                          GetCount(tile::SliceSize::CoresFlag)};
+  if (Error Failure = getMachine().getGeneration().checkSlice(Size))
+    M.getContext().emitError(toString(std::move(Failure)));
+  getStreamer().emitSlice(Size);
   auto Placed = make_filter_range(M.globals(), [](const GlobalVariable &GV) {
     return GV.hasAttribute(tile::buffer_attr::Address);
   });

@@ -101,3 +101,25 @@ let Family = "DMA and semaphores", hasSideEffects = true in {
                             WriteSemaphoreRead, "d = the semaphore.">;
   }
 }
+
+let Family = "Slices" in {
+  def DEVICE_ID : TileInst<440, "device.id", (outs SR:$d), (ins), WriteScalar,
+      "d = the number of this device among those that run the program.">;
+  def CORE_ID : TileInst<441, "core.id", (outs SR:$d), (ins), WriteScalar,
+                         "d = the number of this core in its device.">;
+  def SEM_BARRIER : TileInst<442, "sem.barrier", (outs SR:$d), (ins Src:$n),
+      WriteScalar,
+      "d = the address of barrier semaphore n, of 64. They belong to no "
+      "buffer, so a peer may signal one at any time.">;
+
+  let hasSideEffects = true, mayLoad = true, mayStore = true in {
+    def DMA_REMOTE : TileInst<443, "dma.remote", (outs),
+        (ins Src:$sent, Src:$device, Src:$core), WriteScalar,
+        "Gives the next DMA the target and the semaphore of that core. It "
+        "adds its units to this core's semaphore `sent` once the source is "
+        "free.">;
+    def SEM_SIGNAL_REMOTE : TileInst<444, "sem.signal.remote", (outs),
+        (ins Src:$semaphore, Src:$n, Src:$device, Src:$core), WriteMisc,
+        "Adds n to the semaphore of that core, as the signal arrives.">;
+  }
+}

@@ -153,6 +153,11 @@ def : Operation<"dma.level", "-:iii", DMA_LEVEL, ChangesUnit>;
 def : Operation<"sem.wait", "-:qi", SEM_WAIT, Synchronises>;
 def : Operation<"sem.signal", "-:qi", SEM_SIGNAL, Synchronises>;
 def : Operation<"sem.read", "i:q", SEM_READ, Synchronises>;
+def : Operation<"device.id", "i:", DEVICE_ID>;
+def : Operation<"core.id", "i:", CORE_ID>;
+def : Operation<"sem.barrier", "q:i", SEM_BARRIER>;
+def : Operation<"dma.remote", "-:qii", DMA_REMOTE, Synchronises>;
+def : Operation<"sem.signal.remote", "-:qiii", SEM_SIGNAL_REMOTE, Synchronises>;
 
 // A string is a constant global array of i8, which takes no memory if it is in
 // the section "llvm.metadata".

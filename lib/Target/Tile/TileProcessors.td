@@ -120,7 +120,53 @@ defm V5 : Prices<V5Model>;
 defm V6 : Prices<V6Model>;
 defm V7 : Prices<V7Model>;
 
-// include/tile/Target/Machine.h explains the fields.
+// include/tile/Target/Machine.h explains the fields of these two classes.
+class Interconnect<int axes, int longest, int chips, int link> {
+  int Axes = axes;
+  int LongestAxis = longest;
+  int MostChips = chips;
+  int WrapLength = longest;
+  bit WrapsInCubes = false;
+  int DevicesPerChip = 1;
+  int LinkMegabytesPerSecond = link;
+  int HopNanoseconds = 461;
+  int CopyNanoseconds = 743;
+  int SignalNanoseconds = 248;
+  int OnChipMegabytesPerSecond = !mul(6, link);
+  int OnChipCopyNanoseconds = 314;
+  int OnChipSignalNanoseconds = 76;
+
+  code Initializer = !interleave([
+    ".Axes = " # Axes,
+    ".LongestAxis = " # LongestAxis,
+    ".MostChips = " # MostChips,
+    ".WrapLength = " # WrapLength,
+    ".WrapsInCubes = " # !cast<int>(WrapsInCubes),
+    ".DevicesPerChip = " # DevicesPerChip,
+    ".LinkMegabytesPerSecond = " # LinkMegabytesPerSecond,
+    ".HopNanoseconds = " # HopNanoseconds,
+    ".CopyNanoseconds = " # CopyNanoseconds,
+    ".SignalNanoseconds = " # SignalNanoseconds,
+    ".OnChipMegabytesPerSecond = " # OnChipMegabytesPerSecond,
+    ".OnChipCopyNanoseconds = " # OnChipCopyNanoseconds,
+    ".OnChipSignalNanoseconds = " # OnChipSignalNanoseconds], ", ");
+}
+
+let DevicesPerChip = 2 in {
+  def V2Links : Interconnect<2, 16, 256, 62000>;
+  def V3Links : Interconnect<2, 32, 1024, 100000>;
+}
+def V5eLinks : Interconnect<2, 16, 256, 45000>;
+def V6eLinks : Interconnect<2, 16, 256, 90000>;
+let WrapLength = 4, WrapsInCubes = true in {
+  let OnChipMegabytesPerSecond = 1060000 in {
+    def V4Links : Interconnect<3, 16, 4096, 43400>;
+    def V5pLinks : Interconnect<3, 24, 6144, 90000>;
+  }
+  let DevicesPerChip = 2 in
+  def V7Links : Interconnect<3, 24, 9216, 90000>;
+}
+
 class Generation<int order, string name, TileModel model,
                  list<SubtargetFeature> features>
     : ProcessorModel<name, model, features> {
@@ -160,6 +206,7 @@ class Generation<int order, string name, TileModel model,
   bits<32> DmaWriteStartUp = DmaReadStartUp;
   bits<32> MinTileWordRows = 1;
   bit TallArgumentTiles = false;
+  Interconnect Links;
 
   // The fields of tile::Generation by name, so that the C++ compiler finds one
   // that is missing or out of order.
@@ -200,7 +247,8 @@ class Generation<int order, string name, TileModel model,
     ".DmaReadStartUp = " # !cast<int>(DmaReadStartUp),
     ".DmaWriteStartUp = " # !cast<int>(DmaWriteStartUp),
     ".MinTileWordRows = " # !cast<int>(MinTileWordRows),
-    ".TallArgumentTiles = " # !cast<int>(TallArgumentTiles)], ", ");
+    ".TallArgumentTiles = " # !cast<int>(TallArgumentTiles),
+    ".Links = {" # Links.Initializer # "}"], ", ");
 }
 
 defvar V4Features = [FeatureMxuPacked, FeatureMaskHalves, FeatureGatherLanes,
@@ -221,6 +269,7 @@ let VmemMiB = 16, VectorRegisters = 32, MaskRegisters = 8,
       DmaStrideLevels = 1, DmaReadStartUp = 200, MinTileWordRows = 2 in {
     def TpuV2 : Generation<0, "tpu-v2", V2Model, []> {
       let Aliases = "jellyfish,TPU v2";
+      let Links = V2Links;
       let Megahertz = 700;
       let HbmGiB = 8;
       let HbmGigabytesPerSecond = 350;
@@ -228,6 +277,7 @@ let VmemMiB = 16, VectorRegisters = 32, MaskRegisters = 8,
 
     def TpuV3 : Generation<1, "tpu-v3", V3Model, []> {
       let Aliases = "dragonfish,TPU v3";
+      let Links = V3Links;
       let Megahertz = 940;
       let HbmGiB = 16;
       let HbmGigabytesPerSecond = 450;
@@ -236,6 +286,7 @@ let VmemMiB = 16, VectorRegisters = 32, MaskRegisters = 8,
 
   def TpuV4 : Generation<2, "tpu-v4", V4Model, V4Features> {
     let Aliases = "pufferfish,TPU v4";
+    let Links = V4Links;
     let Megahertz = 1050;
     let HbmGiB = 16;
     let HbmGigabytesPerSecond = 1230;
@@ -257,6 +308,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
     DelaySlots = 4, MatrixQueueDepth = 128, DmaGranule = 32 in {
   def TpuV5e : Generation<3, "tpu-v5e", V5Model, V5Features # V5MatrixTypes> {
     let Aliases = "TPU v5 lite,TPU v5e";
+    let Links = V5eLinks;
     let Megahertz = 1500;
     let HbmGiB = 16;
     let HbmGigabytesPerSecond = 820;
@@ -270,6 +322,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
 
   def TpuV5p : Generation<4, "tpu-v5p", V5Model, V5Features # V5MatrixTypes> {
     let Aliases = "viperfish,TPU v5,TPU v5p";
+    let Links = V5pLinks;
     let Megahertz = 1750;
     let HbmGiB = 48;
     let HbmGigabytesPerSecond = 2765;
@@ -282,6 +335,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
 
   def TpuV6e : Generation<5, "tpu-v6e", V6Model, V6Features # V5MatrixTypes> {
     let Aliases = "ghostlite,TPU v6 lite,TPU v6e";
+    let Links = V6eLinks;
     let Megahertz = 1750;
     let HbmGiB = 32;
     let HbmGigabytesPerSecond = 1640;
@@ -297,6 +351,7 @@ let VmemBanks = 32, SmemKiB = 1024, SemaphoreKiB = 2, VectorRegisters = 64,
   def Tpu7x : Generation<6, "tpu-7x", V7Model, V6Features # [
       FeatureMxuE4M3FN, FeatureMxuAccumulators, FeatureConvertFP8]> {
     let Aliases = "TPU7x";
+    let Links = V7Links;
     let Megahertz = 2200;
     let HbmGiB = 96;
     let HbmGigabytesPerSecond = 3700;

@@ -24,9 +24,15 @@ def create_client(library: pathlib.Path) -> Any:
 
 
 def take_the_place_of_the_tpu(create: Callable[[], Any]) -> None:
+    chosen = jax.config.values["jax_platforms"]
+
+    def create_and_restore() -> Any:
+        # JAX has read the option by now, and tests expect to find it unchanged.
+        jax.config.update("jax_platforms", chosen)
+        return create()
+
     xla_bridge.register_backend_factory(
-        "tpu", create, priority=_PRIORITY, fail_quietly=False
+        "tpu", create_and_restore, priority=_PRIORITY, fail_quietly=False
     )
-    others = (jax.config.values["jax_platforms"] or "").split(",")
-    platforms = dict.fromkeys(filter(None, ["tpu", *others, "cpu"]))
+    platforms = dict.fromkeys(filter(None, ["tpu", *(chosen or "").split(","), "cpu"]))
     jax.config.update("jax_platforms", ",".join(platforms))

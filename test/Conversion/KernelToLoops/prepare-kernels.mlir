@@ -35,14 +35,14 @@ func.func @memory_spaces(%a: !any) -> i1 {
 
 // -----
 
-// expected-error @+1 {{host memory is outside the one-core model}}
+// expected-error @+1 {{host memory is outside the model}}
 func.func @host(%a: memref<8xf32, #tpu.memory_space<host>>) {
   return
 }
 
 // -----
 
-// expected-error @+1 {{SparseCore kernels are outside the one-core model}}
+// expected-error @+1 {{SparseCore kernels are outside the model}}
 func.func @sparse() attributes {tpu.core_type = #tpu.core_type<sc_vector_subcore>} {
   return
 }
@@ -51,7 +51,7 @@ func.func @sparse() attributes {tpu.core_type = #tpu.core_type<sc_vector_subcore
 
 !semaphore = memref<!tpu.dma_semaphore, #tpu.memory_space<semaphore_mem>>
 func.func @remote(%a: memref<8xf32>, %s: !semaphore, %peer: i32) {
-  // expected-error @+1 {{remote DMA is outside the one-core model}}
+  // expected-error @+1 {{remote DMA is outside the model}}
   tpu.enqueue_dma source(%a : memref<8xf32>) target(%a : memref<8xf32>)
       target_semaphore(%s : !semaphore) device_id(%peer)
   return

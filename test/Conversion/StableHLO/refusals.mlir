@@ -60,7 +60,7 @@ func.func @main(%x: tensor<4x5xf32>) {
 // -----
 
 func.func @main(%x: tensor<4xf32>) {
-  // expected-error @+1 {{'stablehlo.all_gather' is not supported: collectives are outside the one-core model}}
+  // expected-error @+1 {{'stablehlo.all_gather' is not supported: collectives are outside the model}}
   %0 = "stablehlo.all_gather"(%x) : (tensor<4xf32>) -> tensor<8xf32>
   return
 }

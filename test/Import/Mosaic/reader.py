@@ -127,7 +127,7 @@ def test_invalid_operation():
 def test_settings():
     bytecode = serialize(KERNEL)
     for pattern, settings in [
-        ("SparseCore.*one-core model", {"device_type": "DEVICE_TYPE_SPARSECORE"}),
+        ("SparseCore.*outside the model", {"device_type": "DEVICE_TYPE_SPARSECORE"}),
         ("vmem_limit_bytes of 600 bytes", {"scoped_memory_configs": [{"size": 600}]}),
         ("vmem_limit_bytes of 600 bytes", {"scoped_memory_configs": [{"size": "600"}]}),
     ]:

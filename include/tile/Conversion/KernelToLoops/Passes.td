@@ -20,7 +20,7 @@ def WrapBareKernelPass : Pass<"tile-wrap-bare-kernel", "::mlir::ModuleOp"> {
 }
 
 def PrepareKernelsPass : Pass<"tile-prepare-kernels", "::mlir::ModuleOp"> {
-  let summary = "Refuse what one core cannot run, and dissolve scopes";
+  let summary = "Refuse what a TensorCore cannot run, and dissolve scopes";
   let description = [{
     Named scopes move into locations, regions are inlined, and semaphores
     become allocations like any other.
@@ -28,6 +28,16 @@ def PrepareKernelsPass : Pass<"tile-prepare-kernels", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::tile::tpu::TPUDialect"
   ];
+}
+
+def DivideCoresPass : Pass<"tile-divide-cores", "::mlir::ModuleOp"> {
+  let summary = "Share a program out between the two cores of a device";
+  let description = [{
+    Both cores follow the program, each with its own VMEM. They divide the
+    parallel steps of a launch, and the first does whatever else writes HBM.
+    They meet before and after either.
+  }];
+  let dependentDialects = ["::tile::tpu::TPUDialect"];
 }
 
 def WatchKernelsPass : Pass<"tile-watch-kernels", "::mlir::ModuleOp"> {

@@ -37,6 +37,10 @@ def LowerQuantizedPass : RewritePass<"lower-quantized"> {
   let summary = "Replace quantised numbers with the integers that hold them";
 }
 
+def ExpandCollectivesPass : RewritePass<"expand-collectives"> {
+  let summary = "Choose an algorithm for each collective, made of exchanges";
+}
+
 def ExpandAlgorithmsPass : RewritePass<"expand-algorithms"> {
   let summary = "Write out transforms, factorisations and generators";
 }

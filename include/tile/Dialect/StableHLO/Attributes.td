@@ -28,6 +28,7 @@ def StableHLO_Dialect : Dialect {
 
   private:
     void addAlgorithmOps();
+    void addCollectiveOps();
     void addElementwiseOps();
     void addMovementOps();
     void addStructuredOps();
@@ -136,6 +137,10 @@ def HLO_ConvDims : HLO_Attr<"ConvDims", "conv"> {
     ArrayRefParameter<"int64_t">:$kernel, ArrayRefParameter<"int64_t">:$output);
   let hasCustomAssemblyFormat = 1;
 }
+
+def HLO_ExchangeKind : HLO_Enum<"ExchangeKind",
+    ["Gather", "Transpose", "Permute", "Ragged", "RingGather", "RingReduce"]>;
+def HLO_ExchangeKindAttr : HLO_EnumAttr<HLO_ExchangeKind, "exchange_kind">;
 
 def HLO_Channel : HLO_StructAttr<"Channel", "channel_handle"> {
   let parameters = (ins "int64_t":$handle, "int64_t":$type);

@@ -26,6 +26,10 @@ bool isDefinedForAllSizes(mlir::Operation *Op);
 template <typename OpT>
 struct Elementwise : mlir::OpTrait::TraitBase<OpT, Elementwise> {};
 
+/// Several devices do it together.
+template <typename OpT>
+struct Collective : mlir::OpTrait::TraitBase<OpT, Collective> {};
+
 /// The operands and the result have compatible types.
 template <typename OpT>
 struct SameTypeRule : mlir::OpTrait::TraitBase<OpT, SameTypeRule> {
@@ -87,6 +91,8 @@ mlir::Operation *getSoleCombiner(mlir::Region &Body);
 
 #define GET_OP_CLASSES
 #include "tile/Dialect/StableHLO/AlgorithmOps.h.inc"
+#define GET_OP_CLASSES
+#include "tile/Dialect/StableHLO/CollectiveOps.h.inc"
 #define GET_OP_CLASSES
 #include "tile/Dialect/StableHLO/ElementwiseOps.h.inc"
 #define GET_OP_CLASSES

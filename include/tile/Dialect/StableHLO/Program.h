@@ -24,6 +24,8 @@ constexpr llvm::StringLiteral DonatedAttr = "jax.buffer_donor";
 /// On an argument of the lowered program: it receives a result.
 constexpr llvm::StringLiteral ResultAttr = "tile.result";
 
+constexpr llvm::StringLiteral RaggedExchangeCall = "ragged_all_to_all";
+
 /// The custom calls that remain once a program is decomposed.
 constexpr llvm::StringLiteral KernelCall = "tpu_custom_call";
 /// On such a call: the kernel that has been read from its configuration.

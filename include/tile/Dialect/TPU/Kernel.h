@@ -32,6 +32,8 @@ constexpr llvm::StringLiteral VMEMLimit = "tpu.vmem_limit_bytes";
 constexpr llvm::StringLiteral NoBoundsChecks = "tpu.disable_bounds_checks";
 constexpr llvm::StringLiteral NoSemaphoreChecks =
     "tpu.disable_semaphore_checks";
+constexpr llvm::StringLiteral CollectiveId = "tpu.collective_id";
+constexpr llvm::StringLiteral NoDeviceBarrier = "tpu.skip_device_barrier";
 constexpr llvm::StringLiteral DimensionSemantics = "dimension_semantics";
 constexpr llvm::StringLiteral TransformIndices = "transform_indices";
 constexpr llvm::StringLiteral WindowBounds = "window_bounds";
@@ -42,6 +44,10 @@ constexpr llvm::StringLiteral RevisitMode = "revisit_mode";
 /// On one of Tile's kernels: that its launches call it, instead of each having
 /// a copy.
 constexpr llvm::StringLiteral Shared = "tile.shared";
+/// On a launch: the dimension of its grid that two cores divide.
+constexpr llvm::StringLiteral DividedDim = "tile.divided_dim";
+/// On a branch: that only the first core of a device takes it.
+constexpr llvm::StringLiteral FirstCore = "tile.first_core";
 /// On a launch: the VMEM beyond its needs that it may spend on speed.
 constexpr llvm::StringLiteral SpareBytes = "tile.spare_bytes";
 

@@ -63,7 +63,7 @@ def TPU_IterationBoundOp : TPU_Op<"iteration_bound", [Pure]> {
 }
 
 class TPU_IdOp<string mnemonic, string unit> : TPU_Op<mnemonic, [Pure]> {
-  let summary = "The number of this " # unit # ", which is 0";
+  let summary = "The number of this " # unit;
   let results = (outs I32:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
 }
@@ -218,8 +218,21 @@ def TPU_SemaphoreAllocOp : TPU_Op<"sem_alloc"> {
 
 def TPU_BarrierSemaphoreOp : TPU_Op<"sem_barrier"> {
   let summary = "The semaphore that a kernel shares with other devices";
+  let arguments = (ins DefaultValuedOptionalAttr<I32Attr, "0">:$number);
   let results = (outs TPU_Semaphore:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
+}
+
+def TPU_MeetOp : TPU_Op<"meet"> {
+  let summary = "Waits for the other core, or for all devices (Tile's own)";
+  let arguments = (ins UnitAttr:$across_devices);
+  let assemblyFormat = "attr-dict";
+}
+
+def TPU_KeepAliveOp : TPU_Op<"keep_alive"> {
+  let summary = "Counts as a use of a buffer that a peer reaches (Tile's own)";
+  let arguments = (ins TPU_Pointer:$pointer);
+  let assemblyFormat = "$pointer attr-dict `:` type($pointer)";
 }
 
 def TPU_SemaphoreReadOp : TPU_Op<"sem_read"> {

@@ -119,9 +119,11 @@ Kernel Kernel::get(LaunchOp Launch, SymbolTableCollection &Symbols) {
 
 bool Kernel::isParallel(unsigned Dim) const {
   auto List = Function->getAttrOfType<ArrayAttr>(attr::DimensionSemantics);
-  return List && Dim < List.size() &&
-         List[Dim] == DimensionSemanticsAttr::get(List.getContext(),
-                                                  DimensionSemantics::Parallel);
+  auto Kind = List && Dim < List.size()
+                  ? dyn_cast<DimensionSemanticsAttr>(List[Dim])
+                  : nullptr;
+  return Kind && (Kind.getValue() == DimensionSemantics::Parallel ||
+                  Kind.getValue() == DimensionSemantics::CoreParallel);
 }
 
 void tile::tpu::markUserKernel(func::FuncOp Function) {

@@ -3,6 +3,7 @@ add_tile_library(TileTPUUtils
   Buffer.cpp
   BufferList.cpp
   Indices.cpp
+  Slice.cpp
   SourcePosition.cpp
   Target.cpp
   Watch.cpp

@@ -36,6 +36,8 @@ ParseStatus TileDirectiveParser::parse(const AsmToken &Directive) {
     return parseFormat(Loc);
   if (Name == ".cpu")
     return parseCPU(Loc);
+  if (Name == ".slice")
+    return parseSlice(Loc);
   if (Name == ".buffer")
     return parseBuffer(Loc);
   if (Name == ".contents")
@@ -192,6 +194,20 @@ bool TileDirectiveParser::parseCPU(SMLoc Loc) {
   if (!Chosen)
     return Parser.Error(Loc, toString(Chosen.takeError()));
   Streamer.emitMachine(*Chosen);
+  return false;
+}
+
+bool TileDirectiveParser::parseSlice(SMLoc Loc) {
+  SliceSize Size;
+  if (parseValue(Size.Devices) || Parser.parseComma() ||
+      parseValue(Size.Cores) || Parser.parseEOL())
+    return true;
+  TileTargetStreamer &Streamer = TileTargetStreamer::get(Parser.getStreamer());
+  if (!Streamer.getMachine())
+    return Parser.Error(Loc, ".slice must follow .cpu");
+  if (Error Failure = Streamer.getMachine()->getGeneration().checkSlice(Size))
+    return Parser.Error(Loc, toString(std::move(Failure)));
+  Streamer.emitSlice(Size);
   return false;
 }
 

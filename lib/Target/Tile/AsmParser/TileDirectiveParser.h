@@ -37,6 +37,7 @@ public:
 private:
   bool parseFormat(SMLoc Loc);
   bool parseCPU(SMLoc Loc);
+  bool parseSlice(SMLoc Loc);
   bool parseBuffer(SMLoc Loc);
   bool parseContents();
   bool parseFunction(SMLoc Loc, bool IsEntry);

@@ -16,6 +16,7 @@ using namespace llvm;
 
 static void emitTables(const TileProgram &Program, TileTargetStreamer &Out) {
   Out.emitMachine(Program.Machine);
+  Out.emitSlice(Program.Info.Slice);
   for (const tile::BufferInfo &Buffer : Program.Info.Buffers)
     Out.emitBuffer(Buffer);
   for (auto [Buffer, Bytes] : Program.Contents) {

@@ -208,6 +208,8 @@ Expected<TileProgram> llvm::readTileObject(MemoryBufferRef Object) {
       tile::Machine::get(Info->CPU, Info->Features);
   if (!Machine)
     return Machine.takeError();
+  if (Error Failure = Machine->getGeneration().checkSlice(Info->Slice))
+    return Failure;
   TileProgram Program{*Machine, std::move(*Info)};
   if (Error Failure = decodeBundles(Sections->lookup(".text"), Program))
     return Failure;

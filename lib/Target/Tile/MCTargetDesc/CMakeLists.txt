@@ -3,6 +3,7 @@ add_tile_library(TileDesc
   TileAsmStreamer.cpp
   TileBaseInfo.cpp
   TileBundleChecker.cpp
+  TileDebugInfo.cpp
   TileELFStreamer.cpp
   TileInstPrinter.cpp
   TileMCCodeEmitter.cpp

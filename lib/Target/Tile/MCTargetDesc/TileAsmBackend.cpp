@@ -68,12 +68,16 @@ uint64_t TileAsmBackend::getAddress(const MCSymbol *Symbol, SMLoc Loc) const {
   return 0;
 }
 
-std::optional<bool> TileAsmBackend::evaluateFixup(const MCFragment &,
+std::optional<bool> TileAsmBackend::evaluateFixup(const MCFragment &Fragment,
                                                   MCFixup &Fixup,
                                                   MCValue &Target,
                                                   uint64_t &Value) {
   Value = getAddress(Target.getAddSym(), Fixup.getLoc()) -
           getAddress(Target.getSubSym(), Fixup.getLoc()) + Target.getConstant();
+  // DWARF counts from the start of the section, as the symbol table does.
+  if (Target.getAddSym() && !Target.getSubSym() &&
+      Fragment.getParent()->getName().starts_with(".debug_"))
+    Value -= Tile::CodeBase;
   return true;
 }
 

@@ -30,6 +30,7 @@ public:
   using TileTargetStreamer::TileTargetStreamer;
 
   void emitMachine(const tile::Machine &Machine) override;
+  void emitSlice(SliceSize Size) override;
   uint32_t emitBuffer(const BufferInfo &Buffer) override;
   void emitContents(uint32_t Buffer) override;
   void emitData(StringRef Bytes) override;
@@ -91,6 +92,14 @@ void TileAsmStreamer::emitMachine(const tile::Machine &Machine) {
      << '"';
   if (!getInfo().Features.empty())
     OS << ", \"" << getInfo().Features << '"';
+  endLine();
+}
+
+void TileAsmStreamer::emitSlice(SliceSize Size) {
+  TileTargetStreamer::emitSlice(Size);
+  if (Size.isOneCore())
+    return;
+  OS << ".slice " << Size.Devices << ", " << Size.Cores;
   endLine();
 }
 

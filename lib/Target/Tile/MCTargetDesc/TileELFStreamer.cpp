@@ -5,12 +5,15 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "MCTargetDesc/TileDebugInfo.h"
 #include "MCTargetDesc/TileEncoding.h"
 #include "MCTargetDesc/TileTargetStreamer.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCELFObjectWriter.h"
 #include "llvm/MC/MCELFStreamer.h"
+#include "llvm/MC/MCExpr.h"
+#include "llvm/MC/MCObjectFileInfo.h"
 #include "llvm/MC/MCSectionELF.h"
 
 using namespace llvm;
@@ -35,6 +38,7 @@ private:
 
   std::vector<MCSymbol *> Functions;
   std::vector<uint32_t> Annotations;
+  TileDebugInfo Lines{Streamer};
 };
 
 } // namespace
@@ -54,6 +58,7 @@ void TileELFStreamer::emitOperations(ArrayRef<TileOperation> Bundle) {
   for (const TileOperation &Op : Bundle) {
     MCInst Inst = Op.Inst;
     Inst.setFlags(&Op == &Bundle.back() ? Tile::EndOfBundleFlag : 0);
+    Lines.noteLocation(Op.Location);
     Streamer.emitInstruction(Inst, getMachine()->getSubtargetInfo());
     append_values(Annotations, Op.Location, Op.Buffers[0], Op.Buffers[1]);
   }
@@ -70,6 +75,17 @@ void TileELFStreamer::finish() {
   beginSection(Tile::AnnotationsSection);
   for (uint32_t Word : Annotations)
     Streamer.emitInt32(Word);
+
+  MCContext &Context = getContext();
+  Streamer.switchSection(Context.getObjectFileInfo()->getTextSection());
+  std::vector<MCSymbol *> Bounds = Functions;
+  Streamer.emitLabel(Bounds.emplace_back(Context.createTempSymbol()));
+  for (auto [Function, End] : zip(Functions, drop_begin(Bounds)))
+    Streamer.emitELFSize(
+        Function, MCBinaryExpr::createSub(
+                      MCSymbolRefExpr::create(End, Context),
+                      MCSymbolRefExpr::create(Function, Context), Context));
+  Lines.emit(getInfo(), Bounds);
 }
 
 MCTargetStreamer *llvm::createTileELFTargetStreamer(MCStreamer &S) {

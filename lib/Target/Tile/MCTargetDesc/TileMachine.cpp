@@ -167,3 +167,16 @@ std::string Machine::describeEmulation(Feature F, const Twine &What) const {
   return describeMissing(F, What) +
          (NativeOnly ? "; -native-only forbids emulating it" : "; emulated");
 }
+
+Error Generation::checkSlice(SliceSize Size) const {
+  unsigned MostDevices = Links.MostChips * Links.DevicesPerChip;
+  if (Size.Devices == 0 || Size.Devices > MostDevices)
+    return createStringError("a slice of " + Twine(Name) + " has from 1 to " +
+                             Twine(MostDevices) + " devices, not " +
+                             Twine(Size.Devices));
+  if (Size.Cores == 0 || Size.Cores > CoresPerKernel)
+    return createStringError("a device of " + Twine(Name) + " has " +
+                             (CoresPerKernel == 1 ? "one core" : "two cores") +
+                             ", so a program cannot use " + Twine(Size.Cores));
+  return Error::success();
+}

@@ -108,18 +108,25 @@ static bool fromJSON(const json::Value &Value, ProgramInfo &Info,
   json::ObjectMapper O(Value, Path);
   return O && O.map("cpu", Info.CPU) && O.map("features", Info.Features) &&
          O.map("buffers", Info.Buffers) && O.map("functions", Info.Functions) &&
-         O.map("locations", Info.Locations) && O.map("texts", Info.Texts);
+         O.map("locations", Info.Locations) && O.map("texts", Info.Texts) &&
+         O.mapOptional("devices", Info.Slice.Devices) &&
+         O.mapOptional("cores", Info.Slice.Cores);
 }
 
 } // namespace tile
 
 std::string tile::toJSON(const ProgramInfo &Info) {
-  return formatv("{0}", json::Value(json::Object{{"cpu", Info.CPU},
-                                                 {"features", Info.Features},
-                                                 {"buffers", Info.Buffers},
-                                                 {"functions", Info.Functions},
-                                                 {"locations", Info.Locations},
-                                                 {"texts", Info.Texts}}));
+  json::Object Tables{{"cpu", Info.CPU},
+                      {"features", Info.Features},
+                      {"buffers", Info.Buffers},
+                      {"functions", Info.Functions},
+                      {"locations", Info.Locations},
+                      {"texts", Info.Texts}};
+  if (!Info.Slice.isOneCore()) {
+    Tables["devices"] = Info.Slice.Devices;
+    Tables["cores"] = Info.Slice.Cores;
+  }
+  return formatv("{0}", json::Value(std::move(Tables)));
 }
 
 Expected<ProgramInfo> tile::parseProgramInfo(StringRef JSON) {

@@ -51,6 +51,7 @@ public:
 
   /// Comes before all else.
   virtual void emitMachine(const tile::Machine &Machine);
+  virtual void emitSlice(tile::SliceSize Size) { Info.Slice = Size; }
   /// Returns the buffer's index, which counts from 0.
   virtual uint32_t emitBuffer(const tile::BufferInfo &Buffer);
   /// The data that the streamer gets next is the start of \p Buffer. The rest
