@@ -57,6 +57,9 @@ static bool divide(tpu::LaunchOp Launch, SymbolTableCollection &Symbols) {
   ImplicitLocOpBuilder Builder(Launch.getLoc(), Launch);
   Launch->setAttr(tpu::attr::DividedDim, Builder.getI64IntegerAttr(*Dim));
   tpu::MeetOp::create(Builder);
+  // No output may take the place of an input that the other core still needs.
+  for (Value Output : Launch.getOutputs())
+    keepAlive(Builder, Output);
   Builder.setInsertionPointAfter(Launch);
   tpu::MeetOp::create(Builder);
   return true;
