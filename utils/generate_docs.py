@@ -62,6 +62,21 @@ FIGURES = {
     "DmaReadStartUp": "DMA start-up, cycles",
     "DmaWriteStartUp": "DMA start-up to write HBM, cycles",
 }
+LINK_FIGURES = {
+    "DevicesPerChip": "Devices in a chip",
+    "Axes": "Axes",
+    "LongestAxis": "Most chips along one",
+    "MostChips": "Most chips in all",
+    "WrapLength": "An axis is a ring at multiples of",
+    "WrapsInCubes": "But only if all are (1)",
+    "LinkMegabytesPerSecond": "A link in each direction, MB/s",
+    "HopNanoseconds": "A hop, ns",
+    "CopyNanoseconds": "Start-up of a copy, ns",
+    "SignalNanoseconds": "Start-up of a signal, ns",
+    "OnChipMegabytesPerSecond": "The link within a chip, MB/s",
+    "OnChipCopyNanoseconds": "Latency of a copy there, ns",
+    "OnChipSignalNanoseconds": "Latency of a signal there, ns",
+}
 
 
 class Records:
@@ -220,6 +235,13 @@ def generations_page(records: Records) -> str:
         {slot["Description"]: slot["NumUnits"] for slot in records.of_model("Slot", g)}
         for g in generations
     ]
+    links: list[dict[str, object]] = [
+        {
+            title: records.follow(g["Links"])[field]
+            for field, title in LINK_FIGURES.items()
+        }
+        for g in generations
+    ]
     return f"""# Generations and features
 
 Figures are for one TensorCore. [The machine model](machine-model.md) gives their sources, and
@@ -237,6 +259,11 @@ says which are assumed.
 A bundle may hold at most this many operations of each kind.
 
 {compare("Kind", slots)}
+## Links
+
+[Slices](slices.md) explains their use.
+
+{compare("Figure", links)}
 ## Timing
 
 Latency in cycles, then the issue interval of each unit where there is one.

@@ -29,7 +29,7 @@ install(DIRECTORY include/tile ${PROJECT_BINARY_DIR}/include/tile
 configure_file(${CMAKE_CURRENT_LIST_DIR}/TileConfig.cmake.in TileConfig.cmake
   @ONLY)
 write_basic_package_version_file(TileConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 install(EXPORT TileTargets DESTINATION ${package_dir} COMPONENT Development)
 install(FILES
   ${PROJECT_BINARY_DIR}/TileConfig.cmake

@@ -96,10 +96,7 @@ void Compilation::read(MemoryBufferRef Source) {
                      Options.Target, Slice, Context, Messages);
     Slice = Program.Slice;
     M = std::move(Program.IR);
-    Diagnostics.DescribeStackOverflow = [Spills =
-                                             Program.Spills](uint64_t Size) {
-      return Spills.describeOverflow(Size);
-    };
+    Diagnostics.Spills = Program.Spills;
     return;
   }
 }

@@ -8,6 +8,7 @@
 #include "Diagnostics.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Function.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -37,10 +38,14 @@ void DiagnosticWriter::format(const DiagnosticInfo &Diagnostic,
                  dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic)) {
     if (Remark->isEnabled())
       Start(Remark, Severity) << Remark->getMsg();
-  } else if (Stack && DescribeStackOverflow) {
-    HasErrors = true;
-    Start(nullptr, DS_Error)
-        << DescribeStackOverflow(static_cast<int64_t>(Stack->getStackSize()));
+  } else if (Stack && Spills) {
+    int64_t &Frame =
+        Stack->getFunction().getName() == "main" ? MainFrame : KernelFrame;
+    Frame = std::max(Frame, static_cast<int64_t>(Stack->getStackSize()));
+    if (MainFrame + KernelFrame > Spills->Room &&
+        !std::exchange(HasErrors, true))
+      Start(nullptr, DS_Error)
+          << Spills->describeOverflow(MainFrame + KernelFrame);
   } else {
     DiagnosticPrinterRawOStream Printer(Start(nullptr, Severity));
     Diagnostic.print(Printer);

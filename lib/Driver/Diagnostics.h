@@ -8,10 +8,11 @@
 #ifndef TILE_LIB_DRIVER_DIAGNOSTICS_H
 #define TILE_LIB_DRIVER_DIAGNOSTICS_H
 
+#include "tile/Conversion/ProgramToLLVM/SpillArea.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/Support/raw_ostream.h"
-#include <functional>
+#include <optional>
 #include <string>
 
 namespace tile {
@@ -24,9 +25,8 @@ public:
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &Diagnostic) override;
 
-  /// If set, a stack past its function's "warn-stack-size" is an error, whose
-  /// text this makes from the stack's size.
-  std::function<std::string(int64_t)> DescribeStackOverflow;
+  /// If set, a stack that does not fit in it is an error.
+  std::optional<SpillArea> Spills;
 
 private:
   void format(const llvm::DiagnosticInfo &Diagnostic, llvm::raw_ostream &Line);
@@ -34,6 +34,8 @@ private:
   std::string InputName;
   llvm::raw_ostream &OS;
   llvm::StringSet<> Written;
+  /// A kernel's frame lies on top of that of @main.
+  int64_t MainFrame = 0, KernelFrame = 0;
 };
 
 } // namespace tile

@@ -279,13 +279,10 @@ LoweredProgram tile::lowerProgram(llvm::MemoryBufferRef Source,
   if (!Program.IR)
     return {};
   annotateOperations(*Program.IR);
-  auto Defined = llvm::make_filter_range(
-      *Program.IR, [](llvm::Function &F) { return !F.isDeclaration(); });
-  // A kernel's frame lies on top of that of @main.
-  int64_t Frames = llvm::hasSingleElement(Defined) ? 1 : 2;
-  for (llvm::Function &F : Defined) {
-    F.addFnAttr("warn-stack-size",
-                std::to_string(Program.Spills.Room / Frames));
+  for (llvm::Function &F : *Program.IR) {
+    if (F.isDeclaration())
+      continue;
+    F.addFnAttr("warn-stack-size", "0");
     // Constants must fold as the machine would compute them.
     F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
   }

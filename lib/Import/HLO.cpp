@@ -230,7 +230,8 @@ findOperation(StringRef Opcode, MLIRContext *Context) {
   llvm::replace(Name, '-', '_');
   for (const char *Dialect : {"stablehlo.", "chlo."})
     if (auto Known = RegisteredOperationName::lookup(Dialect + Name, Context))
-      if (!Known->hasTrait<OpTrait::IsTerminator>())
+      if (!Known->hasTrait<OpTrait::IsTerminator>() &&
+          !Known->hasTrait<SizedByOperands>())
         return Known;
   return std::nullopt;
 }
@@ -347,8 +348,13 @@ Value Importer::importOperation(const Instruction &I, ValueRange Given,
                                 AttributeReader &Attrs) {
   std::optional<RegisteredOperationName> Name =
       findOperation(I.Opcode, File.Context);
-  if (!Name) {
-    File.fail(I.Opcode, explainUnsupportedOperation(I.Opcode));
+  if (!Name || Name->hasTrait<Collective>()) {
+    File.fail(
+        I.Opcode,
+        Name
+            ? "'" + I.Opcode.str() +
+                  "' is not supported: collectives are read only from StableHLO"
+            : explainUnsupportedOperation(I.Opcode));
     return {};
   }
   SmallVector<func::FuncOp> Callees;

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Each piece names a change, and bounds its gain by what would then limit the r
+// Each piece names a change, and bounds its gain by the next limit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -179,12 +179,9 @@ static void adviseOnMark(Report &R, Mark Reason, StringRef Cause,
     return Of.MarkedCycles[unsigned(Reason)];
   };
   // What is moved often passes through a temporary of its own.
-  double Cycles = 0;
-  for (const Cost &Line : R.Lines)
-    Cycles += GetCycles(Line) +
-              (Reason == Mark::Relayout) *
-                  std::min(GetCycles(Line),
-                           Line.MarkedCycles[unsigned(Mark::Temporary)]);
+  double Cycles = GetCycles(R.Total);
+  if (Reason == Mark::Relayout)
+    Cycles += std::min(Cycles, R.Total.MarkedCycles[unsigned(Mark::Temporary)]);
   double Gain =
       std::min(Cycles, R.Stats.Cycles - std::max(R.HbmFloor, R.MatrixFloor));
   suggest(R, Cause, Gain, Change,

@@ -180,6 +180,8 @@ def prepare(
     known, word = module.operation.attributes, ir.IntegerType.get_signless(32)
     known["mhlo.num_partitions"] = ir.IntegerAttr.get(word, options.num_partitions)
     known["mhlo.num_replicas"] = ir.IntegerAttr.get(word, options.num_replicas)
-    known["tile.places"] = ir.DenseElementsAttr.get(np.array(places, np.int32))
-    donors = [{"jax.buffer_donor": ir.BoolAttr.get(flag)} for flag in donated]
-    main.attributes["arg_attrs"] = ir.ArrayAttr.get(list(map(ir.DictAttr.get, donors)))
+    table: Any = np.array(places, np.int32)
+    known["tile.places"] = ir.DenseElementsAttr.get(table)
+    main.attributes["arg_attrs"] = ir.ArrayAttr.get(
+        [ir.DictAttr.get({"jax.buffer_donor": ir.BoolAttr.get(x)}) for x in donated]
+    )

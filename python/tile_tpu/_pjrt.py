@@ -187,7 +187,9 @@ class Plugin:
             chosen.chip.device_kind.encode(),
             facts["hbm_bytes"],
             self._cores,
-            (c_int64 * 4 * len(self._places))(*map(tuple, self._places)),
+            (c_int64 * 4 * len(self._places))(
+                *((c_int64 * 4)(*place) for place in self._places)
+            ),
             len(self._places),
             tuple(map(int, stablehlo.get_current_version().split("."))),
             _COMPILE(_replying(self._compile)),

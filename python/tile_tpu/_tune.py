@@ -98,9 +98,8 @@ class _Sweeper:
     ) -> None:
         try:
             program = trace(config)
-        except (
-            Exception
-        ) as error:  # Kernels refuse block sizes with errors of any kind.
+        except Exception as error:
+            # Kernels refuse block sizes with errors of any kind.
             return self._finish(number, Trial(config, error=error))
         executable, arguments = program._executable, program._flatten_examples()
         values = [

@@ -1,5 +1,7 @@
 # RUN: rm -rf %t && mkdir %t && cd %t
 # RUN: env TILE_CACHE_DIR=%t/cache %python %s %root
+# A page that chooses JAX's device needs a process of its own.
+# RUN: env TILE_CACHE_DIR=%t/cache %python %s %root --apart
 
 """The manual's code runs, and its listings show what the tools print.
 
@@ -14,11 +16,13 @@ import subprocess
 import sys
 
 import jax.numpy as jnp
+import numpy as np
 import pytest
 from jax.experimental.pallas.ops.tpu.flash_attention import flash_attention
 
 ROOT = pathlib.Path(sys.argv[1])
-HEAD = jnp.ones((1, 1, 128, 128))
+APART = "race-tutorial.md"
+HEAD = np.ones((1, 1, 128, 128), np.float32)
 # What a page leaves to its reader.
 GIVEN = {
     "python.md": {
@@ -51,6 +55,8 @@ def check_listing(listing):
 
 
 for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    if (page.name == APART) != ("--apart" in sys.argv):
+        continue
     names = dict(GIVEN.get(page.name, {}))
     for kind, code in re.findall(
         r"^```(\w*)\n(.*?)^```", page.read_text(), re.S | re.M

@@ -39,6 +39,15 @@ def test_object_and_assembly_agree():
         harness.run_tool(["tile-diff", again, SAMPLES / f"{name}.s"])
 
 
+def keep_fields(shown, saved):
+    """Leaves out the fields that later versions have added."""
+    if isinstance(saved, dict):
+        return {key: keep_fields(shown[key], saved[key]) for key in saved}
+    if isinstance(saved, list):
+        return [keep_fields(*pair) for pair in zip(shown, saved, strict=True)]
+    return shown
+
+
 def test_report_opens_whole():
     show = lambda form: (
         harness.run_tool(
@@ -50,7 +59,7 @@ def test_report_opens_whole():
         json.loads(show("json")),
     )
     del saved["profile"]
-    assert {key: shown[key] for key in saved} == saved
+    assert keep_fields(shown, saved) == saved
     for form in "text", "html", "trace":
         assert "kernel.py" in show(form)
 

@@ -231,6 +231,28 @@ def test_transfer_needs_a_host():
     harness.assert_error("calls its host", run, X.ravel(), results=0)
 
 
+def test_collectives():
+    groups = "replica_groups = dense<[[1, 0]]> : tensor<1x2xi64>"
+    add = """({ ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+      %c = stablehlo.add %a, %b : tensor<f32>
+      stablehlo.return %c : tensor<f32> })"""
+    a, b = np.arange(16, dtype=np.float32).reshape(2, 2, 4)
+    for name, region, options, answers in [
+        ("all_gather", "", f"{groups}, all_gather_dim = 1, use_global_device_ids", [np.hstack([b, a])] * 2),
+        ("reduce_scatter", add, f"{groups}, scatter_dimension = 1", np.hsplit(a + b, 2)[::-1]),
+        ("all_to_all", "", f"{groups}, split_dimension = 1, concat_dimension = 0, split_count = 2",
+            np.hsplit(np.vstack([b, a]), 2)[::-1]),
+        ("collective_permute", "", "source_target_pairs = dense<[[0, 1]]> : tensor<1x2xi64>", [0 * a, a]),
+    ]:  # fmt: skip
+        result = "tensor<{}x{}xf32>".format(*answers[0].shape)
+        text = f"""module attributes {{mhlo.num_replicas = 2 : i32}} {{
+          func.func @main(%x: tensor<2x4xf32>) -> {result} {{
+            %y = "stablehlo.{name}"(%x) {region} {{{options}}} : (tensor<2x4xf32>) -> {result}
+            return %y : {result}
+          }} }}"""
+        check_text(text, ".mlir", [a, b], answers)
+
+
 def test_every_attribute_has_been_run():
     elsewhere = ["Import/hlo-attributes.py", "Import/Mosaic/reader.py"]
     seen = "\n".join([*texts, *((ROOT / "test" / n).read_text() for n in elsewhere)])
@@ -246,6 +268,8 @@ def test_every_attribute_has_been_run():
         calls = r'(?:\.get|\.getFlag|\.has|getList|getInteger|copyList)\("(\w+)"'
         names |= set(re.findall(calls, path.read_text()))
     assert len(names) > 60
+    # Those of stablehlo.exchange, which no input may hold.
+    names -= {"combiner", "groups", "piece"}
     missing = sorted(n for n in names if not re.search(rf"\b{n}\b", seen))
     assert not missing, " ".join(missing)
 

@@ -14,7 +14,7 @@ FAULTS = [
     ("y = f32[-4] negate(x)", r"4:11: error: a size cannot be negative"),
     ("y = f32[99999999999999999999] negate(x)", r"4:11: error: .*fits in 64 bits"),
     ("y = f32[4] frobnicate(x)", r"4:14: error: 'frobnicate' is not supported"),
-    ("y = f32[4] all-reduce(x)", r"4:14: error: .*collectives are outside"),
+    ("y = f32[4] all-reduce(x)", r"4:14: error: .*read only from StableHLO"),
     ("y = f32[4] reverse(x)", r"4:14: error: 'reverse' needs the attribute 'dim"),
     ("y = f32[4] negate(x), axis=1", r"4:25: error: 'negate' has no attribute 'axis'"),
     ("y = f32[4] call(x), to_apply=g", r"4:32: error: there is no computation 'g'"),

@@ -81,21 +81,16 @@ def test_block_index_out_of_bounds():
     harness.assert_error(pattern, program.run, X, results=1)
 
 
-def test_remote_dma():
+def test_copy_to_nobody():
     def body(x_ref, o_ref, sent, received):
         options = {"device_id": 1, "device_id_type": pl.DeviceIdType.LOGICAL}
         copy = pltpu.make_async_remote_copy(x_ref, o_ref, sent, received, **options)
         copy.start()  # faulty
         copy.wait()
 
-    harness.assert_error(
-        r"program\.mlir:\d+:\d+: error: remote DMA is outside the model.*"
-        + marked_line(body),
-        compile_kernel,
-        body,
-        X,
-        scratch_shapes=[pltpu.SemaphoreType.DMA] * 2,
-    )
+    program = compile_kernel(body, X, scratch_shapes=[pltpu.SemaphoreType.DMA] * 2)
+    pattern = marked_line(body) + ".*goes to device 1, but the program runs on 1 device"
+    harness.assert_error(pattern, program.run, X, results=1)
 
 
 def test_host_memory():

@@ -126,4 +126,13 @@ def test_generators():
     assert abs(uniform.mean() - 4) < 0.05
 
 
+def test_each_trip_draws_other_numbers():
+    def draw(low):
+        inner = lambda _: lax.rng_uniform(low, low + 1, (200,))
+        return lax.map(lambda _: lax.map(inner, np.arange(3)), np.arange(4))
+
+    rows = np.reshape(run(draw, np.float32(0)), (12, 200))
+    assert abs(np.corrcoef(rows) - np.eye(12)).max() < 0.3
+
+
 harness.run_tests(globals())

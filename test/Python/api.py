@@ -225,7 +225,7 @@ def test_names_of_chips():
         tile_tpu.get_chip("v6ee")
 
 
-def test_missing_llvm_names_the_packages(tmp_path):
+def test_a_tool_that_cannot_start_says_why(tmp_path):
     # The dynamic loader ends a program this way.
     tool = tmp_path / "llc-tile"
     tool.write_text("#!/bin/sh\necho 'libMLIR.so.22.1: not found' >&2\nexit 127\n")
@@ -237,6 +237,4 @@ def test_missing_llvm_names_the_packages(tmp_path):
         text=True,
         check=False,
     )
-    assert (
-        "libMLIR.so.22.1" in done.stderr and "apt-get install libllvm22" in done.stderr
-    )
+    assert "llc-tile ended with status 127:\nlibMLIR.so.22.1" in done.stderr

@@ -10,4 +10,4 @@ assert bf16.bound.startswith("Bound by the HBM bandwidth"), bf16
 assert resident.bound.startswith("Bound by the matrix units"), resident
 assert first.cycles > 2.7 * bf16.cycles
 assert bf16.cycles > 2 * resident.cycles
-assert "third buffer" in bf16.advice[0] and not resident.advice
+assert "it is read 16 times" in bf16.advice[0] and not resident.advice

@@ -177,12 +177,16 @@ def test_an_output_keeps_out_of_an_input_that_is_fetched_once():
         out_ref[...] = x_ref[...] + pl.program_id(0)
 
     repeat = pl.pallas_call(
-        kernel, jax.ShapeDtypeStruct((32, 128), jnp.float32), grid=(4,),
+        kernel,
+        jax.ShapeDtypeStruct((32, 128), jnp.float32),
+        grid=(4,),
         out_specs=pl.BlockSpec((8, 128), lambda i: (i, 0)),
         compiler_params=pltpu.CompilerParams(dimension_semantics=("parallel",)),
     )
     x = data(8, 128)
-    assert_array_equal(jax.jit(lambda a: -repeat(-a))(x), np.concatenate([x - n for n in range(4)]))
+    assert_array_equal(
+        jax.jit(lambda a: -repeat(-a))(x), np.concatenate([x - n for n in range(4)])
+    )
 
 
 def test_two_cores_halve_a_product():

@@ -12,6 +12,7 @@ import numpy as np
 from generator import Array, Case
 
 GENERATIONS = ["tpu-v5e", "tpu-v2", "tpu-7x", "tpu-v4", "tpu-v6e", "tpu-v3", "tpu-v5p"]
+MEGACORE = ["tpu-v4", "tpu-v5p"]
 
 
 class Failure(Exception):
@@ -105,6 +106,8 @@ class Checker:
 
     def _compile(self, case: Case, target: Target, folder: pathlib.Path) -> None:
         options = [f"-mcpu={target.mcpu}", f"-O{target.level}", "-verify-machineinstrs"]
+        if case.suffix != ".ll" and target.mcpu in MEGACORE and target.level != 2:
+            options.append("-cores=2")
         files = [f"{target.mcpu}{case.suffix}", "-o", f"{target}.s"]
         self._run("llc-tile", [*options, *self.flags, *files], target, folder)
 

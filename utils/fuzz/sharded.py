@@ -29,10 +29,10 @@ MOST_ELEMENTS = 2**20
 
 def shift_by_kernel(x: Array, axis: str, step: int) -> Array:
     def kernel(x_ref: Any, out_ref: Any, sent: Any, received: Any) -> None:
-        peer = {axis: lax.rem(lax.axis_index(axis) + step, lax.axis_size(axis))}
+        peer: Any = {axis: lax.rem(lax.axis_index(axis) + step, lax.axis_size(axis))}
         copy = pltpu.make_async_remote_copy(
             x_ref, out_ref, sent, received, device_id=peer
-        )  # type: ignore[arg-type]
+        )
         copy.start()
         copy.wait()
 

@@ -22,8 +22,8 @@ enum class ProgramSyntax : uint8_t {
 };
 
 struct LoweredProgram {
-  /// Null after an error. The attribute "warn-stack-size" of its @main is the
-  /// room in Spills.
+  /// Null after an error. Its functions report the sizes of their frames, by
+  /// the attribute "warn-stack-size", since those must fit in Spills.
   std::unique_ptr<llvm::Module> IR;
   SpillArea Spills;
   SliceSize Slice;

@@ -40,7 +40,7 @@ Tensor transposeMatrices(Tensor A);
 
 /// The next state, and random bits.
 Tensors generateBits(Tensor State, Dims Shape, mlir::Type Element);
-Tensor drawRandom(RngOp Op, TensorBuilder &B, int64_t Seed);
+Tensor drawRandom(RngOp Op, Tensor Key);
 
 } // namespace tile::stablehlo
 

@@ -6,6 +6,7 @@ add_tile_library(TileStableHLOPasses
   Decompose.cpp
   DoubleFunctions.cpp
   DoubleRules.cpp
+  DynamicShapes.cpp
   Eigenpairs.cpp
   ElementwiseRules.cpp
   ExpandAlgorithms.cpp
@@ -29,6 +30,7 @@ add_tile_library(TileStableHLOPasses
   Refusals.cpp
   Scans.cpp
   Simplify.cpp
+  SizeRanges.cpp
   Slices.cpp
   SortRules.cpp
   SpecialFunctions.cpp

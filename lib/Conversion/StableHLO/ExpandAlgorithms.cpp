@@ -143,6 +143,39 @@ static Tensor expandSolve(TensorBuilder &B, TriangularSolveOp Op) {
                                 Op.getLower() != Turns, Op.getUnitDiagonal()));
 }
 
+/// Makes \p Loop carry the number of its trip, as its last value.
+static void countTrips(WhileOp Loop) {
+  OpBuilder Builder(Loop);
+  TensorBuilder B(Builder, Loop.getLoc());
+  auto Inits = llvm::to_vector_of<Value>(Loop.getInits());
+  auto Types = llvm::to_vector(Loop.getResultTypes());
+  Inits.push_back(B.index(0));
+  Types.push_back(Inits.back().getType());
+  auto Longer = WhileOp::create(Builder, B.Loc, Types, Inits);
+  for (auto [New, Old] : llvm::zip(Longer->getRegions(), Loop->getRegions())) {
+    New.takeBody(Old);
+    New.addArgument(Types.back(), B.Loc);
+  }
+  Operation *Yield = Longer.getBody().front().getTerminator();
+  Builder.setInsertionPoint(Yield);
+  Yield->insertOperands(Yield->getNumOperands(),
+                        Value(B(Longer.getBody().getArguments().back()) + 1));
+  Loop->replaceAllUsesWith(Longer.getResults().drop_back());
+  Loop.erase();
+}
+
+/// It differs between operations, and between the trips of their loops.
+static Tensor makeKey(TensorBuilder &B, Operation *Op, int64_t Number) {
+  constexpr uint64_t Odd = 0x9e3779b97f4a7c15;
+  Tensor Key = B.splat({}, B.getInteger(64, /*Signed=*/false), Number);
+  for (Region *Part = Op->getParentRegion(); Part;
+       Part = Part->getParentRegion())
+    if (isa<WhileOp>(Part->getParentOp()))
+      Key = (Key + 1) * Key.like(APInt(64, Odd)) +
+            B(Part->getArguments().back()).convert(Key.element());
+  return Key;
+}
+
 static Tensors expand(TensorBuilder &B, Operation *Op, int64_t Number) {
   if (!isa<RngBitGeneratorOp>(Op) && isEmpty(Op->getResult(0)))
     return mapEach(B(Op->getResults()), [&](Tensor X) {
@@ -167,10 +200,17 @@ static Tensors expand(TensorBuilder &B, Operation *Op, int64_t Number) {
         return generateBits(B(Bits.getInitialState()), Output.shape(),
                             Output.element());
       })
-      .Case([&](RngOp Draw) { return Tensors{drawRandom(Draw, B, Number)}; });
+      .Case([&](RngOp Draw) {
+        return Tensors{drawRandom(Draw, makeKey(B, Op, Number))};
+      });
 }
 
 static LogicalResult expandAlgorithms(func::FuncOp Entry) {
+  Entry.walk([](WhileOp Loop) {
+    if (Loop.walk([](RngOp) { return WalkResult::interrupt(); })
+            .wasInterrupted())
+      countTrips(Loop);
+  });
   int64_t Count = 0;
   WalkResult Walk = Entry.walk([&](Operation *Op) -> WalkResult {
     auto Call = dyn_cast<CustomCallOp>(Op);

@@ -67,11 +67,11 @@ Tensors generateBits(Tensor State, Dims Shape, Type Element) {
               .bitcast(Element)};
 }
 
-Tensor drawRandom(RngOp Op, TensorBuilder &B, int64_t Seed) {
-  Type Wide = B.getInteger(64, /*Signed=*/false);
+Tensor drawRandom(RngOp Op, Tensor Key) {
+  TensorBuilder &B = Key.builder();
   Tensor Low = widen(B(Op.getA())), High = widen(B(Op.getB()));
-  Tensor Bits = generate(B.splat({}, Wide, Seed), B.splat({}, Wide, 0),
-                         getShape(Op), Low.bits() == 64 ? 64 : 32);
+  Tensor Bits =
+      generate(Key, Key.like(0), getShape(Op), Low.bits() == 64 ? 64 : 32);
   if (!Low.isFloat()) {
     auto Extend = [&](Tensor X) { return X.convert(Bits.element()); };
     Tensor Range = (Extend(High) - Extend(Low)).broadcast(Bits.shape());

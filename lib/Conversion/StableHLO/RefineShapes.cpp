@@ -9,7 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "DynamicShapes.h"
 #include "Refusals.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Dialect/StableHLO/Bounds.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
@@ -23,6 +25,11 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile::stablehlo;
+
+static bool isQuantized(Value Tensor) {
+  return isa<quant::QuantizedType>(
+      cast<ShapedType>(Tensor.getType()).getElementType());
+}
 
 static LogicalResult checkBounded(Value Tensor) {
   if (llvm::all_of(getExtents(Tensor.getType()),
@@ -55,6 +62,40 @@ static LogicalResult refineOperation(Operation *Op) {
   return success();
 }
 
+/// Narrows the result of \p Op to the sizes that its operands can ask for.
+static LogicalResult refineSizes(Operation *Op, const SizeRanges &Ranges) {
+  Value Result = Op->getResult(0);
+  if (failed(verifyTypeRule(Op)))
+    return failure();
+  Type Asked =
+      getTensorType(inferSizes(Op, Ranges),
+                    cast<ShapedType>(Result.getType()).getElementType());
+  Type Both = getMostSpecificType({Result.getType(), Asked});
+  if (!Both)
+    return Op->emitOpError("asks for ")
+           << Asked << ", which is not compatible with the declared "
+           << Result.getType();
+  if (llvm::none_of(Result.getUsers(), llvm::IsaPred<WhileOp>))
+    Result.setType(Both);
+  return checkBounded(Result);
+}
+
+static LogicalResult replaceDynamic(Operation *Op, const SizeRanges &Ranges) {
+  if (llvm::any_of(Op->getOperands(), isQuantized) ||
+      isQuantized(Op->getResult(0)))
+    return Op->emitOpError("is not supported on quantised tensors");
+  OpBuilder Builder(Op);
+  TensorBuilder B(Builder, Op->getLoc());
+  Operation *First = Value(B.index(0)).getDefiningOp();
+  Value Result = expandDynamic(B, Op, Ranges);
+  for (Operation &Added :
+       llvm::make_range(First->getIterator(), Op->getIterator()))
+    if (failed(refineOperation(&Added)))
+      return failure();
+  Op->getResult(0).replaceAllUsesWith(Result);
+  return success();
+}
+
 static LogicalResult refine(func::FuncOp Entry) {
   auto Check = [](Block *Body) -> WalkResult {
     for (Value Argument : Body->getArguments())
@@ -62,7 +103,20 @@ static LogicalResult refine(func::FuncOp Entry) {
         return failure();
     return success();
   };
-  auto Refine = [](Operation *Op) -> WalkResult { return refineOperation(Op); };
+  SizeRanges Ranges;
+  auto Refine = [&](Operation *Op) -> WalkResult {
+    bool IsReplaced = Op->hasTrait<SizedByOperands>();
+    if ((IsReplaced || isa<DynamicBroadcastOp>(Op)) &&
+        failed(refineSizes(Op, Ranges)))
+      return failure();
+    if (failed(IsReplaced ? replaceDynamic(Op, Ranges) : refineOperation(Op)))
+      return failure();
+    if (IsReplaced)
+      Op->erase();
+    else
+      Ranges.visit(Op);
+    return success();
+  };
   if (Entry.walk(Check).wasInterrupted() || Entry.walk(Refine).wasInterrupted())
     return failure();
   TypeRange Results(Entry.front().back().getOperands());

@@ -4,6 +4,7 @@ add_tile_library(TileStableHLODialect
   ChloOps.cpp
   CollectiveOps.cpp
   Dialect.cpp
+  DynamicOps.cpp
   Elements.cpp
   ElementwiseOps.cpp
   MovementOps.cpp

@@ -34,6 +34,7 @@ void StableHLODialect::initialize() {
       >();
   addAlgorithmOps();
   addCollectiveOps();
+  addDynamicOps();
   addElementwiseOps();
   addMovementOps();
   addStructuredOps();

@@ -43,7 +43,8 @@ LogicalResult inferSameType(Operation *Op, TypeList &Types) {
 
 bool isDefinedForAllSizes(Operation *Op) {
   auto IsDynamic = [](Type T) { return !cast<ShapedType>(T).hasStaticShape(); };
-  if (isa<DynamicBroadcastOp, SetDimensionSizeOp>(Op))
+  if (isa<DynamicBroadcastOp, SetDimensionSizeOp>(Op) ||
+      Op->hasTrait<SizedByOperands>())
     return false;
   if (llvm::none_of(flattenTuples(Op->getOperandTypes()), IsDynamic))
     return true;

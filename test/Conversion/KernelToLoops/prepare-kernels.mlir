@@ -49,16 +49,6 @@ func.func @sparse() attributes {tpu.core_type = #tpu.core_type<sc_vector_subcore
 
 // -----
 
-!semaphore = memref<!tpu.dma_semaphore, #tpu.memory_space<semaphore_mem>>
-func.func @remote(%a: memref<8xf32>, %s: !semaphore, %peer: i32) {
-  // expected-error @+1 {{remote DMA is outside the model}}
-  tpu.enqueue_dma source(%a : memref<8xf32>) target(%a : memref<8xf32>)
-      target_semaphore(%s : !semaphore) device_id(%peer)
-  return
-}
-
-// -----
-
 // expected-error @+1 {{this memory cannot hold 8xf64}}
 func.func @wide(%a: memref<8xf64>) {
   return

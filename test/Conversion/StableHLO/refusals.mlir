@@ -60,8 +60,8 @@ func.func @main(%x: tensor<4x5xf32>) {
 // -----
 
 func.func @main(%x: tensor<4xf32>) {
-  // expected-error @+1 {{'stablehlo.all_gather' is not supported: collectives are outside the model}}
-  %0 = "stablehlo.all_gather"(%x) : (tensor<4xf32>) -> tensor<8xf32>
+  // expected-error @+1 {{'stablehlo.await' is not supported: Tile does not know this operation}}
+  %0 = stablehlo.await %x from %x : tensor<4xf32>, tensor<4xf32>
   return
 }
 

@@ -29,6 +29,7 @@ def StableHLO_Dialect : Dialect {
   private:
     void addAlgorithmOps();
     void addCollectiveOps();
+    void addDynamicOps();
     void addElementwiseOps();
     void addMovementOps();
     void addStructuredOps();

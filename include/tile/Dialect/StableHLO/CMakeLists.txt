@@ -10,8 +10,8 @@ set(LLVM_TARGET_DEFINITIONS Base.td)
 mlir_tablegen(Interfaces.h.inc -gen-op-interface-decls)
 mlir_tablegen(Interfaces.cpp.inc -gen-op-interface-defs)
 
-foreach(group Algorithm Collective Elementwise Movement Structured Program
-    Chlo Sdy)
+foreach(group Algorithm Collective Dynamic Elementwise Movement Structured
+    Program Chlo Sdy)
   set(LLVM_TARGET_DEFINITIONS ${group}Ops.td)
   mlir_tablegen(${group}Ops.h.inc -gen-op-decls)
   mlir_tablegen(${group}Ops.cpp.inc -gen-op-defs)

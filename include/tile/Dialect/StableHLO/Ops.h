@@ -30,6 +30,10 @@ struct Elementwise : mlir::OpTrait::TraitBase<OpT, Elementwise> {};
 template <typename OpT>
 struct Collective : mlir::OpTrait::TraitBase<OpT, Collective> {};
 
+/// The shape of the result follows from the values of operands.
+template <typename OpT>
+struct SizedByOperands : mlir::OpTrait::TraitBase<OpT, SizedByOperands> {};
+
 /// The operands and the result have compatible types.
 template <typename OpT>
 struct SameTypeRule : mlir::OpTrait::TraitBase<OpT, SameTypeRule> {
@@ -93,6 +97,8 @@ mlir::Operation *getSoleCombiner(mlir::Region &Body);
 #include "tile/Dialect/StableHLO/AlgorithmOps.h.inc"
 #define GET_OP_CLASSES
 #include "tile/Dialect/StableHLO/CollectiveOps.h.inc"
+#define GET_OP_CLASSES
+#include "tile/Dialect/StableHLO/DynamicOps.h.inc"
 #define GET_OP_CLASSES
 #include "tile/Dialect/StableHLO/ElementwiseOps.h.inc"
 #define GET_OP_CLASSES
