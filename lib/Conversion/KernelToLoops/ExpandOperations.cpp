@@ -17,8 +17,10 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Indices.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
@@ -55,6 +57,11 @@ public:
     if (auto Vector = dyn_cast<VectorType>(shaped(getI32Type())))
       Scalar = DenseElementsAttr::get(Vector, Attribute(Scalar));
     return arith::ConstantOp::create(*this, Scalar);
+  }
+  Value real(float Constant) {
+    return arith::ConstantOp::create(
+        *this, DenseElementsAttr::get(cast<VectorType>(shaped(getF32Type())),
+                                      Constant));
   }
   template <typename OpT> Value apply(Value Left, auto Right) {
     return OpT::create(*this, Left, word(Right));
@@ -114,26 +121,66 @@ static Value expandStochasticInteger(tpu::StochasticConvertOp Op) {
   Value Input = Op.getInput();
   Value Size = math::AbsFOp::create(B, Input);
   Value Whole = math::FloorOp::create(B, Size);
-  auto Float = [&](float Number) -> Value {
-    return arith::BitcastOp::create(B, Input.getType(),
-                                    B.word(llvm::bit_cast<int32_t>(Number)));
-  };
   Value Dropped = arith::FPToUIOp::create(
       B, B.shaped(B.getI32Type()),
       arith::MulFOp::create(B, arith::SubFOp::create(B, Size, Whole),
-                            Float(0x1p32f)));
+                            B.real(0x1p32f)));
   Value Rises =
       arith::CmpIOp::create(B, CmpIPredicate::ult, Op.getRandom(), Dropped);
   Whole = arith::SelectOp::create(
-      B, Rises, arith::AddFOp::create(B, Whole, Float(1)), Whole);
+      B, Rises, arith::AddFOp::create(B, Whole, B.real(1)), Whole);
   return arith::FPToSIOp::create(B, Op.getType(),
                                  math::CopySignOp::create(B, Whole, Input));
+}
+
+/// Whether the last bits of an f32 quotient are costly, and nothing sees them.
+static bool isRoughDivision(arith::DivFOp Op) {
+  auto IsBF16 = [](Value Of) { return getElementTypeOrSelf(Of).isBF16(); };
+  if (!isa<VectorType>(Op.getType()) || Op->hasAttr(tpu::attr::Accurate) ||
+      matchPattern(Op.getLhs(), m_OneFloat()) ||
+      matchPattern(Op.getRhs(), m_Constant()))
+    return false;
+  return IsBF16(Op) ||
+         (getElementTypeOrSelf(Op.getType()).isF32() &&
+          llvm::all_of(Op->getUsers(), [&](Operation *User) {
+            return isa<arith::TruncFOp>(User) && IsBF16(User->getResult(0));
+          }));
+}
+
+static Value expandRoughDivision(arith::DivFOp Op) {
+  WordBuilder B(Op);
+  Type Floats = B.shaped(B.getF32Type());
+  Value X = Op.getLhs(), Y = Op.getRhs();
+  if (Op.getType() != Floats) {
+    X = arith::ExtFOp::create(B, Floats, X);
+    Y = arith::ExtFOp::create(B, Floats, Y);
+  }
+  // The reciprocal of a huge divisor would be flushed.
+  Value IsHuge =
+      arith::CmpFOp::create(B, arith::CmpFPredicate::OGT,
+                            math::AbsFOp::create(B, Y), B.real(0x1p125f));
+  Value Scale = arith::SelectOp::create(B, IsHuge, B.real(0.125f), B.real(1));
+  Value Reciprocal = tpu::ReciprocalOp::create(
+      B, Floats, B.apply<arith::MulFOp>(Y, Scale), /*approx=*/true);
+  Value Quotient =
+      B.apply<arith::MulFOp>(B.apply<arith::MulFOp>(X, Scale), Reciprocal);
+  if (Op.getType() != Floats)
+    return arith::TruncFOp::create(B, Op.getType(), Quotient);
+  // An integer may be a tie, which a quotient of two bf16 numbers never is.
+  Value Whole = math::RoundEvenOp::create(B, Quotient);
+  Value IsWhole = arith::CmpFOp::create(B, arith::CmpFPredicate::OEQ,
+                                        B.apply<arith::MulFOp>(Whole, Y), X);
+  return arith::SelectOp::create(B, IsWhole, Whole, Quotient);
 }
 
 static void expandOperation(Operation *Op) {
   SmallVector<Value, 2> Results;
   TypeSwitch<Operation *>(Op)
       .Case([&](tpu::ConvOp Conv) { Results = {expandConvolution(Conv)}; })
+      .Case([&](arith::DivFOp Divide) {
+        if (isRoughDivision(Divide))
+          Results = {expandRoughDivision(Divide)};
+      })
       .Case([&](tpu::ReducePrecisionOp Reduce) {
         if (tpu::isStorable(getElementTypeOrSelf(Reduce.getType())))
           Results = {expandReducePrecision(Reduce)};

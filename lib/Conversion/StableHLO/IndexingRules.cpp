@@ -160,10 +160,11 @@ static Tensor listRows(Tensor Table, Tensor Coordinates) {
     return Found;
   Tensor Row = Coordinates.sliceDim(0, Indexed - 1, 1).reshape(Count);
   Row = minimum(maximum(Row, 0), Table.shape()[Indexed - 1] - 1);
-  for (unsigned Shift = 16; Shift >= Table.bits(); Shift /= 2)
-    Found =
-        select(eq((Row & Shift / Table.bits()).broadcast(Shape, int64_t(0)), 0),
-               Found, Found >> Shift);
+  for (unsigned Shift = 16; Shift >= Table.bits(); Shift /= 2) {
+    int64_t RowBit = Shift / Table.bits();
+    Found = select(eq((Row & RowBit).broadcast(Shape, int64_t(0)), 0), Found,
+                   Found >> Shift);
+  }
   return Found.convert(B.getInteger(Table.bits(), /*Signed=*/false))
       .bitcast(Table.element());
 }

@@ -133,8 +133,10 @@ static Tensors expandRaggedDot(TensorBuilder &B, chlo::RaggedDotOp Op) {
 
   Tensor Sizes = convertIndices(B(Op.getGroupSizes()));
   int64_t Groups = Sizes.shape().back(), Lists = Sizes.rank() > 1 ? Count : 1;
-  if (int64_t Extent = Lhs.shape()[Ragged]; Rows != Extent)
-    Sizes = minimum(Sizes, Extent) * (Rows / Extent);
+  if (int64_t Extent = Lhs.shape()[Ragged]; Rows != Extent) {
+    int64_t RowsPerIndex = Rows / Extent;
+    Sizes = minimum(Sizes, Extent) * RowsPerIndex;
+  }
   Sizes = arrange(Sizes, getRange(0, Sizes.rank()), Lists, Groups);
   Lhs = arrange(Lhs, chain(LhsBatch, Kind, Others), Count, {Rows, Depth});
   bool IsTransposed = !SumsRows && !RhsFree.empty() && !RhsInner.empty() &&

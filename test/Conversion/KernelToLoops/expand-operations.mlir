@@ -27,3 +27,16 @@ func.func @precision(%x: f32) -> f32 {
   %y = tpu.reduce_precision %x {exponent_bits = 8 : i32, mantissa_bits = 7 : i32} : f32 -> f32
   return %y : f32
 }
+
+// Only the first quotient's last bits are never seen.
+// CHECK-LABEL: func.func @quotients(
+// CHECK: tpu.reciprocal {{.*}}approx = true
+// CHECK: arith.truncf
+// CHECK: arith.divf
+func.func @quotients(%x: vector<8x128xf32>, %y: vector<8x128xf32>)
+    -> (vector<8x128xbf16>, vector<8x128xf32>) {
+  %rough = arith.divf %x, %y : vector<8x128xf32>
+  %narrow = arith.truncf %rough : vector<8x128xf32> to vector<8x128xbf16>
+  %fine = arith.divf %y, %x : vector<8x128xf32>
+  return %narrow, %fine : vector<8x128xbf16>, vector<8x128xf32>
+}

@@ -116,6 +116,28 @@ def test_pack_and_unpack():
     check(round_trip, *[sample(np.float32, 9, 128) for _ in "xy"], reference=rounded)
 
 
+def test_quotients_that_round_to_bf16():
+    def divide(x, y):
+        return (x / y).astype(jnp.bfloat16)
+
+    def run(x, y):
+        program = harness.compile_jax(as_kernel(divide), x, y)
+        return program.run(x, y, results=[divide(x, y)]).outputs[0]
+
+    # Odd quotients from 257 on are ties.
+    whole = np.arange(1024, dtype=np.float32).reshape(8, 128)
+    divisors = np.float32([3, 7, 11, 49, 3 * 2.0**-100, 0, np.inf, np.nan])[:, None]
+    ends = np.resize(np.float32([0, -3e38, 2.0**127, 1.5, np.inf, np.nan]), (8, 128))
+    narrow = [sample(jnp.bfloat16, 64, 128) for _ in "xy"]
+    with np.errstate(all="ignore"):
+        for x, y in [(whole * divisors, divisors), (ends, ends[:, 1:2]), narrow]:
+            exact = np.float32(x) / np.float32(y)
+            exact = np.where(np.abs(exact) < 2.0**-126, 0, exact)
+            np.testing.assert_array_equal(
+                np.float32(run(x, y)), np.float32(exact.astype(jnp.bfloat16))
+            )
+
+
 def test_stochastic_rounding_is_unbiased():
     for dtype, scale in [(jnp.bfloat16, 1), (jnp.float8_e4m3fn, 0.02)]:
 
