@@ -162,6 +162,21 @@ void report::printJSON(ArrayRef<Report> Reports, raw_ostream &OS) {
     OS << describe(R) << '\n';
 }
 
+/// Reports of version 0.1 have only HBM's floor.
+static bool restoreFloors(const json::Value &Saved, Profile &Run) {
+  json::Path::Root Path;
+  json::ObjectMapper Fields(Saved, Path);
+  std::map<std::string, double> Floors;
+  if (!Fields.map("hbm_floor_cycles", Run.HbmFloor) ||
+      !Fields.mapOptional("launch_seconds", Run.LaunchSeconds) ||
+      !Fields.mapOptional("unit_floor_cycles", Floors))
+    return false;
+  for (Resource Unit : FloorUnits)
+    Run.Necessary[unsigned(Unit)] = Floors[std::string(getTerm(Unit).Key)];
+  return Run.HbmFloor >= 0 && Run.LaunchSeconds >= 0 &&
+         *min_element(Run.Necessary) >= 0;
+}
+
 Expected<Report> tile::parseReport(MemoryBufferRef JSON) {
   StringRef Name = JSON.getBufferIdentifier(), Text = JSON.getBuffer();
   Text.consume_front("\xef\xbb\xbf");
@@ -178,13 +193,8 @@ Expected<Report> tile::parseReport(MemoryBufferRef JSON) {
   Expected<Profile> Run = restoreProfile(*Fields->get("profile"));
   if (!Run)
     return makeLocatedError(Name, Run.takeError());
-  Run->HbmFloor = std::abs(Fields->getNumber("hbm_floor_cycles").value_or(0));
-  Run->LaunchSeconds =
-      std::abs(Fields->getNumber("launch_seconds").value_or(0));
-  if (const json::Object *Floors = Fields->getObject("unit_floor_cycles"))
-    for (Resource Unit : FloorUnits)
-      Run->Necessary[unsigned(Unit)] =
-          std::abs(Floors->getNumber(getTerm(Unit).Key).value_or(0));
+  if (!restoreFloors(*Root, *Run))
+    return makeLocatedError(Name, "the report's floors are damaged");
   return createReport(
       std::move(*Run), Fields->getString("title").value_or(Name),
       [&](StringRef File) {

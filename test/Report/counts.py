@@ -127,10 +127,12 @@ def test_comparison():
 def test_a_damaged_report_is_refused():
     built = build()
     report = built.report()
+    floors = [json.dumps(report | {"hbm_floor_cycles": bad}) for bad in (-1, "5")]
     report["profile"][1][0] *= 2
     path = built.path.with_name("report.json")
     for text, message in [
         (json.dumps(report), "profile is damaged"),
+        *((text, "floors are damaged") for text in floors),
         ("{}", "not a report"),
         ("cycles", "not a JSON report"),
         ("[" * 100000, "may nest at most"),

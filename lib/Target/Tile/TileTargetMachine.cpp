@@ -123,6 +123,9 @@ public:
   bool addPreISel() override;
   bool addInstSelector() override;
   void addPreRegAlloc() override;
+  // The fast allocator never reuses a spill slot, and a slot takes 4 KiB of
+  // VMEM.
+  void addFastRegAlloc() override { addOptimizedRegAlloc(); }
   void addPreSched2() override;
   void addBlockPlacement() override { addPass(createTileLayoutBlocksPass()); }
   void addPreEmitPass2() override { addPass(createTileBundlePass()); }
