@@ -111,6 +111,11 @@ struct Tuning {
   static constexpr int64_t MaxShuffled = 32, MaxShuffledPerTrip = 512;
   /// Rows that are no longer than this are joined as they are read.
   static constexpr int64_t MaxJoinedLanes = 2048;
+  /// A trip takes up to this many heads that share a register's lanes, so that
+  /// their shifts are constants.
+  static constexpr int64_t MaxShiftPeriod = 4;
+  /// Shorter loops spend much of their time on filling the machine's pipeline.
+  static constexpr int64_t MinInnerTrips = 64;
   /// The trips by which the pops of a transpose may follow its pushes.
   static constexpr int64_t MaxTransposeLag = 8;
 

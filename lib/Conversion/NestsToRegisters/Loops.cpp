@@ -7,45 +7,87 @@
 
 #include "Loops.h"
 #include "Expressions.h"
+#include "tile/Cost/Tuning.h"
 
 using namespace mlir;
 using namespace tile;
 using namespace tile::nest;
 
-using BoxVisitor = function_ref<void(const Position &, ArrayRef<int64_t>)>;
+namespace {
+/// Emits loops over boxes that cover an array. A box measures the steps, or
+/// less at an edge, where it has code of its own.
+class BoxLoops {
+public:
+  using Visitor = function_ref<void(const Position &, ArrayRef<int64_t>)>;
 
-/// Makes a loop for each of \p Dims, the outermost first.
-static void forEachBoxAlong(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
-                            ArrayRef<int64_t> Steps, Position &Origin,
-                            Shape &Extents, ArrayRef<unsigned> Dims,
-                            BoxVisitor Visit) {
-  if (Dims.empty())
-    return Visit(Origin, Extents);
-  unsigned Dim = Dims.front();
+  BoxLoops(RegisterBuilder &B, ArrayRef<int64_t> Sizes, ArrayRef<int64_t> Steps)
+      : B(B), Sizes(Sizes), Steps(Steps), Origin(Sizes.size()), Extents(Steps),
+        Order(llvm::to_vector(llvm::seq<unsigned>(Sizes.size()))) {}
+
+  /// Only the innermost loop is pipelined, and it should fill seldom. This puts
+  /// the longest there, and joins others to it until it has \p Trips.
+  void lengthenInnermost(int64_t Trips);
+  void emit(Visitor Visit) { emitFrom(0, Visit); }
+
+private:
+  int64_t getTrips(unsigned Dim) const { return Sizes[Dim] / Steps[Dim]; }
+  void emitFrom(size_t Depth, Visitor Visit);
+  void emitJoined(Visitor Visit);
+
+  RegisterBuilder &B;
+  ArrayRef<int64_t> Sizes, Steps;
+  Position Origin;
+  Shape Extents;
+  /// The dimensions with loops of their own, from the outside in.
+  SmallVector<unsigned> Order;
+  /// Those that share the innermost loop, the fastest first.
+  SmallVector<unsigned> Joined;
+  int64_t JoinedTrips = 1;
+};
+} // namespace
+
+void BoxLoops::lengthenInnermost(int64_t Trips) {
+  llvm::sort(Order, [&](unsigned First, unsigned Second) {
+    return std::pair(getTrips(First), First) <
+           std::pair(getTrips(Second), Second);
+  });
+  // Taking a trip's number apart is cheap only by powers of two.
+  while (!Order.empty() && JoinedTrips < Trips &&
+         llvm::isPowerOf2_64(JoinedTrips) &&
+         Sizes[Order.back()] % Steps[Order.back()] == 0) {
+    Joined.push_back(Order.pop_back_val());
+    JoinedTrips *= getTrips(Joined.back());
+  }
+}
+
+void BoxLoops::emitJoined(Visitor Visit) {
+  B.loop(JoinedTrips, [&](LinearIndex Trip) {
+    for (unsigned Dim : Joined) {
+      LinearIndex Step = Trip;
+      if (Dim != Joined.back()) {
+        Step = B.getIndices().mod(Trip, getTrips(Dim));
+        Trip = B.getIndices().floorDiv(Trip, getTrips(Dim));
+      }
+      Origin[Dim] = Step * Steps[Dim];
+    }
+    Visit(Origin, Extents);
+  });
+}
+
+void BoxLoops::emitFrom(size_t Depth, Visitor Visit) {
+  if (Depth == Order.size())
+    return emitJoined(Visit);
+  unsigned Dim = Order[Depth];
   auto Descend = [&](const LinearIndex &Start, int64_t Extent) {
     Origin[Dim] = Start;
     Extents[Dim] = Extent;
-    forEachBoxAlong(B, Sizes, Steps, Origin, Extents, Dims.drop_front(), Visit);
+    emitFrom(Depth + 1, Visit);
   };
-  B.loop(Sizes[Dim] / Steps[Dim], [&](const LinearIndex &Step) {
+  B.loop(getTrips(Dim), [&](const LinearIndex &Step) {
     Descend(Step * Steps[Dim], Steps[Dim]);
   });
   if (int64_t Rest = Sizes[Dim] % Steps[Dim])
     Descend(Sizes[Dim] - Rest, Rest);
-}
-
-void nest::forEachBox(RegisterBuilder &B, ArrayRef<int64_t> Sizes,
-                      ArrayRef<int64_t> Steps, BoxVisitor Visit,
-                      bool LongestInside) {
-  Position Origin(Sizes.size());
-  Shape Extents(Sizes.size());
-  auto Dims = llvm::to_vector(llvm::seq<unsigned>(Sizes.size()));
-  if (LongestInside)
-    llvm::sort(Dims, [&](unsigned First, unsigned Second) {
-      return std::pair(Sizes[First] / Steps[First], First) <
-             std::pair(Sizes[Second] / Steps[Second], Second);
-    });
-  forEachBoxAlong(B, Sizes, Steps, Origin, Extents, Dims, Visit);
 }
 
 void nest::initializeTotals(NestBuilder &B, const LoopNest &Owner,
@@ -68,16 +110,17 @@ void nest::emitLoops(NestBuilder &B, const LoopNest &Owner,
   OptionalDim Lanes = Layout.getLaneDim();
   bool CoversRows = Lanes && Steps[*Lanes] >= Layout.getShape()[*Lanes];
   initializeTotals(B, Owner, CoversRows);
-  // Only the innermost loop is pipelined, and it should fill seldom.
-  bool IsPointwise =
-      llvm::none_of(Owner.getStatements(),
-                    [](const Statement &Next) { return bool(Next.Update); });
-  forEachBox(
-      B, Layout.getShape(), Steps,
-      [&](const Position &Origin, ArrayRef<int64_t> Extents) {
-        NestBody(B, CoversRows).run(Owner, Layout, Origin, Extents);
-      },
-      IsPointwise);
+  BoxLoops Loops(B, Layout.getShape(), Steps);
+  // A joined loop computes its addresses, which would take too many scalar
+  // registers while it waits for the cross-lane unit.
+  if (llvm::none_of(Owner.getStatements(),
+                    [](const Statement &Next) { return bool(Next.Update); }))
+    Loops.lengthenInnermost(Owner.crossesLanes() || Owner.shiftsTargets()
+                                ? 1
+                                : Tuning::MinInnerTrips);
+  Loops.emit([&](const Position &Origin, ArrayRef<int64_t> Extents) {
+    NestBody(B, CoversRows).run(Owner, Layout, Origin, Extents);
+  });
 }
 
 void NestBody::runOnRows(const LoopNest &Owner, ArrayRef<int64_t> Sizes,

@@ -46,14 +46,6 @@ private:
   std::map<std::pair<const Statement *, Window>, size_t> TotalNumbers;
 };
 
-/// Emits loops that call \p Visit on boxes that cover an array. A box measures
-/// \p Steps, or less at an edge, where it has code of its own.
-void forEachBox(
-    RegisterBuilder &B, llvm::ArrayRef<int64_t> Sizes,
-    llvm::ArrayRef<int64_t> Steps,
-    llvm::function_ref<void(const Position &, llvm::ArrayRef<int64_t>)> Visit,
-    bool LongestInside = false);
-
 /// \p CoversRows is as for the bodies that will run the nest.
 void initializeTotals(NestBuilder &B, const LoopNest &Owner, bool CoversRows);
 

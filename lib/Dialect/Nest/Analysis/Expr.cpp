@@ -90,6 +90,15 @@ static unsigned getCrossLaneCost(Operation *Op) {
   return Costs(getMachine(Op->getContext())).getCrossLane();
 }
 
+void Expr::addShiftPeriods(const IndexMap::Coordinate &Lane) {
+  if (Lane.Divisor > 1)
+    return;
+  for (auto [Period, Step] : llvm::zip_equal(ShiftPeriods, Lane.Steps))
+    if (int64_t Own = RegisterWidth / std::gcd(Step, RegisterWidth);
+        Own <= Tuning::MaxShiftPeriod)
+      Period = std::max(Period, Own);
+}
+
 void Expr::analyze(ViewOp Read, ExprAnalysis &Analysis) {
   const View &Source =
       Viewed.emplace(View{Analysis.getBuffer(Read.getSource()),
@@ -104,6 +113,7 @@ void Expr::analyze(ViewOp Read, ExprAnalysis &Analysis) {
   Lanes = mapLanes(Memory, Source.Map);
   Reads.push_back({Source.Storage, &Source, Source.getAxes()});
   CrossesLanes = countLaneShifts(Source.Map, LaneDim) > 0;
+  addShiftPeriods(Source.Map[LaneDim]);
   ComesPacked = Source.Storage->getLayout().getPacking() > 1;
 }
 
@@ -124,9 +134,15 @@ void Expr::analyze(RemapOp Move, ExprAnalysis &Analysis) {
       getNumElements() >= RegisterHeight * Operand->getNumElements();
   if (IsBroadcast)
     Lanes.Anchored.reset();
-  for (unsigned Dim : llvm::seq(Operand->getRank()))
-    if (Operand->getLanes().Native[Dim])
+  for (unsigned Dim : llvm::seq(Operand->getRank())) {
+    if (OptionalDim To = Map->getShiftedDim(Dim))
+      ShiftPeriods[*To] =
+          std::max(ShiftPeriods[*To], Operand->ShiftPeriods[Dim]);
+    if (Operand->getLanes().Native[Dim]) {
       Cost += countLaneShifts(*Map, Dim) * getCrossLaneCost(Op);
+      addShiftPeriods((*Map)[Dim]);
+    }
+  }
   CrossesLanes |= Cost > Operand->getCost();
   // Many registers share the packing of what is broadcast.
   ComesPacked = Operand->comesPacked() || (IsBroadcast && getBits() == 16);
@@ -168,6 +184,8 @@ void Expr::mergeLanes() {
     Lanes.Repeated |= Operand->getLanes().Repeated;
     Lanes.NeedsAlignment |= Operand->getLanes().NeedsAlignment;
     Lanes.CanReplicate &= Operand->getLanes().CanReplicate;
+    for (auto [Period, Own] : llvm::zip(ShiftPeriods, Operand->ShiftPeriods))
+      Period = std::max(Period, Own);
   }
 }
 
@@ -188,6 +206,7 @@ void Expr::analyzeMixing(unsigned OwnCost, ArrayRef<OptionalDim> Mixed,
 
 Expr::Expr(Operation *Op, ExprAnalysis &Analysis)
     : Op(Op), ArrayType(cast<RankedTensorType>(getValue().getType())) {
+  ShiftPeriods.assign(getRank(), 1);
   for (Value Operand : Op->getOperands())
     if (isa<RankedTensorType>(Operand.getType()))
       Operands.push_back(Analysis.get(Operand));

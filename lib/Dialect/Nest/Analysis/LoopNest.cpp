@@ -125,6 +125,12 @@ bool LoopNest::crossesLanes() const {
   });
 }
 
+bool LoopNest::shiftsTargets() const {
+  return llvm::any_of(Statements, [](const Statement &Next) {
+    return Next.Target->crossesLanes();
+  });
+}
+
 /// How many of \p Count things to take at a time: near \p Limit, and without a
 /// remainder if that costs little.
 static int64_t chooseUnrollFactor(int64_t Count, int64_t Limit) {
@@ -163,8 +169,12 @@ Shape LoopNest::chooseSteps(const Generation &Chip) const {
                           Tuning::MaxBodyRegisters);
   Shape Unit = Layout.getRegisterShape(RegisterHeight * Packing);
   int64_t UnitRegisters = Packing;
-  for (auto [Extent, Period, Size] :
-       llvm::zip_equal(Unit, getPeriods(), Sizes)) {
+  Shape Periods = getPeriods();
+  for (const Statement &Next : Statements)
+    for (const Expr *Side : {Next.Source, Next.Target})
+      for (auto [Period, Own] : llvm::zip(Periods, Side->getShiftPeriods()))
+        Period = std::lcm(Period, Own);
+  for (auto [Extent, Period, Size] : llvm::zip_equal(Unit, Periods, Sizes)) {
     int64_t Count = std::min(std::lcm(Extent, Period) / Extent,
                              llvm::divideCeilSigned(Size, Extent));
     Extent *= Count;

@@ -57,11 +57,7 @@ static OptionalDim getRowDim(const LoopNest &Driven) {
 static StringRef findBurden(const LoopNest &Guest, unsigned OtherCost) {
   if (Guest.getCost() + OtherCost > Tuning::MaxDrivenCost)
     return "that would make too much code";
-  bool ShiftsLanes =
-      llvm::any_of(Guest.getStatements(), [](const Statement &Next) {
-        return Next.Target->crossesLanes();
-      });
-  return Guest.crossesLanes() || ShiftsLanes
+  return Guest.crossesLanes() || Guest.shiftsTargets()
              ? "it waits for the cross-lane unit"
              : "";
 }

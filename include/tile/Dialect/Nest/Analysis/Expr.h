@@ -84,6 +84,8 @@ public:
   unsigned getDepth() const { return Depth; }
   /// Whether it is likely to wait for the cross-lane unit.
   bool crossesLanes() const { return CrossesLanes; }
+  /// The steps along each dimension after which lanes are shifted as before.
+  llvm::ArrayRef<int64_t> getShiftPeriods() const { return ShiftPeriods; }
   /// Whether a packed register is no dearer than one of its strips.
   bool comesPacked() const { return ComesPacked; }
 
@@ -94,6 +96,7 @@ private:
   void analyze(ApplyOp Apply);
   void analyze(JoinOp Join);
   void mergeLanes();
+  void addShiftPeriods(const IndexMap::Coordinate &Lane);
   void analyzeMixing(unsigned OwnCost, llvm::ArrayRef<OptionalDim> Mixed,
                      bool UsesCrossLaneUnit);
 
@@ -104,6 +107,7 @@ private:
   std::optional<IndexMap> Map;
 
   LaneSupport Lanes;
+  Shape ShiftPeriods;
   llvm::SmallVector<BufferUse, 2> Reads;
   unsigned Cost = 1, Depth = 0;
   bool CrossesLanes = false, ComesPacked = false;

@@ -72,6 +72,8 @@ public:
   unsigned getCost() const { return Cost; }
   /// Whether a statement waits for the cross-lane unit.
   bool crossesLanes() const;
+  /// Whether a store does, to line its lanes up with memory's.
+  bool shiftsTargets() const;
 
   /// These are null if there is none.
   const Expr *getDriver() const { return Driver; }
