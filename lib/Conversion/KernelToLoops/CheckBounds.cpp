@@ -13,6 +13,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "tile/Conversion/KernelToLoops/Passes.h"
 #include "tile/Dialect/TPU/Kernel.h"
@@ -43,6 +44,7 @@ private:
   Value isInside(const IndexAccess &Range, AffineExpr Size);
   AffineExpr getLimit(tpu::MemRefSliceOp Slice, unsigned Dim, AffineExpr Size);
   void check(Value Condition, Value MemRef, StringRef What);
+  Value excuseDiscardedLoad(Value Inside);
 
   Operation *Op;
   IndexBuilder Builder;
@@ -91,6 +93,40 @@ Value BoundsChecker::isInside(const IndexAccess &Range, AffineExpr Size) {
   return Builder.emitAnd(Inside, Builder.emitIsNonNegative(Room - Range.Start));
 }
 
+/// The arm of a selection through which alone \p Scalar has any effect.
+static OpOperand *findSoleChoice(Value Scalar) {
+  while (Scalar.hasOneUse()) {
+    OpOperand &Use = *Scalar.use_begin();
+    Operation *User = Use.getOwner();
+    if (User->getBlock() != Scalar.getParentBlock() || !isPure(User) ||
+        !User->hasTrait<OpTrait::Elementwise>() || User->getNumResults() != 1)
+      break;
+    if (isa<arith::SelectOp>(User) && Use.getOperandNumber() != 0)
+      return &Use;
+    Scalar = User->getResult(0);
+  }
+  return nullptr;
+}
+
+/// Kernels load a scalar first and then select it away, to save a branch. Such
+/// a load stays in bounds, and is a fault only where its value is chosen.
+/// Returns the condition to check, and moves the builder to where it is known.
+Value BoundsChecker::excuseDiscardedLoad(Value Inside) {
+  auto Load = dyn_cast<memref::LoadOp>(Op);
+  OpOperand *Arm = Load ? findSoleChoice(Load) : nullptr;
+  if (!Arm || IsUnchecked || matchPattern(Inside, m_One()))
+    return Inside;
+  for (OpOperand &Index : Load.getIndicesMutable())
+    Index.set(Builder.createOrFold<arith::SelectOp>(
+        Inside, Index.get(), arith::ConstantIndexOp::create(Builder, 0)));
+  auto Choice = cast<arith::SelectOp>(Arm->getOwner());
+  Builder.setInsertionPoint(Choice);
+  Value IsDiscarded = arith::XOrIOp::create(
+      Builder, Choice.getCondition(),
+      Builder.emitBool(Arm == &Choice.getTrueValueMutable()));
+  return arith::OrIOp::create(Builder, Inside, IsDiscarded);
+}
+
 void BoundsChecker::checkAccess(const ReferenceAccess &Access) {
   Value Base = Access.Base->get();
   SmallVector<AffineExpr> Sizes = getSizes(Builder, Base);
@@ -110,7 +146,7 @@ void BoundsChecker::checkAccess(const ReferenceAccess &Access) {
   if (Access.Mask && MayOverhang)
     IsProved = matchPattern(Inside, m_One());
   else
-    check(Inside, Base, Access.Stored ? "store" : "load");
+    check(excuseDiscardedLoad(Inside), Base, Access.Stored ? "store" : "load");
   if (IsProved)
     Op->removeAttr(tpu::attr::MayOverhang);
 }

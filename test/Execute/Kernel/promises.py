@@ -181,4 +181,24 @@ def test_parallel_steps_with_blocks_of_their_own():
     assert not get_warnings(program, X)
 
 
+def test_a_discarded_scalar_may_be_out_of_bounds():
+    def pick(table, at):
+        def body(table_ref, at_ref, o_ref):
+            loaded = table_ref[at_ref[0]] + 1
+            o_ref[0] = jax.lax.select(at_ref[0] >= 0, loaded, -7)
+
+        result = jax.ShapeDtypeStruct((1,), np.int32)
+        call = pl.pallas_call(body, result, in_specs=[SMEM] * 2, out_specs=SMEM)
+        return call(table, at)
+
+    table = np.arange(10, 15, dtype=np.int32)
+    program = harness.compile_jax(pick, table, table[:1])
+
+    def run(at):
+        return program.run(table, np.int32([at]), results=1).outputs[0]
+
+    assert [run(at)[0] for at in (3, -2, -(2**30))] == [14, -7, -7]
+    harness.assert_error("load out of bounds of 5xi32", run, 5)
+
+
 harness.run_tests(globals())
