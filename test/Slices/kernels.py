@@ -189,6 +189,24 @@ def test_an_output_keeps_out_of_an_input_that_is_fetched_once():
     )
 
 
+def test_two_cores_may_share_an_output_that_serves_as_scratch():
+    def kernel(x_ref, scratch_ref, out_ref):
+        scratch_ref[...] = x_ref[...] + 1
+        out_ref[...] = 2 * scratch_ref[...]
+
+    x = data(32, 128)
+    rows = pl.BlockSpec((8, 128), lambda i: (i, 0))
+    double = pl.pallas_call(
+        kernel,
+        [x[:8], x],
+        grid=(4,),
+        in_specs=[rows],
+        out_specs=[pl.BlockSpec((8, 128), lambda i: (0, 0)), rows],
+        compiler_params=pltpu.CompilerParams(dimension_semantics=["parallel"]),
+    )
+    assert_array_equal(jax.jit(lambda x: double(x)[1])(x), 2 * (x + 1))
+
+
 def test_two_cores_halve_a_product():
     def function(a, b):
         y = jnp.tanh(a @ b)

@@ -46,6 +46,19 @@ int64_t tile::getVMEMBytes(Value Block) {
   return std::min(getLayout(Type).getSizeInBytes(), HugeBytes);
 }
 
+/// Whether it is an output that only serves as scratch, and whose blocks both
+/// cores would write back to one place.
+static bool isSharedScratch(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
+                            unsigned Position) {
+  tpu::Window Seen = Kernel.Windows[Position];
+  auto Divided = Launch->getAttrOfType<IntegerAttr>(tpu::attr::DividedDim);
+  return Divided && Kernel.getAttr(Seen, tpu::attr::Unused) &&
+         !llvm::is_contained(Launch.getInputs(),
+                             Launch.getArrays()[Position]) &&
+         (!Seen.Transform ||
+          Seen.Transform.getArgument(Divided.getInt()).use_empty());
+}
+
 /// \p IsVolatile says that fetching early could change what is fetched.
 static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
                              unsigned Position, bool IsVolatile) {
@@ -57,6 +70,11 @@ static Buffering planOperand(tpu::LaunchOp Launch, const tpu::Kernel &Kernel,
       (!Seen.Transform &&
        Space == tpu::getMemorySpace(cast<MemRefType>(Array.getType()))))
     return Plan;
+
+  if (isSharedScratch(Launch, Kernel, Position)) {
+    Plan.NumSlots = 1;
+    return Plan;
+  }
 
   Plan.Writes = Position >= Launch.getInputs().size();
   Plan.Reads = Plan.Writes
