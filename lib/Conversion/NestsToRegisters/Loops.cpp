@@ -53,7 +53,7 @@ void BoxLoops::lengthenInnermost(int64_t Trips) {
   });
   // Taking a trip's number apart is cheap only by powers of two.
   while (!Order.empty() && JoinedTrips < Trips &&
-         llvm::isPowerOf2_64(JoinedTrips) &&
+         llvm::isPowerOf2_64(JoinedTrips) && getTrips(Order.back()) > 1 &&
          Sizes[Order.back()] % Steps[Order.back()] == 0) {
     Joined.push_back(Order.pop_back_val());
     JoinedTrips *= getTrips(Joined.back());
