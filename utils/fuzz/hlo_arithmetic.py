@@ -196,6 +196,8 @@ def sort(b: Builder) -> Value:
 
     x = b.any(1)
     require(x.size < 50000 and x.element != "i64")
+    if b.choices.chance(0.2):  # Large enough to be sorted on whole registers.
+        x = b.argument(b.choices.pick([(300, 260), (40, 1024), (70, 1100)]), x.element)
     y, dim = b.like(x.shape, b.choices.pick(list(DTYPES))), draw_order(b, x.rank)[0]
     scalars = [Value("", (), v.element) for v in (x, x, y, y)]
     body = b.region(scalars, lambda left, right, *_: [compare(b, "LT", left, right)])

@@ -35,6 +35,11 @@ struct Tuning {
   /// The steps that are unrolled so that they fuse: of a scan, of a selection,
   /// and of the phases of a dilated convolution.
   static constexpr int64_t MaxUnrolledSteps = 8;
+  /// In steps of a bitonic sort: turning its array there and back, and a step
+  /// of the merge exchange.
+  static constexpr double BitonicTurnSteps = 8, ExchangeSteps = 4;
+  /// Fewer steps times registers do not repay a bitonic sort's many kernels.
+  static constexpr double MinBitonicWork = 2000;
   /// The taps of a convolution join its features while padding would take more
   /// than this share of the matrix unit.
   static constexpr double MaxMatrixPadding = 0.2;

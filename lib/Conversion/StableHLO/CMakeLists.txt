@@ -1,4 +1,5 @@
 add_tile_library(TileStableHLOPasses
+  Bitonic.cpp
   Collectives.cpp
   Comparing.cpp
   Complex.cpp

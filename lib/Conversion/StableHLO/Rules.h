@@ -59,6 +59,7 @@ Tensor widen(Tensor X);
 /// be within the range of f32, and the terms must not cancel.
 Tensor evaluatePolynomial(Tensor X, llvm::ArrayRef<double> Coefficients);
 
+/// Whether the elements in the first list go before those in the second.
 using Comparator =
     llvm::function_ref<Tensor(llvm::ArrayRef<Tensor>, llvm::ArrayRef<Tensor>)>;
 

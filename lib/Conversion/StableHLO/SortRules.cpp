@@ -5,7 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rules.h"
+#include "Sorting.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Program.h"
@@ -16,7 +17,6 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
-/// Whether the elements in the first list go before those in the second.
 /// Orders each element i that has (i & Bit) == Match with element i + Distance.
 /// The last of \p X holds the original positions, which break ties.
 static Tensors exchange(ArrayRef<Tensor> X, int64_t Dim, int64_t MaxDistance,
@@ -47,7 +47,7 @@ static Tensors exchange(ArrayRef<Tensor> X, int64_t Dim, int64_t MaxDistance,
 
 /// Batcher's merge exchange (Knuth's algorithm 5.2.2M), which suits any length
 /// and only ever pairs elements at one distance.
-Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
+static Tensors mergeExchange(Tensors X, int64_t Dim, Comparator Less) {
   TensorBuilder &B = X[0].builder();
   // Elements move between rows for free, and between lanes at a cost.
   if (Dim && Dim + 1 == X[0].rank() && X[0].shape()[Dim - 1] >= NumLanes / 2) {
@@ -55,14 +55,14 @@ Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
     std::swap(Order[Dim - 1], Order[Dim]);
     auto Swap = [&](Tensor Y) { return Y.transpose(Order); };
     return llvm::map_to_vector(
-        sortAlong(llvm::map_to_vector(X, Swap), Dim - 1, Less), Swap);
+        mergeExchange(llvm::map_to_vector(X, Swap), Dim - 1, Less), Swap);
   }
   X.push_back(B.iota(X[0].shape(), Dim));
   int64_t Levels = llvm::Log2_64_Ceil(X[0].shape()[Dim]);
   int64_t Top = (int64_t(1) << Levels) / 2;
   size_t Count = X.size();
   X.append({B.index(Top), B.index(Top), B.index(Top), B.index(0)});
-  X = B.forEach(Levels * (Levels + 1) / 2, X, [&](Tensor, Tensors State) {
+  X = B.forEach(countSortingSteps(Levels), X, [&](Tensor, Tensors State) {
     Tensor P = State[Count], Q = State[Count + 1];
     Tensor D = State[Count + 2], R = State[Count + 3];
     State =
@@ -74,6 +74,15 @@ Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
   });
   X.truncate(Count);
   return X;
+}
+
+Tensors sortAlong(Tensors X, int64_t Dim, Comparator Less) {
+  Dims Shape = X[0].shape();
+  double Exchanged = double(countRegisters(Shape)) *
+                     countSortingSteps(llvm::Log2_64_Ceil(Shape[Dim]));
+  bool IsLarge = Exchanged >= Tuning::MinBitonicWork &&
+                 getBitonicCost(Shape, Dim) < Exchanged * Tuning::ExchangeSteps;
+  return (IsLarge ? sortBitonically : mergeExchange)(X, Dim, Less);
 }
 
 static Tensors expandSort(TensorBuilder &B, SortOp Op) {
