@@ -14,7 +14,8 @@ using namespace llvm;
 using namespace tile::nest;
 
 MatrixPlan MatrixPlan::choose(const ProductShape &Product, int64_t Rows,
-                              int64_t Granule, int64_t Units, bool MayStay) {
+                              int64_t Granule, int64_t Units, bool MayStay,
+                              int64_t Matrices) {
   // Of equally fast plans, that with the fewest results to pop is the best.
   SmallVector<int64_t, 3> Rounds = {1};
   if (Product.Accumulates)
@@ -26,7 +27,9 @@ MatrixPlan MatrixPlan::choose(const ProductShape &Product, int64_t Rows,
       MatrixPlan Plan;
       Plan.Product = Product;
       Plan.Units = Units;
-      Plan.Span = divideCeilSigned(Rows, Groups * Granule) * Granule;
+      Plan.Span = divideCeilSigned(Rows / Matrices, Groups * Granule) * Granule;
+      if (Matrices > 1 && Rows / Matrices % Plan.Span != 0)
+        continue;
       Plan.Groups = divideCeilSigned(Rows, Plan.Span);
       Plan.Round = Round;
       Plan.Shares = divideCeilSigned(Product.Depths, Round);

@@ -37,9 +37,19 @@ int64_t tile::nest::estimatePlainCycles(const Task &Plain,
          Plain.Latency + Tuning::TripOverhead;
 }
 
+static int64_t getGranule(ArrayRef<Task> Tasks) {
+  int64_t Granule = RegisterHeight;
+  for (const Task &Next : Tasks)
+    Granule = std::max(Granule, Next.Granule);
+  return Granule;
+}
+
 Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
-                     int64_t Rows, bool WeightsMayStay)
-    : Rows(Rows), Plans(Tasks.size()) {
+                     int64_t Height, bool WeightsMayStay, int64_t Matrices)
+    : Height(Height), Matrices(Matrices),
+      Rows(Matrices > 1 ? Matrices * alignTo(Height, getGranule(Tasks))
+                        : Height),
+      Plans(Tasks.size()) {
   WeightsMayStay &=
       count_if(Tasks, [](const Task &T) { return T.Product.has_value(); }) == 1;
   for (auto [Next, Plan] : zip_equal(Tasks, Plans)) {
@@ -47,7 +57,7 @@ Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
     if (!Next.Product)
       continue;
     Plan = MatrixPlan::choose(*Next.Product, Rows, Next.Granule,
-                              Machine.MatrixUnits, WeightsMayStay);
+                              Machine.MatrixUnits, WeightsMayStay, Matrices);
     WeightsStay = WeightsMayStay && Plan.getNumPasses() == 1;
     if (!WeightsStay)
       Cost += Plan.getNumJobs() * Next.Product->CostToStage;
@@ -284,9 +294,10 @@ void Timetable::placeTasks(ArrayRef<Task> Tasks,
 }
 
 int64_t Timetable::estimateCode(const Workload &Work) const {
-  int64_t Chunks = Work.Repeats * divideCeilSigned(Work.Rows, Rows);
+  int64_t Chunks =
+      Work.Repeats / Matrices * divideCeilSigned(Work.Rows, Height);
   int64_t Copies = MaxLag + 1;
-  if (Work.Rows % Rows != 0)
+  if (Work.Rows % Height != 0)
     Copies += Work.Repeats > 1 ? Copies : 1;
   return Cost * std::min(Chunks, Copies);
 }
@@ -300,13 +311,13 @@ int64_t Timetable::estimateCycles(const Workload &Work) const {
   // Each trip starts and ends with events that nothing overlaps.
   int64_t Trip = Period + Stall + Tuning::TripOverhead +
                  std::min<int64_t>(std::ssize(Plans) - 1, 2) * Tuning::EventGap;
-  int64_t Chunks = Work.Repeats * (Work.Rows / Rows);
+  int64_t Chunks = Work.Repeats / Matrices * (Work.Rows / Height);
   int64_t Cycles = Chunks * Trip + Tuning::PipelineOverhead;
   // While the loop fills and drains, the units take turns.
   Cycles += Overlapped * std::min(2 * Chunks, MaxLag) / 2;
   // A short chunk pushes fewer rows, but stages as many weights.
-  if (int64_t Rest = Work.Rows % Rows)
-    Cycles += Work.Repeats * (Trip + Trip * Rest / Rows) / 2 +
+  if (int64_t Rest = Work.Rows % Height)
+    Cycles += Work.Repeats * (Trip + Trip * Rest / Height) / 2 +
               (Work.Repeats > 1 ? Tuning::PipelineOverhead : 0);
   return Cycles;
 }
@@ -320,26 +331,29 @@ double Timetable::weigh(const Workload &Work) const {
 Timetable Timetable::choose(ArrayRef<Task> Tasks,
                             const PipelineMachine &Machine,
                             const Workload &Work) {
-  int64_t Granule = RegisterHeight;
-  for (const Task &Next : Tasks)
-    Granule = std::max(Granule, Next.Granule);
-  auto Plan = [&](int64_t Rows) {
-    return Timetable(Tasks, Machine, Rows, Work);
-  };
-
-  Timetable Best = Plan(Granule);
-  for (int64_t Rows = 2 * Granule;
-       Rows < Work.Rows + Granule && Rows <= Tuning::MaxChunkRows;
-       Rows += Granule) {
-    if (Rows < Work.Rows && Work.Rows % Rows != 0 && !isPowerOf2_64(Rows))
-      continue;
-    Timetable Larger = Plan(Rows);
-    if (Larger.Cost > Tuning::MaxTripCost)
-      break;
+  int64_t Granule = getGranule(Tasks);
+  Timetable Best(Tasks, Machine, Granule, Work);
+  // Returns whether still larger chunks are worth a try.
+  auto Try = [&](int64_t Rows, int64_t Matrices) {
+    Timetable Larger(Tasks, Machine, Rows, Work, Matrices);
+    bool Fits = Larger.Cost <= Tuning::MaxTripCost;
     if (Larger.isAffordable(Work) &&
         (!Best.isAffordable(Work) ||
          Larger.weigh(Work) < (1 - Tuning::MinGain) * Best.weigh(Work)))
       Best = std::move(Larger);
-  }
+    return Fits;
+  };
+  for (int64_t Rows = 2 * Granule;
+       Rows < Work.Rows + Granule && Rows <= Tuning::MaxChunkRows;
+       Rows += Granule)
+    if ((Rows >= Work.Rows || Work.Rows % Rows == 0 || isPowerOf2_64(Rows)) &&
+        !Try(Rows, 1))
+      return Best;
+  // Small matrices each get a unit, and together fill a long latency.
+  int64_t Most =
+      std::min(Tuning::MaxChunkMatrices, Tuning::MaxChunkRows / Work.Rows);
+  for (int64_t Matrices = 2; Work.MayGroup && Matrices <= Most; ++Matrices)
+    if (Work.Repeats % Matrices == 0 && !Try(Work.Rows, Matrices))
+      break;
   return Best;
 }

@@ -22,6 +22,7 @@ using namespace mlir;
 
 static void buildNestPipeline(OpPassManager &Passes) {
   Passes.addPass(tile::createSinkFillsPass());
+  Passes.addPass(tile::createMergeRowsPass());
   Passes.addPass(tile::createExpandMatrixUnitOpsPass());
   Passes.addPass(tile::createVectorToNestsPass());
   Passes.addPass(tile::createFuseNestsPass());

@@ -80,6 +80,16 @@ TEST_F(TimetableTest, JobsCoverTheProductOnce) {
   }
 }
 
+TEST_F(TimetableTest, NoJobSpansTwoMatrices) {
+  for (int Trial = 0; Trial < 500; ++Trial) {
+    int64_t Height = 16 * draw(1, 12), Matrices = draw(2, 8);
+    MatrixPlan Plan =
+        MatrixPlan::choose(makeProduct(draw(1, 3), draw(1, 3)),
+                           Matrices * Height, 16, draw(1, 4), false, Matrices);
+    ASSERT_EQ(Height % Plan.getSpan(), 0);
+  }
+}
+
 TEST_F(TimetableTest, EveryUnitIsBusyThroughout) {
   for (auto [Depths, Columns] :
        {std::pair(8, 1), {1, 8}, {1, 1}, {3, 1}, {2, 3}}) {

@@ -64,6 +64,16 @@ def attention(b: Builder) -> Value:
     return project(b, weights, b.choices.pick([128, 32, 200]))
 
 
+def small_heads(b: Builder) -> Value:
+    """Attention on many small matrices, with two batch dimensions."""
+    choices = [2, 3, 4], [4, 2, 3, 5], [128, 16, 49, 4], [32, 64, 130]
+    x = b.like(tuple(b.choices.pick(sizes) for sizes in choices), "bf16")
+    scores = project(b, x, b.choices.pick([128, 49, 200]))
+    b.visible += [scores] * b.choices.chance(0.2)
+    weights = subtract_greatest(b, scores, b.choices.pick([3, 3, 3, 2, 1]))
+    return project(b, weights, b.choices.pick([32, 128]))
+
+
 def same_layers(b: Builder) -> Value:
     """Their kernels are alike, and share code."""
     x = b.convert(b.any(2), "f32")
@@ -130,4 +140,11 @@ def ragged_dot(b: Builder) -> Value:
     return b.op("chlo.ragged_dot", [x, y, sizes], multiply, attribute, shape, total)
 
 
-OPERATIONS = [attention, same_layers, rotate_halves, split_heads, ragged_dot]
+OPERATIONS = [
+    attention,
+    small_heads,
+    same_layers,
+    rotate_halves,
+    split_heads,
+    ragged_dot,
+]

@@ -39,8 +39,10 @@ class MatrixPlan {
 public:
   /// Finds the fastest way for \p Rows rows, in groups that are a multiple of
   /// \p Granule. Weights that \p MayStay cost nothing if one pass holds them.
+  /// The rows may be those of several \p Matrices, each with its own weights.
   static MatrixPlan choose(const ProductShape &Product, int64_t Rows,
-                           int64_t Granule, int64_t Units, bool MayStay);
+                           int64_t Granule, int64_t Units, bool MayStay,
+                           int64_t Matrices = 1);
 
   /// The rows of a group.
   int64_t getSpan() const { return Span; }

@@ -76,6 +76,8 @@ struct Workload {
   int64_t Repeats;
   /// How much more than usual its code counts, in a kernel that has much.
   double Thrift = 1;
+  /// Whether a chunk may have all the rows of several repeats.
+  bool MayGroup = false;
 };
 
 /// The cycles of a task without a product, in a loop of its own.
@@ -84,19 +86,22 @@ int64_t estimatePlainCycles(const Task &Plain, const PipelineMachine &Machine,
 
 class Timetable {
 public:
-  /// Plans chunks of \p Rows rows.
+  /// Plans chunks of \p Rows rows from each of some \p Matrices.
   Timetable(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine,
-            int64_t Rows, bool WeightsMayStay);
+            int64_t Rows, bool WeightsMayStay, int64_t Matrices = 1);
   /// The same, with weights that stay where \p Work lets them.
   Timetable(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine,
-            int64_t Rows, const Workload &Work)
+            int64_t Rows, const Workload &Work, int64_t Matrices = 1)
       : Timetable(Tasks, Machine, std::min(Rows, Work.Rows),
-                  Work.Repeats == 1 && Rows < Work.Rows) {}
+                  Work.Repeats == 1 && Rows < Work.Rows, Matrices) {}
   /// Chooses the size of a chunk.
   static Timetable choose(llvm::ArrayRef<Task> Tasks,
                           const PipelineMachine &Machine, const Workload &Work);
 
-  int64_t getRows() const { return Rows; }
+  int64_t getRows() const { return Height; }
+  int64_t getMatrices() const { return Matrices; }
+  /// Events number the rows of a chunk's matrices this far apart.
+  int64_t getPitch() const { return Rows / Matrices; }
   int64_t getPeriod() const { return Period; }
   int64_t getMaxLag() const { return MaxLag; }
   int64_t getStripsPerTrip() const { return StripsPerTrip; }
@@ -133,7 +138,8 @@ private:
                     Readiness &Ready, Readiness &Pushed);
   void placeTasks(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine);
 
-  int64_t Rows, Period = 0, MaxLag = 0, NumStrips = 0, StripsPerTrip = 0;
+  int64_t Height, Matrices, Rows;
+  int64_t Period = 0, MaxLag = 0, NumStrips = 0, StripsPerTrip = 0;
   /// The instructions of a trip.
   int64_t Cost = 0;
   /// The cycles by which slow operations or a lack of slots lengthen a trip.

@@ -137,7 +137,7 @@ struct Tuning {
   static constexpr size_t MaxPipelinedNests = 40;
   /// Bounds on the instructions of a trip and of a whole pipeline.
   static constexpr int64_t MaxTripCost = 10000, MaxPipelineCost = 26000;
-  static constexpr int64_t MaxChunkRows = 1024;
+  static constexpr int64_t MaxChunkRows = 1024, MaxChunkMatrices = 16;
   /// The cycles that are lost between trips, and between pipelines.
   static constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
   /// The cycles in which an event gets from its loads to its stores.

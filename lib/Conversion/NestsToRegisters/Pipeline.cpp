@@ -58,7 +58,8 @@ PipelineEmitter::PipelineEmitter(NestBuilder &B, const Chain &Work,
     : B(B), Nests(Work.getNests()), Table(Table), Box(Box),
       Sizes(Work.getSizes()),
       RowSteps(divideCeilSigned(Box.getRows(), Table.getRows())),
-      NumChunks(Sizes[BatchDim] * RowSteps * Box.getSteps()) {
+      NumChunks(Sizes[BatchDim] / Table.getMatrices() * RowSteps *
+                Box.getSteps()) {
   for (auto [Number, Next] : llvm::enumerate(Nests))
     if (ProductOp Product = Next->getProduct())
       Products.try_emplace(Number, B, *Next,
@@ -69,15 +70,20 @@ PipelineEmitter::PipelineEmitter(NestBuilder &B, const Chain &Work,
 Chunk PipelineEmitter::getChunk(const LinearIndex &Number) const {
   IndexTable &Indices = B.getIndices();
   LinearIndex Line = Indices.floorDiv(Number, Box.getSteps());
-  Chunk Rows{Number, 0, Line,
+  Chunk Rows{Number,
+             0,
+             Line,
              Indices.mod(Number, Box.getSteps()) * Box.getWidth() +
                  Box.getColumn(),
-             Table.getRows()};
+             Table.getRows(),
+             Table.getPitch(),
+             Table.getMatrices()};
   if (Sizes[BatchDim] > 1) {
     Rows.Batch = Indices.floorDiv(Line, RowSteps);
     // In this form the quotient cancels from most addresses, so the back end
     // can tell the chunks apart.
     Rows.Row = Line - Rows.Batch * RowSteps;
+    Rows.Batch = Rows.Batch * Rows.Matrices;
   }
   if (Rows.Row == RowSteps - 1)
     Rows.Height = Box.getRows() - (RowSteps - 1) * Table.getRows();
@@ -130,7 +136,10 @@ void PipelineEmitter::push(const Event &Now, const LinearIndex &Trip) {
     const Event &Next = *Staged->First;
     // A loop stages weights in vain for the chunk after the last.
     Chunk Coming = getChunk(Staged->Trip - Next.Lag);
-    Coming.Batch = B.getIndices().mod(Coming.Batch, Sizes[BatchDim]);
+    IndexTable &Indices = B.getIndices();
+    Coming.Batch = Indices.mod(Indices.floorDiv(Coming.Batch, Coming.Matrices),
+                               Sizes[BatchDim] / Coming.Matrices) *
+                   Coming.Matrices;
     Products.at(Next.Task).stage(Coming, Next.Pass, Part, Parts);
   };
   Products.at(Now.Task).push(getChunk(Trip - Now.Lag), Now, Stage);
@@ -138,15 +147,15 @@ void PipelineEmitter::push(const Event &Now, const LinearIndex &Trip) {
 
 void PipelineEmitter::run(const Event &Now, const Chunk &Rows) {
   const LoopNest &Owner = *Nests[Now.Task];
-  int64_t Height =
-      std::min(Rows.Height - Now.Row, RegisterHeight * Owner.getPacking());
+  auto [Origin, Left] = Rows.locate(Now.Row);
+  Origin[ColumnDim] = 0;
+  int64_t Height = std::min(Left, RegisterHeight * Owner.getPacking());
   if (Height <= 0)
     return;
   Shape Extents = Sizes;
   Extents[ColumnDim] = getWidth(Owner);
   NestBody(B, /*CoversRows=*/true)
-      .runOnRows(Owner, Extents, {Rows.Batch, Rows.Row + Now.Row, 0}, Height,
-                 Extents[ColumnDim]);
+      .runOnRows(Owner, Extents, Origin, Height, Extents[ColumnDim]);
 }
 
 void PipelineEmitter::emitTrip(const LinearIndex &Trip) {
@@ -205,10 +214,13 @@ LogicalResult nest::emitPipeline(NestBuilder &B, PipelineOp Op) {
   SmallVector<Timetable, 2> Tables;
   int64_t RingRows = RegisterWidth;
   for (SectionAttr Box : Boxes) {
+    if (Work.getSizes()[BatchDim] % Box.getMatrices() != 0)
+      return Op.emitOpError("has chunks that do not divide its batch");
     const Timetable &Table = Tables.emplace_back(
         Work.getTasks(Box.getWidth()), B.getCosts().getPipelineMachine(),
         Box.getChunk(),
-        Workload{Box.getRows(), Work.getSizes()[BatchDim] * Box.getSteps()});
+        Workload{Box.getRows(), Work.getSizes()[BatchDim] * Box.getSteps()},
+        Box.getMatrices());
     RingRows =
         std::max<int64_t>(RingRows, llvm::PowerOf2Ceil((Table.getMaxLag() + 1) *
                                                        Table.getRows()));

@@ -54,9 +54,9 @@ ProductEmitter::ProductEmitter(NestBuilder &B, const LoopNest &Consumers,
 ProductEmitter::Piece ProductEmitter::locate(const Chunk &Rows,
                                              const MatrixJob &Job,
                                              int64_t Row) const {
-  Row += Job.Group * Plan.getSpan();
-  return {{Rows.Batch, Rows.Row + Row, Rows.Column + Job.Column * Edge},
-          std::min(Rows.Height - Row, Description.Granule),
+  auto [Origin, Left] = Rows.locate(Row + Job.Group * Plan.getSpan());
+  Origin[ColumnDim] = Origin[ColumnDim] + Job.Column * Edge;
+  return {Origin, std::min(Left, Description.Granule),
           std::min(Width - Job.Column * Edge, Edge),
           std::min(Product.getDepth() - Job.Depth * Edge, Edge)};
 }
@@ -210,7 +210,7 @@ void ProductEmitter::popResult(NestBody &Code, const Chunk &Rows,
         Code.store(*Carried, Partial, Sum);
         continue;
       }
-      Position At{Rows.Batch, Result.Origin[RowDim] + Row,
+      Position At{Result.Origin[BatchDim], Result.Origin[RowDim] + Row,
                   Result.Origin[ColumnDim] + Lane};
       Code.define(
           Consumers.getDriver(),

@@ -16,7 +16,16 @@ namespace tile::nest {
 /// The part of a result that one trip of a pipeline starts on.
 struct Chunk {
   LinearIndex Number, Batch, Row, Column;
-  int64_t Height;
+  /// The rows that it has of each matrix, and Timetable::getPitch().
+  int64_t Height, Pitch;
+  int64_t Matrices;
+
+  /// Where the row with \p Number starts, and the rows left in its matrix.
+  std::pair<Position, int64_t> locate(int64_t Number) const {
+    int64_t Matrix = Matrices > 1 ? Number / Pitch : 0;
+    Number -= Matrix * Pitch;
+    return {{Batch + Matrix, Row + Number, Column}, Height - Number};
+  }
 };
 
 /// Emits the events of one product in a pipeline.

@@ -8,6 +8,7 @@ add_tile_library(TileVectorToNests
   MatrixProduct.cpp
   MatrixUnitOps.cpp
   MergePieces.cpp
+  MergeRows.cpp
   Movement.cpp
   Operations.cpp
   PackedForms.cpp

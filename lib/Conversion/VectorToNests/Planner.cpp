@@ -159,12 +159,31 @@ const Expr *Planner::remap(const Expr *Source, const IndexMap &Map) {
                          Stated.Divisors, Stated.Moduli);
 }
 
+/// \p Whole in a shape of the same rank that has merged some of its rows, as
+/// tile-merge-rows does. Loads and stores of that shape can share a loop.
+static std::optional<View> mergeRows(const View &Whole,
+                                     ArrayRef<int64_t> Sizes) {
+  ArrayRef<int64_t> Apart = Whole.Map.getShape();
+  if (Whole.Storage->isScratch() || Sizes.size() != Apart.size() ||
+      dropUnitDims(Sizes).size() >= dropUnitDims(Apart).size() ||
+      Sizes.back() != Apart.back())
+    return std::nullopt;
+  std::optional<IndexMap> Map =
+      Whole.Map.after(IndexMap::reshape(Sizes, Apart));
+  if (!Map)
+    return std::nullopt;
+  return View{Whole.Storage, *Map, Whole.ElementType};
+}
+
 const Expr *Planner::reshape(const Expr *Source, ArrayRef<int64_t> Sizes) {
   if (Source->getShape() == Sizes)
     return Source;
   // Two reshapes are one, which may be cheaper than either.
   if (Source->isReshape())
     return reshape(Source->getOperand(), Sizes);
+  if (Source->getAs<ViewOp>())
+    if (std::optional<View> Merged = mergeRows(Source->getView(), Sizes))
+      return read(*Merged);
   return remap(Source, IndexMap::reshape(Sizes, Source->getShape()));
 }
 
@@ -243,6 +262,10 @@ static View squeezeView(const View &Full) {
 void Planner::store(const View &Target, const Expr *Source, const Expr *Mask) {
   if (Source->getAs<ViewOp>() && Source->getView().isSameAs(Target))
     return;
+  if (!Mask && Source->isReshape())
+    if (std::optional<View> Merged =
+            mergeRows(Target, Source->getOperand()->getShape()))
+      return store(*Merged, Source->getOperand());
   RegisterLayout Layout = Target.getLayout();
   auto Prepare = [&](const Expr *Input) {
     Input = relayout(Input, Layout);

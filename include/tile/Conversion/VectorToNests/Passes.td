@@ -34,6 +34,12 @@ def SinkFillsPass : Pass<"tile-sink-fills", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def MergeRowsPass : Pass<"tile-merge-rows", "::mlir::ModuleOp"> {
+  let summary = "Give the work around a product one batch dimension and one of rows";
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
 def ExpandMatrixUnitOpsPass
     : Pass<"tile-expand-matrix-unit-ops", "::mlir::ModuleOp"> {
   let summary = "Rewrite the operations that name a matrix unit into others";

@@ -49,10 +49,12 @@ def Nest_SectionAttr : AttrDef<Nest_Dialect, "Section"> {
   let summary = "a box of a pipeline's work that has a loop of its own";
   let description = [{
     It has every batch, `rows` rows from `row` on, and `steps` times `width`
-    columns from `column` on. A trip of its loop starts on `chunk` rows.
+    columns from `column` on. A trip of its loop starts on `chunk` rows, or
+    on all the rows of several `matrices`.
   }];
   let parameters = (ins "int64_t":$row, "int64_t":$rows, "int64_t":$column,
-                        "int64_t":$width, "int64_t":$steps, "int64_t":$chunk);
+                        "int64_t":$width, "int64_t":$steps, "int64_t":$chunk,
+                        DefaultValuedParameter<"int64_t", "1">:$matrices);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

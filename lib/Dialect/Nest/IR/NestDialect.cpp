@@ -54,8 +54,12 @@ LogicalResult ScratchType::verify(function_ref<InFlightDiagnostic()> EmitError,
 
 LogicalResult SectionAttr::verify(function_ref<InFlightDiagnostic()> EmitError,
                                   int64_t Row, int64_t Rows, int64_t Column,
-                                  int64_t Width, int64_t Steps, int64_t Chunk) {
-  if (Row < 0 || Column < 0 || std::min({Rows, Width, Steps, Chunk}) < 1)
+                                  int64_t Width, int64_t Steps, int64_t Chunk,
+                                  int64_t Matrices) {
+  if (Row < 0 || Column < 0 ||
+      std::min({Rows, Width, Steps, Chunk, Matrices}) < 1)
     return EmitError() << "a section needs a place and positive sizes";
+  if (Matrices > 1 && (Chunk != Rows || Steps > 1))
+    return EmitError() << "a chunk of several matrices needs all of each";
   return success();
 }

@@ -117,7 +117,8 @@ static BitVector findCleanCuts(ArrayRef<const LoopNest *> Nests) {
 /// Drops the nests at the end that run faster in loops of their own, or that
 /// would make too much code.
 void Pipeliner::trim(Chain &Work) const {
-  Workload Whole{Work.getSizes()[RowDim], Work.getSizes()[BatchDim], Thrift};
+  Workload Whole{Work.getSizes()[RowDim], Work.getSizes()[BatchDim], Thrift,
+                 Work.coversRows()};
   auto WeighAlone = [&](Task Single) {
     Single.Needs.clear();
     if (Single.Product)
@@ -165,16 +166,17 @@ int64_t Pipeliner::planColumns(const Chain &Work, int64_t Column, int64_t Width,
   int64_t Repeats = Work.getSizes()[BatchDim] * Steps, Cycles = 0;
   for (int64_t Row = 0, End = Work.getSizes()[RowDim]; Row < End;) {
     int64_t Rows = End - Row;
-    Timetable Table =
-        Timetable::choose(Work.getTasks(Width), Units, {Rows, Repeats, Thrift});
+    Timetable Table = Timetable::choose(Work.getTasks(Width), Units,
+                                        {Rows, Repeats, Thrift, Steps == 1});
     if (Repeats > 1)
       Rows -= Rows % Table.getRows();
     TILE_TRACE(
         "chunks of {0} x {1}: a trip takes {2} cycles, and lags up to {3}",
-        Table.getRows(), Width, Table.getPeriod(), Table.getMaxLag());
-    Sections.push_back(
-        SectionAttr::get(Work.getNests().front()->getLoc().getContext(), Row,
-                         Rows, Column, Width, Steps, Table.getRows()));
+        Table.getMatrices() * Table.getRows(), Width, Table.getPeriod(),
+        Table.getMaxLag());
+    Sections.push_back(SectionAttr::get(
+        Work.getNests().front()->getLoc().getContext(), Row, Rows, Column,
+        Width, Steps, Table.getRows(), Table.getMatrices()));
     Cycles += Table.estimateCycles({Rows, Repeats});
     Row += Rows;
   }
