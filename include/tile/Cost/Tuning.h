@@ -61,6 +61,8 @@ struct Tuning {
   static constexpr double StepCycles = 150, ChainedProductCycles = 1000;
   /// Each new member costs a walk over the others.
   static constexpr size_t MaxFusedOperations = 400;
+  /// Further kernels are called, since one huge function is slow to compile.
+  static constexpr size_t MaxInlinedKernels = 12;
   /// Each block takes semaphores and scalar registers.
   static constexpr size_t MaxFusedBlocks = 24;
   static constexpr size_t MaxCandidates = 4;

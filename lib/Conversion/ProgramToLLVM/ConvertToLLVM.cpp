@@ -180,8 +180,10 @@ static LogicalResult convert(ModuleOp Module) {
   populateFuncToLLVMConversionPatterns(Types, Patterns);
   populateMathToLLVMConversionPatterns(Types, Patterns);
   ub::populateUBToLLVMConversionPatterns(Types, Patterns);
+  ConversionConfig Config;
+  Config.allowPatternRollback = false;
   if (failed(applyPartialConversion(Module, LLVMConversionTarget(*Context),
-                                    std::move(Patterns))))
+                                    std::move(Patterns), Config)))
     return failure();
 
   SmallVector<UnrealizedConversionCastOp> Casts;

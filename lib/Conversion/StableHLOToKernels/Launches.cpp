@@ -12,6 +12,7 @@
 #include "Lookups.h"
 #include "Pieces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/Utils/Slice.h"
@@ -107,10 +108,11 @@ func::FuncOp Launcher::getKernel(const Fusion &F, const Tiling &Plan,
       Key.push_back(uintptr_t(Line.Innermost.getAsOpaquePointer()));
   llvm::append_range(Key, Kept);
   func::FuncOp &Kernel = Kernels[Key];
-  if (Kernel)
-    Kernel->setAttr(tpu::attr::Shared, B.getUnitAttr());
-  else
+  bool IsCalled = Kernel || Kernels.size() > Tuning::MaxInlinedKernels;
+  if (!Kernel)
     Kernel = buildGridKernel(Plan, Kept, Symbols);
+  if (IsCalled)
+    Kernel->setAttr(tpu::attr::Shared, B.getUnitAttr());
   return Kernel;
 }
 
