@@ -75,9 +75,12 @@ void tile::buildStableHLOPipeline(OpPassManager &Passes) {
   Passes.addPass(createSplitWideNumbersPass());
   Passes.addPass(createDecomposePass());
   Passes.addPass(createCSEPass());
-  Passes.addPass(createOrderDimensionsPass());
-  Passes.addPass(createDecomposePass());
-  Passes.addPass(createCSEPass());
+  // The order of a product's result bears on that of its operands.
+  for (int Round = 0; Round != 2; ++Round) {
+    Passes.addPass(createOrderDimensionsPass());
+    Passes.addPass(createDecomposePass());
+    Passes.addPass(createCSEPass());
+  }
   Passes.addPass(createTreeReductionsPass());
   Passes.addPass(createImportKernelsPass());
 }

@@ -99,6 +99,15 @@ def rotate_halves(b: Builder) -> Value:
     return b.op("concatenate", halves, function, f"dimension = {x.rank - 1}", x.shape)
 
 
+def split_channels(b: Builder) -> Value:
+    """As a group normalisation does."""
+    rows, groups, size = (b.choices.pick(s) for s in ([9, 64], [32, 5], [8, 3, 64]))
+    x = b.like((2, rows, groups * size), "f32")
+    split = b.reshape(b.op("add", [x, x], np.add), [2, rows, groups, size])
+    result = subtract_greatest(b, split, b.choices.pick([1, 1, 1, 3]))
+    return b.reshape(result, x.shape)
+
+
 def split_heads(b: Builder) -> Value:
     x = b.any(2)
     require(x.rank == 2)
@@ -145,6 +154,7 @@ OPERATIONS = [
     small_heads,
     same_layers,
     rotate_halves,
+    split_channels,
     split_heads,
     ragged_dot,
 ]

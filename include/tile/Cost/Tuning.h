@@ -43,8 +43,13 @@ struct Tuning {
   /// The taps of a convolution join its features while padding would take more
   /// than this share of the matrix unit.
   static constexpr double MaxMatrixPadding = 0.2;
+  /// The share by which rows may grow to fill whole registers.
+  static constexpr double MaxRowPadding = 0.34;
   /// Fewer features than this go along rows while their patches are gathered.
   static constexpr int64_t MinLaneFeatures = 16;
+  static constexpr int64_t MaxFoldedTaps = 32, MaxLaneStride = 3;
+  /// Groups with no more inputs than this are convolved by the vector ALUs.
+  static constexpr int64_t MaxDepthwiseInputs = 8;
   /// Another order of dimensions must cost at most this share of the first.
   static constexpr double MaxReorderedCost = 0.9;
   /// Eighths of VMEM for one kernel and for the tensors that stay between
@@ -128,6 +133,8 @@ struct Tuning {
 
   // Products and their pipelines.
 
+  /// So many rows repay the staging of weights for them alone.
+  static constexpr int64_t MinUnmergedRows = 96;
   /// A pipeline holds many copies of an operand's code.
   static constexpr unsigned MaxFusedOperandCost = 24;
   /// A trip holds all the jobs of a chunk. These bound their number: the length

@@ -14,6 +14,7 @@ add_tile_library(TileStableHLOPasses
   ExpandCollectives.cpp
   Expander.cpp
   Factorizations.cpp
+  Family.cpp
   Flatten.cpp
   Fourier.cpp
   Generators.cpp
@@ -21,6 +22,7 @@ add_tile_library(TileStableHLOPasses
   IndexingRules.cpp
   IntegerRules.cpp
   LowerQuantized.cpp
+  MergeLanes.cpp
   MovementRules.cpp
   OrderDimensions.cpp
   PadBounded.cpp

@@ -41,8 +41,10 @@ private:
   Tensor computePhases(int64_t Dim, int64_t Period) const;
   Tensor computeByPlace() const;
   Convolution foldTaps() const;
+  void foldDim(int64_t Dim, bool InRows);
   Tensor multiplyPatch(Tensor Patch, Tensor Weights) const;
-  Tensor computeByTap() const;
+  Tensor computeByTap(bool IsDepthwise = false) const;
+  Tensor computeDepthwise() const;
 };
 } // namespace
 
@@ -93,7 +95,7 @@ Tensor Convolution::computePhases(int64_t Dim, int64_t Period) const {
 }
 
 /// The gradient of a kernel has a large window and few places, so this makes
-/// one product for each place.
+/// one product for each place. That of a depthwise kernel needs only a sum.
 Tensor Convolution::computeByPlace() const {
   TensorBuilder &B = Input.builder();
   int64_t Last = Input.rank() - 1;
@@ -112,12 +114,18 @@ Tensor Convolution::computeByPlace() const {
   DimVector Order = chain(Space, {0, Last}), ByPlace = pick(Shape, Order);
   DimVector One = chain(DimVector(Last - 1, 1), Dims(ByPlace).take_back(2));
   auto AddPlace = [&](const WindowElement &Place, Tensors Partial) -> Tensors {
-    Tensor Product = multiply(Place.take(Padded), Weights, Numbers);
+    Tensor Patch = Place.take(Padded);
+    Tensor Product =
+        getGroups() == 1
+            ? multiply(Patch, Weights, Numbers)
+            : B.reduce(Patch.convert(getSum()) * Weights.convert(getSum()),
+                       Inner, AddOp::getOperationName());
     Tensors At(ArrayRef(Place.Coordinates).drop_front());
     At.emplace_back();
     return {Partial[0].updateAt(At, Product.reshape(One))};
   };
-  return forEachInWindow(Around, withSize(Weights.shape(), Last, Shape.front()),
+  return forEachInWindow(Around,
+                         withSize(Weights.shape(), Last, Input.shape().front()),
                          B.splat(ByPlace, getSum(), 0), AddPlace)[0]
       .transpose(invertPermutationVector(Order));
 }
@@ -130,7 +138,7 @@ Convolution Convolution::foldTaps() const {
   int64_t Edge = getMachine(B.Builder.getContext()).getGeneration().MatrixEdge;
   int64_t Rank = Input.rank(), Features = Input.shape().back();
   int64_t First = Sliding.size();
-  for (; First > 0 && Sliding[First - 1].Size <= 2 * Tuning::MaxUnrolledSteps &&
+  for (; First > 0 && Sliding[First - 1].Size <= Tuning::MaxFoldedTaps &&
          Features <
              (1 - Tuning::MaxMatrixPadding) * llvm::alignTo(Features, Edge);
        --First)
@@ -141,26 +149,37 @@ Convolution Convolution::foldTaps() const {
   bool InRows = Input.shape().back() < Tuning::MinLaneFeatures &&
                 Input.shape().end()[-2] >= 2 * Tuning::MinLaneFeatures;
   DimVector Order = moveDim(Rank, Rank - 1, InRows ? 0 : Rank - 1);
-  Tensor X = padWithZeros(Input.transpose(Order),
-                          applyPermutation(surround(Sliding), Order));
   Convolution Folded = *this;
-  DimVector Space = getRange(0, Rank - 2);
-  for (auto [Dim, W] : llvm::reverse(llvm::zip_equal(Space, Folded.Sliding))) {
+  Folded.Input = padWithZeros(Input.transpose(Order),
+                              applyPermutation(surround(Sliding), Order))
+                     .transpose(invertPermutationVector(Order));
+  for (WindowDim &W : Folded.Sliding)
     W = {.Size = W.Size, .Stride = W.Stride, .Dilation = W.Dilation};
-    if (Dim < First)
-      continue;
-    Tensors Taps;
-    for (int64_t Tap : llvm::seq(W.Size))
-      Taps.push_back(X.sliceDim(Dim + 1 + InRows, Tap * W.Dilation,
-                                Shape[Dim + 1], W.Stride));
-    X = B.concatenate(Taps, InRows ? 0 : Rank - 1);
-    W = {};
-  }
-  Folded.Input = X.transpose(invertPermutationVector(Order));
-  Folded.Kernel = Kernel.reshape(chain(Kernel.shape().take_front(First),
-                                       DimVector(Sliding.size() - First, 1),
-                                       {Features, Shape.back()}));
+  // A long stride would leave few of the lanes, so its taps come last.
+  bool IsSparse = InRows && Sliding.back().Stride > Tuning::MaxLaneStride;
+  for (int64_t Dim : llvm::reverse(llvm::seq(First, Rank - 2 - IsSparse)))
+    Folded.foldDim(Dim, InRows);
+  if (IsSparse)
+    Folded.foldDim(Rank - 3, /*InRows=*/false);
   return Folded;
+}
+
+/// The input has its padding already.
+void Convolution::foldDim(int64_t Dim, bool InRows) {
+  WindowDim W = std::exchange(Sliding[Dim], {});
+  int64_t Rank = Input.rank();
+  DimVector Order = moveDim(Rank, Rank - 1, InRows ? 0 : Rank - 1);
+  Tensor X = Input.transpose(Order);
+  Tensors Taps;
+  for (int64_t Tap : llvm::seq(W.Size))
+    Taps.push_back(X.sliceDim(Dim + 1 + InRows, Tap * W.Dilation,
+                              Shape[Dim + 1], W.Stride));
+  Input = Input.builder()
+              .concatenate(Taps, InRows ? 0 : Rank - 1)
+              .transpose(invertPermutationVector(Order));
+  Kernel = Kernel.transpose(moveDim(Rank, Dim, Rank - 3))
+               .reshape(withSize(withSize(Kernel.shape(), Dim, 1), Rank - 2,
+                                 Input.shape().back()));
 }
 
 Tensor Convolution::multiplyPatch(Tensor Patch, Tensor Weights) const {
@@ -181,12 +200,9 @@ Tensor Convolution::multiplyPatch(Tensor Patch, Tensor Weights) const {
 }
 
 /// A sum of products, one for each element of the window.
-Tensor Convolution::computeByTap() const {
+Tensor Convolution::computeByTap(bool IsDepthwise) const {
   TensorBuilder &B = Input.builder();
   Window Around = surround(Sliding);
-  bool IsDepthwise = Kernel.shape().end()[-2] == 1 &&
-                     Shape.back() == getGroups() &&
-                     Op.getBatchGroupCount() == 1;
   // Whole words can be read from any row, and are widened only once.
   Tensor Padded =
       padWithZeros(IsDepthwise ? Input.convert(getSum()) : Input, Around);
@@ -209,17 +225,54 @@ Tensor Convolution::computeByTap() const {
                          AddTap)[0];
 }
 
+/// Small groups would leave the matrix unit almost empty. This is a depthwise
+/// convolution for each rotation of the features within their groups.
+Tensor Convolution::computeDepthwise() const {
+  TensorBuilder &B = Input.builder();
+  int64_t Last = Input.rank() - 1, Size = Kernel.shape()[Last - 1];
+  auto GetPlace = [&](Tensor X) { return B.iota(X.shape(), Last) % Size; };
+  auto Shift = [&](int64_t Distance) {
+    return Input.padDim(Last, B.splat({}, Input.element(), 0), -Distance,
+                        Distance);
+  };
+  Tensor Sum;
+  for (int64_t Turn : llvm::seq(Size)) {
+    Convolution Part = *this;
+    if (Turn > 0)
+      Part.Input = select(GetPlace(Input) < Size - Turn, Shift(Turn),
+                          Shift(Turn - Size));
+    Part.Kernel = Kernel.sliceDim(Last - 1, Turn, 1);
+    for (int64_t Place : llvm::seq<int64_t>(1, Size))
+      Part.Kernel = select(eq(GetPlace(Part.Kernel), Place),
+                           Kernel.sliceDim(Last - 1, (Place + Turn) % Size, 1),
+                           Part.Kernel);
+    Tensor Term = Part.computeByTap(/*IsDepthwise=*/true);
+    Sum = Sum ? Sum + Term : Term;
+  }
+  return Sum;
+}
+
 Tensor Convolution::compute() const {
   for (auto [Dim, W] : llvm::enumerate(Sliding))
     if (int64_t Period = W.BaseDilation / std::gcd(W.Stride, W.BaseDilation);
         W.BaseDilation > 1 &&
         std::min(Period, Shape[Dim + 1]) <= Tuning::MaxUnrolledSteps)
       return computePhases(Dim, Period);
+  bool HasPatches = llvm::all_of(
+      Sliding, [](const WindowDim &W) { return W.Stride >= W.Size; });
+  bool HasFewPlaces =
+      !HasPatches && llvm::product_of(Kernel.shape().drop_back(2)) >
+                         llvm::product_of(Dims(Shape).drop_front().drop_back());
+  bool IsDepthwiseGradient =
+      Shape.front() == 1 && Op.getBatchGroupCount() == Shape.back();
+  if (HasFewPlaces && (getGroups() == 1 || IsDepthwiseGradient))
+    return computeByPlace();
+  if (Op.getBatchGroupCount() == 1 && Input.shape().back() == Shape.back() &&
+      (getGroups() > 1 || Shape.back() == 1) &&
+      Kernel.shape().end()[-2] <= Tuning::MaxDepthwiseInputs)
+    return computeDepthwise();
   if (getGroups() > 1)
     return computeByTap();
-  if (llvm::product_of(Kernel.shape().drop_back(2)) >
-      llvm::product_of(Dims(Shape).drop_front().drop_back()))
-    return computeByPlace();
   return foldTaps().computeByTap();
 }
 

@@ -6,8 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A rotary embedding splits the lanes in two, works on each half and joins
-// them. Doing both halves' work at once fills the registers, and leaves one
-// roll.
+// them. The halves are the first and the last lanes, or the even and the odd.
+// Doing both halves' work at once fills the registers, and leaves one exchange.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,15 +19,33 @@ using namespace mlir;
 
 namespace tile::stablehlo {
 
+namespace {
+struct Halves {
+  bool AreInterleaved;
+
+  bool areHalves(SliceOp Low, SliceOp High) const;
+  bool canJoin(Value LowHalf, Value HighHalf, unsigned Depth = 0) const;
+  Tensor choose(Tensor Low, Tensor High) const;
+  Tensor exchange(Tensor Whole) const;
+  Tensor putTogether(Tensor Low, Tensor High) const;
+  Tensor join(Tensor LowHalf, Tensor HighHalf) const;
+};
+} // namespace
+
 /// Whether two slices are the halves of their operand's lanes, in any order.
-static bool areHalves(SliceOp Low, SliceOp High) {
+bool Halves::areHalves(SliceOp Low, SliceOp High) const {
   int64_t Half = getShape(Low).back(), Last = getRank(Low) - 1;
+  int64_t Distance = AreInterleaved ? 1 : Half;
+  DimVector Strides(Last, 1);
+  Strides.push_back(AreInterleaved ? 2 : 1);
   return Low.getOperand() == High.getOperand() &&
          getShape(Low.getOperand()) ==
              Dims(withSize(getShape(Low), Last, 2 * Half)) &&
-         areAllOnes(Low.getStrides()) && areAllOnes(High.getStrides()) &&
-         Low.getStartIndices().back() + High.getStartIndices().back() == Half &&
-         Low.getStartIndices().back() % Half == 0;
+         Low.getStrides() == Dims(Strides) &&
+         High.getStrides() == Dims(Strides) &&
+         Low.getStartIndices().back() + High.getStartIndices().back() ==
+             Distance &&
+         Low.getStartIndices().back() % Distance == 0;
 }
 
 static bool areSumOrDifference(Operation *Low, Operation *High) {
@@ -35,7 +53,7 @@ static bool areSumOrDifference(Operation *Low, Operation *High) {
 }
 
 /// Whether the two are alike as far as tensors that are cheap to put together.
-static bool canJoin(Value LowHalf, Value HighHalf, unsigned Depth) {
+bool Halves::canJoin(Value LowHalf, Value HighHalf, unsigned Depth) const {
   constexpr unsigned MaxDepth = 5;
   Operation *Low = LowHalf.getDefiningOp(), *High = HighHalf.getDefiningOp();
   if (!Low || !High || Depth > MaxDepth ||
@@ -65,38 +83,53 @@ static bool canJoin(Value LowHalf, Value HighHalf, unsigned Depth) {
                       });
 }
 
+Tensor Halves::choose(Tensor Low, Tensor High) const {
+  Tensor Lane = Low.builder().iota(Low.shape(), Low.rank() - 1);
+  return select(AreInterleaved ? eq(Lane & 1, 0)
+                               : Lane < Low.shape().back() / 2,
+                Low, High);
+}
+
+Tensor Halves::putTogether(Tensor Low, Tensor High) const {
+  TensorBuilder &B = Low.builder();
+  int64_t Last = Low.rank() - 1;
+  Tensor Zero = B.splat({}, Low.element(), 0);
+  return AreInterleaved ? choose(Low.padDim(Last, Zero, 0, 1, 1),
+                                 High.padDim(Last, Zero, 1, 0, 1))
+                        : B.concatenate({Low, High}, Last);
+}
+
 /// Elements that were narrower move before they are widened.
-static Tensor exchangeHalves(Tensor Whole) {
+Tensor Halves::exchange(Tensor Whole) const {
   TensorBuilder &B = Whole.builder();
   if (auto Convert = Value(Whole).getDefiningOp<ConvertOp>();
       Convert && B(Convert.getOperand()).bits() < Whole.bits())
-    return exchangeHalves(B(Convert.getOperand())).convert(Whole.element());
-  int64_t Last = Whole.rank() - 1, Half = Whole.shape().back() / 2;
-  return B.concatenate(
-      {Whole.sliceDim(Last, Half, Half), Whole.sliceDim(Last, 0, Half)}, Last);
+    return exchange(B(Convert.getOperand())).convert(Whole.element());
+  int64_t Last = Whole.rank() - 1, Length = Whole.shape().back();
+  auto Roll = [&](int64_t First) {
+    return B.concatenate({Whole.sliceDim(Last, First, Length - First),
+                          Whole.sliceDim(Last, 0, First)},
+                         Last);
+  };
+  return AreInterleaved ? choose(Roll(1), Roll(Length - 1)) : Roll(Length / 2);
 }
 
-static Tensor join(Tensor LowHalf, Tensor HighHalf) {
+Tensor Halves::join(Tensor LowHalf, Tensor HighHalf) const {
   TensorBuilder &B = LowHalf.builder();
   Operation *Low = Value(LowHalf).getDefiningOp(),
             *High = Value(HighHalf).getDefiningOp();
   int64_t Last = LowHalf.rank() - 1, Half = LowHalf.shape().back();
   DimVector Shape = withSize(LowHalf.shape(), Last, 2 * Half);
-  auto Choose = [&](Tensor First, Tensor Second) {
-    return select(B.iota(Shape, Last) < Half, First, Second);
-  };
   if (auto Slice = dyn_cast<SliceOp>(Low))
     return Slice.getStartIndices().back() == 0
                ? B(Slice.getOperand())
-               : exchangeHalves(B(Slice.getOperand()));
+               : exchange(B(Slice.getOperand()));
   if (auto Shared = dyn_cast<BroadcastOp>(Low))
-    return B
-        .concatenate(B({Low->getOperand(0), High->getOperand(0)}),
-                     getRank(Shared.getOperand()) - 1)
+    return putTogether(B(Low->getOperand(0)), B(High->getOperand(0)))
         .broadcast(Shape, Shared.getBroadcastDimensions());
   if (isa<NegOp>(Low) && !isa<NegOp>(High)) {
     Tensor Both = join(B(Low->getOperand(0)), HighHalf);
-    return Choose(-Both, Both);
+    return choose(-Both, Both);
   }
   Tensors Operands;
   for (auto [X, Y] : llvm::zip(Low->getOperands(), High->getOperands()))
@@ -106,15 +139,21 @@ static Tensor join(Tensor LowHalf, Tensor HighHalf) {
                   LowHalf.element(), Op->getAttrDictionary().getValue());
   };
   Tensor First = Apply(Low);
-  return Low->getName() == High->getName() ? First : Choose(First, Apply(High));
+  return Low->getName() == High->getName() ? First : choose(First, Apply(High));
+}
+
+Tensor joinInterleaved(Tensor Even, Tensor Odd) {
+  constexpr Halves Pairs{/*AreInterleaved=*/true};
+  return Pairs.canJoin(Even, Odd) ? Pairs.join(Even, Odd) : Tensor();
 }
 
 Tensors joinHalves(TensorBuilder &B, ConcatenateOp Op) {
+  constexpr Halves Sides{/*AreInterleaved=*/false};
   if (Op.getNumOperands() != 2 || Op.getDimension() + 1 != getRank(Op) ||
       getShape(Op).back() > NumLanes ||
-      !canJoin(Op.getOperand(0), Op.getOperand(1), 0))
+      !Sides.canJoin(Op.getOperand(0), Op.getOperand(1)))
     return {};
-  return {join(B(Op.getOperand(0)), B(Op.getOperand(1)))};
+  return {Sides.join(B(Op.getOperand(0)), B(Op.getOperand(1)))};
 }
 
 } // namespace tile::stablehlo

@@ -164,6 +164,15 @@ static Tensors interleave(TensorBuilder &B, ReshapeOp Op) {
   std::optional<DimVector> Merged = mergeLastTwo(Shape, getShape(Op));
   if (!Merged || Dim + 2 != std::ssize(Shape) || Count != Shape.back())
     return {};
+  auto GetPart = [&](unsigned Index) {
+    auto Unit = Stack.getOperand(Index).getDefiningOp<ReshapeOp>();
+    return Unit && getShape(Unit.getOperand()) == Shape.drop_back()
+               ? B(Unit.getOperand())
+               : Tensor();
+  };
+  if (Count == 2 && GetPart(0) && GetPart(1))
+    if (Tensor Joined = joinInterleaved(GetPart(0), GetPart(1)))
+      return {Joined.reshape(getShape(Op))};
   Tensor Result, Turn = B.iota(*Merged, Dim) % Count;
   for (auto [Index, Part] : llvm::enumerate(B(Stack.getInputs()))) {
     Tensor Spread = Part.reshape(Shape.drop_back())

@@ -6,13 +6,13 @@
 //===----------------------------------------------------------------------===//
 //
 // A tensor's layout is the order of its dimensions, whose last two are tiled.
-// This pass changes the order of tensors between two transposes, where that
-// leaves fewer of those or less padding. It only adds transposes; the
+// This pass changes the order of each family of tensors, where that leaves
+// fewer transposes or less padding. It only adds transposes; the
 // decomposition then merges them with their neighbours.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rules.h"
+#include "Family.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Conversion/StableHLO/Passes.h"
 #include "tile/Conversion/StableHLOToKernels/Capabilities.h"
@@ -36,18 +36,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::stablehlo;
 
-/// The tensor that takes the order of the one that \p Use reads, or null.
-static Value getFollower(OpOperand &Use) {
-  Operation *User = Use.getOwner();
-  if (User->hasTrait<Elementwise>())
-    return User->getResult(0);
-  auto Loop =
-      dyn_cast<WhileOp>(isa<ReturnOp>(User) ? User->getParentOp() : User);
-  return Loop && User->getParentRegion() != &Loop.getCond()
-             ? Loop.getResult(Use.getOperandNumber())
-             : nullptr;
-}
-
 /// Work in a loop counts for several trips.
 static double getWeight(Block *Place) {
   double Weight = 1;
@@ -70,78 +58,39 @@ static double getTransposeCost(Value X, Dims Order) {
          double(countRegisters(Shape) + countRegisters(pick(Shape, Order)));
 }
 
-namespace {
-/// Tensors that elementwise operations and loops connect, which share an order.
-class Family {
-public:
-  explicit Family(Value First);
-
-  ArrayRef<Value> getMembers() const { return Members.getArrayRef(); }
-  /// The orders that make one of the transposes around it vanish.
-  SmallVector<DimVector> getCandidates() const;
-  double getCost(Dims Order) const;
-  void reorder(Dims Order);
-
-private:
-  void add(Value Member);
-
-  SetVector<Value> Members;
-  /// The uses that bring other tensors in, and that take members out.
-  SmallVector<OpOperand *> Entries, Exits;
-};
-} // namespace
-
-static bool isFlexible(Value X) {
-  Operation *Op = X.getDefiningOp();
-  return Op ? Op->hasTrait<Elementwise>() || isa<WhileOp>(Op)
-            : isa<WhileOp>(X.getParentBlock()->getParentOp());
+static DimVector swapLastTwo(int64_t Rank) {
+  return moveDim(Rank, Rank - 1, Rank - 2);
 }
 
-void Family::add(Value Member) {
-  if (auto Argument = dyn_cast<BlockArgument>(Member))
-    Member =
-        Argument.getOwner()->getParentOp()->getResult(Argument.getArgNumber());
-  auto Loop = Member.getDefiningOp<WhileOp>();
-  if (Members.insert(Member) && Loop)
-    for (Region &Part : Loop->getRegions())
-      Members.insert(
-          Part.getArgument(cast<OpResult>(Member).getResultNumber()));
+/// The matrix units take their weights either way round.
+static bool isWeights(OpOperand *Use) {
+  return isa<DotGeneralOp>(Use->getOwner()) && Use->getOperandNumber() == 1;
 }
 
-Family::Family(Value First) {
-  add(First);
-  for (size_t Next = 0; Next != Members.size(); ++Next) {
-    Value Member = Members[Next];
-    for (OpOperand &Use : Member.getUses()) {
-      if (Value Follower = getFollower(Use))
-        add(Follower);
-      else
-        Exits.push_back(&Use);
-    }
-    SmallVector<OpOperand *> Sources;
-    if (auto Loop = Member.getDefiningOp<WhileOp>()) {
-      unsigned Position = cast<OpResult>(Member).getResultNumber();
-      Sources = {&Loop->getOpOperand(Position),
-                 &Loop.getBody().front().back().getOpOperand(Position)};
-    } else if (Operation *Op = Member.getDefiningOp()) {
-      llvm::append_range(Sources,
-                         llvm::make_pointer_range(Op->getOpOperands()));
-    }
-    for (OpOperand *Use : Sources) {
-      if (isFlexible(Use->get()))
-        add(Use->get());
-      else
-        Entries.push_back(Use);
-    }
-  }
+/// Whether \p X is a product that gives its transpose for nothing, once its
+/// operands have changed places.
+static bool isReversible(Value X) {
+  auto Dot = X.getDefiningOp<DotGeneralOp>();
+  return Dot && X.hasOneUse() && getRank(Dot.getRhs()) == getRank(X) &&
+         Dot.getDotDimensionNumbers().getRhsContractingDimensions() ==
+             Dims(getRank(X) - 1);
 }
 
-SmallVector<DimVector> Family::getCandidates() const {
+/// The orders that make one of the transposes around \p Related vanish, or that
+/// have much less padding.
+static SmallVector<DimVector> getCandidates(const Family &Related) {
   SmallVector<DimVector> Orders;
-  for (OpOperand *Use : Entries)
+  Dims Shape = Related.getShape();
+  for (int64_t Dim : llvm::seq(std::ssize(Shape)))
+    if (DimVector Order = moveDim(Shape.size(), Dim, Shape.size() - 1);
+        2 * countRegisters(pick(Shape, Order)) <= countRegisters(Shape))
+      Orders.push_back(Order);
+  if (llvm::any_of(Related.Exits, isWeights))
+    Orders.push_back(swapLastTwo(Shape.size()));
+  for (OpOperand *Use : Related.Entries)
     if (auto Transpose = Use->get().getDefiningOp<TransposeOp>())
       Orders.push_back(invertPermutationVector(Transpose.getPermutation()));
-  for (OpOperand *Use : Exits)
+  for (OpOperand *Use : Related.Exits)
     if (auto Transpose = dyn_cast<TransposeOp>(Use->getOwner()))
       Orders.emplace_back(Transpose.getPermutation());
   llvm::sort(Orders);
@@ -149,21 +98,37 @@ SmallVector<DimVector> Family::getCandidates() const {
   return Orders;
 }
 
-double Family::getCost(Dims Order) const {
+/// A reduction or a broadcast of lanes takes a cross-lane operation for every
+/// 8 elements of its smaller side.
+static double getCrossLaneCost(Value Small, bool CrossesLanes) {
+  return CrossesLanes *
+         double(Costs(getMachine(Small.getContext())).getCrossLane()) *
+         double(llvm::product_of(getShape(Small)) / NumSublanes);
+}
+
+static double getCost(const Family &Related, Dims Order) {
   // A tensor that a loop carries is loaded and stored in every trip.
   constexpr double CarriedCost = 2;
   DimVector Back = invertPermutationVector(Order);
-  double Registers = countRegisters(pick(getShape(Members[0]), Order)),
-         Cost = 0;
-  for (Value Member : Members)
+  double Registers = countRegisters(pick(Related.getShape(), Order)), Cost = 0;
+  for (Value Member : Related.Members)
     Cost += Registers * getWeight(Member.getParentBlock()) *
             (isa<BlockArgument>(Member) ? CarriedCost : 1);
   DenseSet<Value> Counted;
-  for (OpOperand *Use : Entries) {
+  bool IsSwap = Order == Dims(swapLastTwo(Order.size()));
+  for (OpOperand *Use : Related.Entries) {
     Value X = Use->get();
-    if (!Counted.insert(X).second || getSplat(X) ||
-        isa_and_present<BroadcastOp, IotaOp>(X.getDefiningOp()))
+    if (!Counted.insert(X).second || getSplat(X) || X.getDefiningOp<IotaOp>() ||
+        (IsSwap && isReversible(X)))
       continue;
+    if (auto Spread = X.getDefiningOp<BroadcastOp>()) {
+      Cost +=
+          getWeight(X.getParentBlock()) *
+          getCrossLaneCost(Spread.getOperand(),
+                           !llvm::is_contained(Spread.getBroadcastDimensions(),
+                                               Order.back()));
+      continue;
+    }
     auto Transpose = X.getDefiningOp<TransposeOp>();
     Cost +=
         getWeight(X.getParentBlock()) *
@@ -171,60 +136,46 @@ double Family::getCost(Dims Order) const {
                                       pick(Transpose.getPermutation(), Order))
                    : getTransposeCost(X, Order));
   }
-  for (OpOperand *Use : Exits) {
+  for (OpOperand *Use : Related.Exits) {
     Operation *User = Use->getOwner();
     double Weight = getWeight(User->getBlock());
     if (auto Transpose = dyn_cast<TransposeOp>(User))
       Cost += Weight * getTransposeCost(Transpose,
                                         invertPermutationVector(pick(
                                             Back, Transpose.getPermutation())));
-    else if (!isa<ReduceOp>(User) && Counted.insert(Use->get()).second)
+    else if (auto Reduce = dyn_cast<ReduceOp>(User))
+      Cost +=
+          Weight * getCrossLaneCost(Reduce.getResult(0),
+                                    llvm::is_contained(Reduce.getDimensions(),
+                                                       Order.back()));
+    else if (!(IsSwap && isWeights(Use)) && Counted.insert(Use->get()).second)
       Cost += Weight * getTransposeCost(Use->get(), Order);
   }
   return Cost;
 }
 
-void Family::reorder(Dims Order) {
-  for (Value Member : Members)
-    Member.setType(cast<ShapedType>(Member.getType())
-                       .clone(pick(getShape(Member), Order)));
-  OpBuilder Builder(Members[0].getContext());
-  auto Transpose = [&](ArrayRef<OpOperand *> Uses, Dims Permutation) {
-    for (OpOperand *Use : Uses) {
-      Builder.setInsertionPointAfterValue(Use->get());
-      TensorBuilder B(Builder, Use->getOwner()->getLoc());
-      Use->set(B(Use->get()).transpose(Permutation));
-    }
-  };
-  Transpose(Entries, Order);
-  Transpose(Exits, invertPermutationVector(Order));
+static void reorder(Family &Related) {
+  DimVector Best = getRange(0, Related.getShape().size());
+  double Least = getCost(Related, Best) * Tuning::MaxReorderedCost;
+  for (const DimVector &Order : getCandidates(Related))
+    if (double Cost = getCost(Related, Order); Cost < Least)
+      std::tie(Best, Least) = std::pair(Order, Cost);
+  if (llvm::is_sorted(Best))
+    return;
+  TILE_TRACE("{0} tensors around {1} take the order {2:$[,]}",
+             Related.Members.size(), formatLine(Related.Members[0].getLoc()),
+             llvm::iterator_range(Best));
+  Related.setShape(pick(Related.getShape(), Best));
+  for (OpOperand *Use : Related.Entries)
+    adapt(*Use, [&](Tensor X) { return X.transpose(Best); });
+  for (OpOperand *Use : Related.Exits)
+    adapt(*Use,
+          [&](Tensor X) { return X.transpose(invertPermutationVector(Best)); });
 }
 
 static LogicalResult orderDimensions(func::FuncOp Entry) {
-  SmallVector<Value> Tensors;
-  Entry.walk([&](Operation *Op) {
-    for (Value Result : Op->getResults())
-      if (getRank(Result) > 1 && !isEmpty(Result) && isFlexible(Result))
-        Tensors.push_back(Result);
-  });
-  DenseSet<Value> Seen;
-  for (Value First : Tensors) {
-    if (Seen.contains(First))
-      continue;
-    Family Related(First);
-    Seen.insert_range(Related.getMembers());
-    DimVector Best = getRange(0, getRank(First));
-    double Least = Related.getCost(Best) * Tuning::MaxReorderedCost;
-    for (const DimVector &Order : Related.getCandidates())
-      if (double Cost = Related.getCost(Order); Cost < Least)
-        std::tie(Best, Least) = std::pair(Order, Cost);
-    if (llvm::is_sorted(Best))
-      continue;
-    TILE_TRACE("{0} tensors around {1} take the order {2:$[,]}",
-               Related.getMembers().size(), formatLine(First.getLoc()),
-               llvm::iterator_range(Best));
-    Related.reorder(Best);
-  }
+  forEachFamily(Entry, mergeLanes);
+  forEachFamily(Entry, reorder);
   return success();
 }
 

@@ -250,8 +250,29 @@ static Tensors expandDot(TensorBuilder &B, DotGeneralOp Op) {
               .reshape(Result.shape())};
 }
 
+/// Kernels merge the dimensions that a product sums over, which moves every row
+/// unless each run of rows fills whole registers.
+static Tensors alignSummedRows(TensorBuilder &B, DotGeneralOp Op) {
+  DotDimsAttr N = Op.getDotDimensionNumbers();
+  Dims Left = N.getLhsContractingDimensions();
+  if (Left.size() < 2)
+    return {};
+  int64_t Run = getShape(Op.getLhs())[Left.back()];
+  int64_t Added = llvm::offsetToAlignment(
+      Run, llvm::Align(Run > NumSublanes ? 2 * NumSublanes : NumSublanes));
+  if (!Added || double(Added) > Tuning::MaxRowPadding * double(Run))
+    return {};
+  auto Pad = [&](Tensor X, Dims Summed) {
+    return X.padDim(Summed.back(), B.splat({}, X.element(), 0), 0, Added);
+  };
+  return {multiply(Pad(B(Op.getLhs()), Left),
+                   Pad(B(Op.getRhs()), N.getRhsContractingDimensions()), N,
+                   Op.getType().getElementType(),
+                   getHighest(Op.getPrecisionConfigAttr()))};
+}
+
 void addProductRules(RuleSet &Rules) {
-  Rules.addAll(generalizeDot, swapOperands, expandDot);
+  Rules.addAll(generalizeDot, swapOperands, expandDot, alignSummedRows);
 }
 
 } // namespace tile::stablehlo

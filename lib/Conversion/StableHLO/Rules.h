@@ -78,6 +78,9 @@ Tensors promote(TensorBuilder &B, mlir::Operation *Op, mlir::ValueRange List);
 /// The rule for a concatenation of alike work on the two halves of the lanes.
 Tensors joinHalves(TensorBuilder &B, ConcatenateOp Op);
 
+/// Likewise for even and odd lanes. It gives null if their work is not alike.
+Tensor joinInterleaved(Tensor Even, Tensor Odd);
+
 /// The rule for cumulative and other long windows.
 Tensors expandLongWindow(TensorBuilder &B, ReduceWindowOp Op);
 

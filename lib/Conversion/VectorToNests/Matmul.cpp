@@ -14,6 +14,7 @@
 #include "Planner.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Cost/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -245,6 +246,15 @@ static const Expr *groupDims(Planner &P, const Expr *Operand,
   return P.reshape(P.transpose(Operand, Order), Sizes);
 }
 
+/// How many of the left operand's dimensions of rows had better be a batch.
+/// Long runs of rows that end within a register then stay where they are.
+static size_t countOuterRows(const Expr *Lhs, ArrayRef<int64_t> Rows) {
+  int64_t Run = Rows.empty() ? 0 : Lhs->getShape()[Rows.back()];
+  return Run >= Tuning::MinUnmergedRows && Run % (2 * RegisterHeight) != 0
+             ? Rows.size() - 1
+             : 0;
+}
+
 /// Splits `batch x rows x columns` into the result's dimensions, in its order.
 static const Expr *ungroupDims(Planner &P, const Expr *Product,
                                tpu::DotDimensionNumbersAttr Dims,
@@ -280,9 +290,12 @@ const Expr *nest::lowerMatmul(Planner &P, tpu::MatmulOp Op, const Expr *Lhs,
     return nullptr;
 
   tpu::DotDimensionNumbersAttr Dims = Op.getEffectiveDimensionNumbers();
-  Lhs = groupDims(P, Lhs,
-                  {Dims.getLhsBatchDims(), Dims.getLhsNonContractingDims(),
-                   Dims.getLhsContractingDims()});
+  ArrayRef<int64_t> Rows = Dims.getLhsNonContractingDims();
+  size_t Outer = countOuterRows(Lhs, Rows);
+  SmallVector<int64_t> Batches(Dims.getLhsBatchDims());
+  llvm::append_range(Batches, Rows.take_front(Outer));
+  Lhs = groupDims(
+      P, Lhs, {Batches, Rows.drop_front(Outer), Dims.getLhsContractingDims()});
   Rhs = groupDims(P, Rhs,
                   {Dims.getRhsBatchDims(), Dims.getRhsContractingDims(),
                    Dims.getRhsNonContractingDims()});

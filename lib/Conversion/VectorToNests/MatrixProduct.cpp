@@ -91,8 +91,15 @@ const Expr *nest::multiplyMatrices(Planner &P, const Expr *Lhs, const Expr *Rhs,
   int64_t Depth = std::exchange(Sizes[ColumnDim], Rhs->getShape()[ColumnDim]);
   int64_t Edge = B.getGeneration().MatrixEdge;
   bool IsTransposed = P.chooseLayout(Rhs).getLaneDim() == RowDim;
-  Rhs =
-      prepare(P, Rhs, IsTransposed ? RowDim : ColumnDim, Sizes[RowDim] > Edge);
+  int64_t Sharing = Sizes[BatchDim] / Rhs->getShape()[BatchDim];
+  Rhs = prepare(P, Rhs, IsTransposed ? RowDim : ColumnDim,
+                Sizes[RowDim] > Edge || Sharing > 1);
+  if (Sharing > 1) {
+    IndexMap Repeat =
+        IndexMap::identity({Sizes[BatchDim], Depth, Sizes[ColumnDim]});
+    Repeat[BatchDim].Divisor = Sharing;
+    Rhs = P.remap(Rhs, Repeat);
+  }
   Lhs = prepare(P, Lhs, ColumnDim, Sizes[ColumnDim] > Edge);
   Type Element = IsInteger ? Type(B.getI32Type()) : B.getF32Type();
   if (Depth <= Tuning::MaxProductDepth)

@@ -81,9 +81,15 @@ const Expr *Planner::relayout(const Expr *Vector,
 const Expr *Planner::withoutLanes(const Expr *Vector, bool Replicate) {
   if (Vector->getLanes().Native.none())
     return Vector;
+  ArrayRef<int64_t> Sizes = Vector->getShape();
   unsigned From = *chooseLayout(Vector).getLaneDim();
+  // Each row of lanes takes a whole square, so short rows are turned first.
+  if (unsigned Longest = llvm::max_element(Sizes) - Sizes.begin();
+      Replicate && Tuning::MinLayoutGain * Sizes[From] <=
+                       std::min(Sizes[Longest], RegisterWidth))
+    From = Longest;
   return transposeLanes(*this, alongLanes(Vector, From), From,
-                        {Vector->getShape(), std::nullopt, Replicate});
+                        {Sizes, std::nullopt, Replicate});
 }
 
 static const Expr *findBlockingMove(const Expr *Vector, unsigned Dim) {
@@ -126,8 +132,19 @@ const Expr *Planner::unblockLanes(const Expr *Vector, unsigned Dim) {
   const LaneSupport &Lanes = Vector->getLanes();
   bool IsColumn = Vector->getNumElements() == Vector->getShape()[Dim] &&
                   !Lanes.Native[Dim] && !Lanes.Repeated[Dim];
-  if (!Vector->getAs<ApplyOp>() || (From && Lanes.Anchored[*From]) || IsColumn)
+  // Narrow elements go through the unit two at a time.
+  bool Widens = Vector->getOperands().size() == 1 && Vector->getBits() == 32 &&
+                Vector->getOperand()->getBits() == 16;
+  if (!Vector->getAs<ApplyOp>() || IsColumn ||
+      (From && Lanes.Anchored[*From] && !Widens))
     return transposeLanes(*this, Vector, From, {Vector->getShape(), Dim});
+  if (Vector->getBits() == 16 && Lanes.Anchored.count() == 1 &&
+      !Lanes.Anchored[Dim]) {
+    From = findLast(Lanes.Anchored);
+    if (const Expr *Whole = alongLanes(Vector, *From);
+        Whole->getLanes().Blocked[Dim])
+      return transposeLanes(*this, Whole, From, {Vector->getShape(), Dim});
+  }
 
   ScopedLocation Scope(B, Vector->getLoc());
   auto Turn = [&](const Expr *Operand) { return alongLanes(Operand, Dim); };

@@ -56,12 +56,18 @@ const Expr *nest::turnForUsers(Planner &P, Value Original, const Expr *Vector) {
     return Vector;
   if (countStreamed(Original) >= Vector->getNumElements())
     return P.alongLanes(Vector, Vector->getRank() - 1);
-  // Turning short rows takes no longer than folding each, and leaves all later
-  // work fewer registers.
   RegisterLayout Layout = P.chooseLayout(Vector);
   OptionalDim Lanes = Layout.getLaneDim();
-  if (!Lanes || !isReducedAlong(Original, *Lanes))
+  if (!Lanes)
     return Vector;
-  OptionalDim Compact = findCompactLanes(Layout);
+  // Turning short rows takes no longer than folding each, and leaves all later
+  // work fewer registers.
+  bool IsFolded = isReducedAlong(Original, *Lanes);
+  if (unsigned Last = Vector->getRank() - 1;
+      (IsFolded ? 2 : Tuning::MinLayoutGain) *
+          RegisterLayout(Layout.getShape(), Last).getNumRegisters() <=
+      Layout.getNumRegisters())
+    return P.alongLanes(Vector, Last);
+  OptionalDim Compact = IsFolded ? findCompactLanes(Layout) : std::nullopt;
   return Compact ? P.alongLanes(Vector, *Compact) : Vector;
 }
