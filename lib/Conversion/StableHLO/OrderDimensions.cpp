@@ -82,9 +82,10 @@ static SmallVector<DimVector> getCandidates(const Family &Related) {
   SmallVector<DimVector> Orders;
   Dims Shape = Related.getShape();
   for (int64_t Dim : llvm::seq(std::ssize(Shape)))
-    if (DimVector Order = moveDim(Shape.size(), Dim, Shape.size() - 1);
-        2 * countRegisters(pick(Shape, Order)) <= countRegisters(Shape))
-      Orders.push_back(Order);
+    for (size_t Tiled : {Shape.size() - 1, Shape.size() - 2})
+      if (DimVector Order = moveDim(Shape.size(), Dim, Tiled);
+          2 * countRegisters(pick(Shape, Order)) <= countRegisters(Shape))
+        Orders.push_back(Order);
   if (llvm::any_of(Related.Exits, isWeights))
     Orders.push_back(swapLastTwo(Shape.size()));
   for (OpOperand *Use : Related.Entries)
