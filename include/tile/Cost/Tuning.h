@@ -47,6 +47,8 @@ struct Tuning {
   static constexpr double MaxRowPadding = 0.34;
   /// Fewer features than this go along rows while their patches are gathered.
   static constexpr int64_t MinLaneFeatures = 16;
+  /// The taps of one dimension that may join the features, and the stride at
+  /// which they may be taken from lanes.
   static constexpr int64_t MaxFoldedTaps = 32, MaxLaneStride = 3;
   /// Groups with no more inputs than this are convolved by the vector ALUs.
   static constexpr int64_t MaxDepthwiseInputs = 8;

@@ -258,8 +258,9 @@ Tensor Convolution::compute() const {
         W.BaseDilation > 1 &&
         std::min(Period, Shape[Dim + 1]) <= Tuning::MaxUnrolledSteps)
       return computePhases(Dim, Period);
-  bool HasPatches = llvm::all_of(
-      Sliding, [](const WindowDim &W) { return W.Stride >= W.Size; });
+  bool HasPatches = llvm::all_of(Sliding, [](const WindowDim &W) {
+    return W.Size <= std::min(W.Stride, Tuning::MaxFoldedTaps);
+  });
   bool HasFewPlaces =
       !HasPatches && llvm::product_of(Kernel.shape().drop_back(2)) >
                          llvm::product_of(Dims(Shape).drop_front().drop_back());
