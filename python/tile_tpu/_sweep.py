@@ -14,7 +14,7 @@ from tile_tpu._report import Report
 Config = Mapping[str, Any]
 
 # The model's median error against chips, from docs/performance.md.
-MODEL_ERROR = 0.11
+MODEL_ERROR = 0.12
 
 
 @dataclasses.dataclass(frozen=True)
