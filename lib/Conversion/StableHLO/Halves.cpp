@@ -85,9 +85,8 @@ bool Halves::canJoin(Value LowHalf, Value HighHalf, unsigned Depth) const {
 
 Tensor Halves::choose(Tensor Low, Tensor High) const {
   Tensor Lane = Low.builder().iota(Low.shape(), Low.rank() - 1);
-  return select(AreInterleaved ? eq(Lane & 1, 0)
-                               : Lane < Low.shape().back() / 2,
-                Low, High);
+  int64_t Middle = Low.shape().back() / 2;
+  return select(AreInterleaved ? eq(Lane & 1, 0) : Lane < Middle, Low, High);
 }
 
 Tensor Halves::putTogether(Tensor Low, Tensor High) const {

@@ -102,9 +102,10 @@ static SmallVector<DimVector> getCandidates(const Family &Related) {
 /// A reduction or a broadcast of lanes takes a cross-lane operation for every
 /// 8 elements of its smaller side.
 static double getCrossLaneCost(Value Small, bool CrossesLanes) {
+  int64_t NumOperations = llvm::product_of(getShape(Small)) / NumSublanes;
   return CrossesLanes *
          double(Costs(getMachine(Small.getContext())).getCrossLane()) *
-         double(llvm::product_of(getShape(Small)) / NumSublanes);
+         double(NumOperations);
 }
 
 static double getCost(const Family &Related, Dims Order) {
