@@ -76,11 +76,31 @@ Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
   placeTasks(Tasks, Machine);
 }
 
-/// Later products come first in a trip. They lag most, so the weights that the
-/// loop's last trip stages for its successor are of use while it drains.
+/// Products that push the results of others come first in a trip. They lag
+/// most, so the weights that the loop's last trip stages for its successor are
+/// of use while it drains. Those that only add to one sum keep their order.
+static SmallVector<unsigned> orderPasses(ArrayRef<Task> Tasks) {
+  // The longest chain of products before each task starts, and before it ends.
+  SmallVector<int> Before, After;
+  for (const Task &Next : Tasks) {
+    int Start = 0, End = 0;
+    for (const Task::Need &Need : Next.Needs) {
+      Start = std::max(Start, (Need.AtPops ? Before : After)[Need.Earlier]);
+      End = std::max(End, After[Need.Earlier]);
+    }
+    Before.push_back(Start);
+    After.push_back(std::max(End, Start + Next.Product.has_value()));
+  }
+  auto Order = to_vector(seq<unsigned>(Tasks.size()));
+  sort(Order, [&](unsigned First, unsigned Second) {
+    return std::pair(Before[Second], First) < std::pair(Before[First], Second);
+  });
+  return Order;
+}
+
 void Timetable::placePasses(ArrayRef<Task> Tasks) {
   SmallVector<std::pair<unsigned, int64_t>> Passes;
-  for (unsigned Number : reverse(seq<unsigned>(Tasks.size())))
+  for (unsigned Number : orderPasses(Tasks))
     for (int64_t Pass :
          seq(Tasks[Number].Product ? Plans[Number].getNumPasses() : 0))
       Passes.emplace_back(Number, Pass);
@@ -230,12 +250,16 @@ void Timetable::placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
 /// Puts off all of a product's pushes by whole trips until they are ready.
 void Timetable::placeProduct(ArrayRef<Event> Pushes,
                              ArrayRef<int64_t> PopDelays, int64_t Granule,
-                             Readiness &Ready, Readiness &Pushed) {
+                             const Readiness &ToPush, Readiness &Ready,
+                             Readiness &Pushed) {
   const MatrixPlan &Plan = Plans[Pushes.front().Task];
   int64_t Trips = 0;
-  for (const Event &Push : Pushes)
+  for (auto [Push, Delay] : zip_equal(Pushes, PopDelays))
     for (const MatrixJob &Job : Plan.getJobs(Push.Pass)) {
-      int64_t Cycle = Ready.get(Job.Group * Plan.getSpan() + Push.Row, Granule);
+      int64_t Row = Job.Group * Plan.getSpan() + Push.Row;
+      int64_t Cycle = ToPush.get(Row, Granule);
+      if ((Push.Pass + 1) % Plan.getPassesPerRound() == 0)
+        Cycle = std::max(Cycle, Ready.get(Row, Granule) - Delay);
       Trips = std::max(Trips, divideCeilSigned(Cycle - Push.Cycle, Period));
     }
 
@@ -265,17 +289,23 @@ void Timetable::placeTasks(ArrayRef<Task> Tasks,
   SmallVector<Event, 0> Pushes = std::exchange(Events, {});
   SmallVector<Readiness, 0> Results, Consumed;
   for (auto [Number, Next] : enumerate(Tasks)) {
-    Readiness Ready(Rows), Pushed(Rows);
-    for (auto [Earlier, OnlyPushes] : Next.Needs)
-      Ready.delay((OnlyPushes ? Consumed : Results)[Earlier]);
+    Readiness ToPush(Rows), Ready(Rows), Pushed(Rows);
+    for (auto [Earlier, OnlyPushes, AtPops] : Next.Needs) {
+      const Readiness &Done = (OnlyPushes ? Consumed : Results)[Earlier];
+      Ready.delay(Done);
+      if (!AtPops)
+        ToPush.delay(Done);
+    }
     if (Next.Product) {
       const MatrixPlan &Plan = Plans[Number];
       size_t Count = Plan.getNumPasses() * Plan.getSpan() / Next.Granule;
-      placeProduct(ArrayRef(Pushes).take_back(Count),
-                   ArrayRef(PopDelays).take_back(Count), Next.Granule, Ready,
-                   Pushed);
-      Pushes.pop_back_n(Count);
-      PopDelays.pop_back_n(Count);
+      size_t First =
+          find_if(Pushes,
+                  [&](const Event &Push) { return Push.Task == Number; }) -
+          Pushes.begin();
+      placeProduct(ArrayRef(Pushes).slice(First, Count),
+                   ArrayRef(PopDelays).slice(First, Count), Next.Granule,
+                   ToPush, Ready, Pushed);
     } else {
       placeRuns(Next, Number, Ready, Machine);
     }

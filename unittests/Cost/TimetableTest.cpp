@@ -42,7 +42,8 @@ protected:
         Next.Latency = draw(0, 1) * draw(60, 150);
       for (unsigned Earlier : seq(Number))
         if (draw(0, 1))
-          Next.Needs.push_back({Earlier, Tasks[Earlier].Product && draw(0, 1)});
+          Next.Needs.push_back({Earlier, Tasks[Earlier].Product && draw(0, 1),
+                                Next.Product && draw(0, 1)});
       Tasks.push_back(Next);
     }
     return Tasks;
@@ -125,6 +126,13 @@ TEST_F(TimetableTest, ResultsLeaveInOrderAndFit) {
   }
 }
 
+TEST_F(TimetableTest, ProductsThatAddToOneSumDoNotWaitForEachOther) {
+  SmallVector<Task, 0> Tasks(8, {16, 8, 0, 0, makeProduct(2, 2)});
+  for (unsigned Number : seq<unsigned>(1, Tasks.size()))
+    Tasks[Number].Needs.push_back({Number - 1, false, /*AtPops=*/true});
+  EXPECT_EQ(Timetable(Tasks, FourUnits, 128, false).getMaxLag(), 1);
+}
+
 TEST_F(TimetableTest, RowsComeAfterWhatTheyNeed) {
   for (int Trial = 0; Trial < 200; ++Trial) {
     SmallVector<Task, 0> Tasks = drawTasks();
@@ -151,8 +159,9 @@ TEST_F(TimetableTest, RowsComeAfterWhatTheyNeed) {
         auto Taken = NeededPops.find({Now.Task, Chunk, Row});
         ASSERT_TRUE(Taken == NeededPops.end() ||
                     (Now.Kind == Event::Pop && !Taken->second));
-        for (auto [Earlier, OnlyPushes] : Tasks[Now.Task].Needs)
-          NeededPops[{Earlier, Chunk, Row}] |= !OnlyPushes;
+        for (auto [Earlier, OnlyPushes, AtPops] : Tasks[Now.Task].Needs)
+          if (!AtPops || Now.Kind == Event::Pop)
+            NeededPops[{Earlier, Chunk, Row}] |= !OnlyPushes;
       }
     });
   }

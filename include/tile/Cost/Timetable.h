@@ -40,6 +40,8 @@ struct Task {
     unsigned Earlier;
     /// Whether it is enough that a product's rows have been pushed.
     bool OnlyPushes;
+    /// Whether a product needs it only as its results are popped.
+    bool AtPops = false;
   };
 
   /// The rows of one event.
@@ -135,7 +137,8 @@ private:
                  const PipelineMachine &Machine);
   void placeProduct(llvm::ArrayRef<Event> Pushes,
                     llvm::ArrayRef<int64_t> PopDelays, int64_t Granule,
-                    Readiness &Ready, Readiness &Pushed);
+                    const Readiness &ToPush, Readiness &Ready,
+                    Readiness &Pushed);
   void placeTasks(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine);
 
   int64_t Height, Matrices, Rows;

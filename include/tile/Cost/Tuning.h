@@ -30,6 +30,8 @@ struct Tuning {
   static constexpr int64_t MaxUnrolledWindow = 12;
   /// Fewer rows are moved by the core, which takes less time to start.
   static constexpr int64_t MinListedRows = 64;
+  /// The rows of a scatter that are loaded before any of them is stored.
+  static constexpr int64_t MaxUpdatedTogether = 4;
   /// Up to this length, comparing every position beats looking one up.
   static constexpr int64_t MaxComparedPositions = 4096;
   /// The steps that are unrolled so that they fuse: of a scan, of a selection,
@@ -59,6 +61,9 @@ struct Tuning {
   static constexpr int64_t KernelEighths = 4, ResidentEighths = 3;
   /// The share of VMEM for a table that is read at random.
   static constexpr int64_t TableShare = 32;
+  /// The share of the room between kernels for arguments that are fetched at
+  /// the start.
+  static constexpr int64_t EarlyArgumentShare = 16;
   /// A copy of this size mostly waits for its start-up.
   static constexpr int64_t SmallBytes = 256 << 10;
   /// A tensor that outlives so many kernels gets only half as much room.
@@ -66,6 +71,9 @@ struct Tuning {
   /// Cycles for the bookkeeping of a grid step, and to drain the units after
   /// it.
   static constexpr double StepCycles = 150, ChainedProductCycles = 1000;
+  /// A product that waits for its weights takes so many times as long as their
+  /// staging.
+  static constexpr double StagingSlack = 1.6;
   /// Each new member costs a walk over the others.
   static constexpr size_t MaxFusedOperations = 400;
   /// Further kernels are called, since one huge function is slow to compile.
@@ -119,6 +127,8 @@ struct Tuning {
   static constexpr int64_t MaxWastedRegisters = 256;
   /// Bounds the search for a nest to join, to keep compile time linear.
   static constexpr size_t MaxNestsPassed = 32;
+  /// Likewise for the parts of one buffer that a nest tells apart.
+  static constexpr size_t MaxDistinctViews = 32;
   /// The source registers that one iteration of a gather's loop visits.
   static constexpr int64_t GatheredPerStep = 8;
   /// The source registers of one register of a shuffle, and of a trip.
@@ -157,6 +167,8 @@ struct Tuning {
   static constexpr double GainTolerance = 0.03;
   /// What it is taken to save by ending where no scratch is passed on.
   static constexpr double CleanCutGain = 0.08;
+  /// The same for ending before a product, if it has many rows.
+  static constexpr double TallCutGain = 0.1;
   /// Sections of a long product overlap if each has at most so many results.
   static constexpr int64_t MaxSectionRegisters = 128;
   /// Larger chunks make more code. They must save this share of the cycles, and

@@ -237,8 +237,11 @@ llvm::Error Chain::append(const LoopNest &Next) {
     Dependence Link = std::max(OnRest, GetDependence(Earlier.Pushes));
     if (Link == Dependence::Other)
       return llvm::createStringError("a row depends on other rows");
+    bool AtPops = Next.getProduct() &&
+                  Earlier.Rest.getDependence(Mine.Pushes) == Dependence::None &&
+                  Earlier.Pushes.getDependence(Mine.Pushes) == Dependence::None;
     if (Link == Dependence::Pointwise)
-      Needs.push_back({unsigned(Number), OnRest == Dependence::None});
+      Needs.push_back({unsigned(Number), OnRest == Dependence::None, AtPops});
   }
   add(Next, std::move(Mine), Needs);
   return llvm::Error::success();

@@ -150,6 +150,13 @@ void Pipeliner::trim(Chain &Work) const {
   size_t Best = Shares.size() - 1;
   while (Shares[Best] < std::max(Enough, 0.0))
     --Best;
+  // A later product can start a pipeline of its own. Each then has larger
+  // chunks, which with many rows is worth more than the estimate says.
+  double Bias = Whole.Rows > Tuning::MaxChunkRows ? Tuning::TallCutGain : 0;
+  for (size_t Count = 2; Count < Best; ++Count)
+    if (Clean[Count] && Tasks[Count].Product &&
+        Shares[Count] >= std::max(Shares[Best] - Bias, 0.0))
+      Best = Count;
   if (Best < Tasks.size())
     emitMissed(Work.getNests()[Best]->getLoc())
         << "does not overlap the work at "
