@@ -52,6 +52,16 @@ Value Body::evaluate(const Expr *Vector, const Window &Wanted, unsigned Bits) {
   return Registers[{Vector, &Part, Bits}] = Register;
 }
 
+/// Whether every other row of \p Part has its lanes shifted alike, as heads of
+/// half a register do.
+static bool alternatesShifts(const Window &Part) {
+  if (!Part.LaneDim || Part.getHeight() <= RegisterHeight)
+    return false;
+  std::optional<int64_t> Step =
+      Part.Rows[1][*Part.LaneDim].getDistanceFrom(Part.Rows[0][*Part.LaneDim]);
+  return Step && llvm::mod(*Step, RegisterWidth) == RegisterWidth / 2;
+}
+
 Value Body::pack(const Expr *Vector, const Window &Part, unsigned Bits) {
   bool IsMask = Vector->getBits() == 1;
   Type Element =
@@ -60,6 +70,10 @@ Value Body::pack(const Expr *Vector, const Window &Part, unsigned Bits) {
     Value Strip = get(Vector, Rows);
     return IsMask ? Builder.toWords(Strip) : Strip;
   };
+  if (Bits == 16 && alternatesShifts(Part))
+    return Builder.pack({Get(Part.takeRows(0, RegisterHeight, 2)),
+                         Get(Part.takeRows(1, RegisterHeight, 2))},
+                        Element, /*Interleaves=*/true);
   if (Builder.canPack(Element)) {
     SmallVector<Value> Strips;
     for (int64_t Row = 0; Row < Part.getHeight(); Row += RegisterHeight)

@@ -82,11 +82,15 @@ static Value emitIota(Body &Code, ArrayRef<int64_t> Steps, const Window &Part) {
     for (auto [Index, Step] : llvm::zip_equal(Row, Steps))
       Start = Start + Index * Step;
   }
+  // All that differs between the registers of a loop is added last.
+  LinearIndex First = *Starts.front();
+  for (std::optional<LinearIndex> &Start : Starts)
+    Start = *Start - First;
   RegisterBuilder &B = Code.getBuilder();
-  Value Result = Code.spread(Starts);
-  if (!Part.LaneDim || Steps[*Part.LaneDim] == 0)
-    return Result;
-  return B.addMultiple(Result, B.getLaneNumbers(), Steps[*Part.LaneDim]);
+  Value Within = Code.spread(Starts);
+  if (Part.LaneDim)
+    Within = B.addMultiple(Within, B.getLaneNumbers(), Steps[*Part.LaneDim]);
+  return B.createOrFold<arith::AddIOp>(Within, B.splat(Code.getIndex(First)));
 }
 
 static Value joinHalves(Body &Code, const Expr *Joined, const Window &Part) {
@@ -102,9 +106,38 @@ static Window findSource(Body &Code, const Expr *Moved, const Window &Part) {
   return Moved->getMap().apply(Part, Code.getIndices());
 }
 
+/// The strips of a packed register share its load, and any move of its lanes.
+static Value loadStrip(Body &Code, const Expr *Read, const Window &Part) {
+  const View &Source = Read->getView();
+  const TiledLayout &Stored = Source.Storage->getLayout();
+  int64_t Height = RegisterHeight * Stored.getPacking();
+  if (Stored.getPacking() == 1 || Part.getHeight() != RegisterHeight ||
+      !Code.getBuilder().canPack(Source.ElementType))
+    return Code.load(Source, Part);
+  for (auto [Dim, Axis] : llvm::enumerate(Source.getAxes())) {
+    LinearIndex Row = Part.Rows.front()[Dim];
+    int64_t Skipped = llvm::mod(Row.getConstant(), Height);
+    if (!Axis || Axis->Dim + 2 != Stored.getRank() ||
+        Read->getShape()[Dim] % Height != 0 || Skipped % RegisterHeight != 0 ||
+        Axis->Offset.getKnownMultiple() % Height != 0 ||
+        (Row - Skipped).getKnownMultiple() % Height != 0)
+      continue;
+    Window Whole = Part;
+    Whole.Rows.assign(Height, Part.Rows.front());
+    for (auto [Number, At] : llvm::enumerate(Whole.Rows))
+      At[Dim] = Row + (int64_t(Number) - Skipped);
+    if (Whole.takeRows(Skipped, RegisterHeight).Rows == Part.Rows &&
+        Code.isPackedAlike(Source, Whole))
+      return Code.getBuilder().unpack(Code.getPacked(Read, Whole),
+                                      Source.ElementType,
+                                      Skipped / RegisterHeight);
+  }
+  return Code.load(Source, Part);
+}
+
 Value nest::emitStrip(Body &Code, const Expr *Vector, const Window &Part) {
   return TypeSwitch<Operation *, Value>(Vector->getOperation())
-      .Case([&](ViewOp) { return Code.load(Vector->getView(), Part); })
+      .Case([&](ViewOp) { return loadStrip(Code, Vector, Part); })
       .Case([&](RemapOp) {
         return Code.get(Vector->getOperand(), findSource(Code, Vector, Part));
       })

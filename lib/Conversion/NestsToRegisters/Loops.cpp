@@ -146,6 +146,11 @@ void NestBody::run(const LoopNest &Owner, const RegisterLayout &Layout,
        Layout.cover(Origin, Extents, RegisterHeight * Owner.getPacking()))
     for (const Statement &Next : Owner.getStatements()) {
       ScopedLocation Scope(getBuilder(), Next.Loc);
+      if (Next.PackedTerms && Tall.getHeight() % (2 * RegisterHeight) == 0) {
+        for (int64_t Row = 0; Row < Tall.getHeight(); Row += 2 * RegisterHeight)
+          accumulate(Next, Tall.takeRows(Row, 2 * RegisterHeight));
+        continue;
+      }
       int64_t Height =
           RegisterHeight * Next.getView().Storage->getLayout().getPacking();
       for (int64_t Row = 0; Row < Tall.getHeight(); Row += Height)
@@ -180,7 +185,10 @@ void NestBody::assign(const Statement &Store, const Window &Part) {
 }
 
 void NestBody::accumulate(const Statement &Update, const Window &Part) {
-  Value Register = get(Update.Source, Part);
+  RegisterBuilder &B = getBuilder();
+  bool IsPacked = Part.getHeight() > RegisterHeight;
+  Value Register =
+      IsPacked ? getPacked(Update.PackedTerms, Part) : get(Update.Source, Part);
   auto [Entry, IsNew] = TotalNumbers.try_emplace(
       {&Update, Update.getView().Map.apply(Part, getIndices())}, Totals.size());
   if (IsNew) {
@@ -188,19 +196,35 @@ void NestBody::accumulate(const Statement &Update, const Window &Part) {
     return;
   }
   Value &Sum = Totals[Entry->second].Register;
-  Sum = getBuilder().combine(AccumulateOp(Update.Update).getKind(), Sum,
-                             Register);
+  vector::CombiningKind Kind = AccumulateOp(Update.Update).getKind();
+  if (!IsPacked)
+    Sum = B.combine(Kind, Sum, Register);
+  else
+    Sum = B.callForWords(Kind == vector::CombiningKind::MAXIMUMF ? "max.bf16"
+                                                                 : "min.bf16",
+                         {Sum, Register});
+}
+
+void NestBody::addToTotals(const Statement &Update, const Window &Part,
+                           Value Register) {
+  AccumulateOp Op = Update.Update;
+  bool IsFirst =
+      CoversRows && Op.getByRows() && Part.Rows.front()[*Part.LaneDim] == 0;
+  if (!IsFirst)
+    Register = getBuilder().combine(Op.getKind(), load(Update.getView(), Part),
+                                    Register);
+  store(Update.getView(), Part, Register);
 }
 
 NestBody::~NestBody() {
+  RegisterBuilder &B = getBuilder();
   for (auto &[Update, Part, Register] : Totals) {
-    ScopedLocation Scope(getBuilder(), Update->Loc);
-    AccumulateOp Op = Update->Update;
-    bool IsFirst =
-        CoversRows && Op.getByRows() && Part.Rows.front()[*Part.LaneDim] == 0;
-    if (!IsFirst)
-      Register = getBuilder().combine(Op.getKind(),
-                                      load(Update->getView(), Part), Register);
-    store(Update->getView(), Part, Register);
+    ScopedLocation Scope(B, Update->Loc);
+    bool IsPacked = Part.getHeight() > RegisterHeight;
+    for (int64_t Row = 0; Row < Part.getHeight(); Row += RegisterHeight)
+      addToTotals(
+          *Update, Part.takeRows(Row, RegisterHeight),
+          IsPacked ? B.unpack(Register, B.getBF16Type(), Row / RegisterHeight)
+                   : Register);
   }
 }

@@ -33,7 +33,10 @@ public:
 
 private:
   void assign(const Statement &Store, const Window &Part);
+  /// \p Part has two strips only for packed terms.
   void accumulate(const Statement &Update, const Window &Part);
+  void addToTotals(const Statement &Update, const Window &Part,
+                   mlir::Value Register);
 
   struct Total {
     const Statement *Update;

@@ -32,11 +32,12 @@ static Type findElementType(OpBuilder &B, Value Scratch) {
   return B.getI32Type();
 }
 
-static Value createRows(OpBuilder &B, Value Scratch,
-                        const TiledLayout &Layout) {
+static Value createRows(OpBuilder &B, Value Scratch, const TiledLayout &Layout,
+                        int64_t ExtraRows = 0) {
   Location Loc = Scratch.getLoc();
-  Value Rows = createBuffer(B, Loc, {Layout.getSizeInRows(), RegisterWidth},
-                            B.getI32Type());
+  Value Rows =
+      createBuffer(B, Loc, {Layout.getSizeInRows() + ExtraRows, RegisterWidth},
+                   B.getI32Type());
   Rows.getDefiningOp()->setAttr(tpu::attr::Intermediate, B.getUnitAttr());
   Rows.getDefiningOp()->setAttr(
       tpu::attr::UserType,
@@ -57,9 +58,33 @@ static Value createTable(RegisterBuilder &B, TableOp Table,
   return B.createTable(Tiled);
 }
 
-/// Whether some register takes rows from several matrices of \p Scratch.
-static bool isReadAcrossMatrices(const Buffer &Scratch, RegisterBuilder &B) {
-  unsigned Rank = Scratch.getLayout().getRank();
+/// Whether some register of \p Read has rows from several matrices of a buffer.
+static bool crossesMatrices(const Expr *Read, const BufferUse &Use) {
+  unsigned Rank = Use.Storage->getLayout().getRank();
+  auto Crosses = [&](OptionalDim Dim, bool IfUnknown) {
+    return Dim && *Dim < Read->getRank() && Read->getShape()[*Dim] > 2 &&
+           (Use.Axes[*Dim] ? Use.Axes[*Dim]->Dim + 2 < Rank : IfUnknown);
+  };
+  if (Read->getRank() > 1 &&
+      (!Use.Axes.back() || Use.Axes.back()->Dim + 1 == Rank) &&
+      Crosses(Read->getRank() - 2, false))
+    return true;
+  // The transpose unit takes rows along its new lanes, and gives them along the
+  // old.
+  return llvm::any_of(Read->getValue().getUsers(), [&](Operation *User) {
+    auto Loops = dyn_cast<LoopsOp>(User->getParentOp());
+    if (auto Turn = dyn_cast_if_present<TransposeOp>(Loops ? Loops.getDriver()
+                                                           : nullptr))
+      return Crosses(Turn.getFrom(), false);
+    return isa<TransposeOp>(User) &&
+           llvm::any_of(User->getUsers(), [&](Operation *Store) {
+             auto Driven = dyn_cast<LoopsOp>(Store->getParentOp());
+             return Driven && Crosses(Driven.getLayout().getLaneDim(), true);
+           });
+  });
+}
+
+static bool isUsedAcrossMatrices(const Buffer &Scratch, RegisterBuilder &B) {
   llvm::SetVector<Operation *> Users(llvm::from_range,
                                      Scratch.getArray().getUsers());
   for (size_t Next = 0; Next != Users.size(); ++Next) {
@@ -67,35 +92,31 @@ static bool isReadAcrossMatrices(const Buffer &Scratch, RegisterBuilder &B) {
       continue;
     const Expr *Read = B.getAnalysis().get(Users[Next]->getResult(0));
     Users.insert_range(Read->getValue().getUsers());
-    for (const auto &[Storage, Pointwise, Axes] : Read->getReads())
-      if (Storage == &Scratch && Read->getRank() > 1 &&
-          Read->getShape().end()[-2] > 2 && Axes.end()[-2] && Axes.back() &&
-          Axes.end()[-2]->Dim + 2 < Rank && Axes.back()->Dim + 1 == Rank)
+    for (const BufferUse &Use : Read->getReads())
+      if (Use.Storage == &Scratch && crossesMatrices(Read, Use))
         return true;
   }
   return false;
 }
 
-/// One more tile of rows puts the same row of each matrix in other banks.
-static TiledLayout chooseLayout(const Buffer &Storage, RegisterBuilder &B) {
-  const TiledLayout &Plain = Storage.getLayout();
+/// An odd number of rows from matrix to matrix puts the same row of each in
+/// another bank.
+static Shape chooseGaps(const Buffer &Storage, RegisterBuilder &B) {
+  ArrayRef<int64_t> Sizes = Storage.getLayout().getShape();
   if (!Storage.getArray().getDefiningOp<ScratchOp>() ||
-      Storage.isPromotable() || Plain.getRank() < 3)
-    return Plain;
-  SmallVector<int64_t> Sizes(Plain.getShape());
-  int64_t &Rows = Sizes.end()[-2];
-  int64_t Stride = Plain.getTileStrides().end()[-3] * Plain.getTileSublanes();
-  if (Stride % B.getGeneration().VmemBanks != 0 ||
-      Rows < RegisterHeight * Plain.getTileRows() ||
-      !isReadAcrossMatrices(Storage, B))
-    return Plain;
-  Rows += Plain.getTileRows();
-  return TiledLayout(Sizes, Plain.getElementBits(), Plain.getTileRows());
+      Storage.isPromotable() || Sizes.size() < 3 ||
+      !isUsedAcrossMatrices(Storage, B))
+    return {};
+  Shape Gaps(Sizes.size() - 2, 1);
+  for (size_t Dim = Gaps.size() - 1; Dim != 0; --Dim)
+    Gaps[Dim - 1] = Gaps[Dim] * Sizes[Dim] | 1;
+  return Gaps;
 }
 
 Memory::Memory(const Buffer &Storage, RegisterBuilder &B, int64_t RingRows)
-    : Storage(Storage), Layout(chooseLayout(Storage, B)),
-      Array(Storage.getArray()), RingRows(RingRows) {
+    : Storage(Storage), Layout(Storage.getLayout()),
+      Gaps(chooseGaps(Storage, B)), Array(Storage.getArray()),
+      RingRows(RingRows) {
   if (!Storage.isScratch())
     return;
   OpBuilder::InsertionGuard Guard(B);
@@ -111,7 +132,8 @@ Memory::Memory(const Buffer &Storage, RegisterBuilder &B, int64_t RingRows)
                    TiledLayout({RingRows, Layout.getShape().back()},
                                Layout.getElementBits(), Layout.getTileRows()));
   else
-    Array = createRows(B, Array, Layout);
+    Array = createRows(B, Array, Layout,
+                       Gaps.empty() ? 0 : Gaps[0] * Layout.getShape()[0]);
 }
 
 Memory::Place Memory::locate(IndexTable &Table, const Position &At) const {
@@ -129,9 +151,11 @@ Memory::Place Memory::locate(IndexTable &Table, const Position &At) const {
   // The row within the tile is the word row less the rows of earlier tiles.
   LinearIndex RowTile = Table.floorDiv(ArrayRow, Layout.getTileRows());
   Tile = Tile + RowTile * (RowTileStride - 1);
-  return {Tile * Layout.getTileSublanes() +
-              Table.floorDiv(ArrayRow, Layout.getPacking()),
-          Table.mod(At.back(), RegisterWidth),
+  LinearIndex Row = Tile * Layout.getTileSublanes() +
+                    Table.floorDiv(ArrayRow, Layout.getPacking());
+  for (auto [Index, Gap] : llvm::zip(At, Gaps))
+    Row = Row + Index * Gap;
+  return {Row, Table.mod(At.back(), RegisterWidth),
           Table.mod(ArrayRow, Layout.getPacking())};
 }
 
@@ -201,8 +225,8 @@ static SmallVector<RowAccess, 2> planRows(const Places &Rows, bool CanShuffle) {
   return planAccesses(Table, CanShuffle);
 }
 
-static bool isWithinRegister(const RowAccess &Access) {
-  return Access.isConsecutive() &&
+bool Memory::isWithinRegister(const RowAccess &Access) const {
+  return Gaps.empty() && Access.isConsecutive() &&
          Access.Base.getKnownMultiple() % RegisterHeight == 0;
 }
 

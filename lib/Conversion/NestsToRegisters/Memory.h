@@ -60,6 +60,7 @@ private:
                                               const Window &Part) const;
   mlir::Value getFieldShifts(Body &Code, const Places &Rows) const;
 
+  bool isWithinRegister(const RowAccess &Access) const;
   mlir::Location getAccessLoc(RegisterBuilder &B) const;
   mlir::Value loadRows(Body &Code, const Places &Rows, bool ClearOthers);
   mlir::Value loadWindow(Body &Code, const Window &Part, bool AlignFields);
@@ -72,6 +73,8 @@ private:
 
   const Buffer &Storage;
   TiledLayout Layout;
+  /// The extra rows for each step along the first dimensions, if any.
+  Shape Gaps;
   /// A memref or a pointer.
   mlir::Value Array;
   int64_t RingRows;

@@ -43,6 +43,7 @@ private:
   const MachineOperand *getMovedValue(const MachineOperand &Use,
                                       unsigned MoveOpcode) const;
   void foldOffset(MachineInstr &Access);
+  void dropMask(MachineOperand &Use);
   void foldSplat(MachineOperand &Use);
   void foldImmediate(MachineOperand &Use, bool PreferRegister);
 
@@ -80,6 +81,23 @@ void TileFoldOperands::foldOffset(MachineInstr &Access) {
   const MachineInstr *Def = Base ? MRI->getVRegDef(Base->getReg()) : nullptr;
   if (auto Sum = Def ? Tile::matchAddition(*Def) : std::nullopt)
     Tile::changeBase(*Base, Sum->Reg, Sum->Imm);
+}
+
+/// \p Use reads only the low half of each word.
+void TileFoldOperands::dropMask(MachineOperand &Use) {
+  MachineInstr *Def = Use.isReg() && Use.getReg().isVirtual()
+                          ? MRI->getVRegDef(Use.getReg())
+                          : nullptr;
+  if (!Def || Def->getOpcode() != Tile::VAND || !Def->getOperand(1).isReg())
+    return;
+  const MachineOperand *Mask = getMovedValue(Def->getOperand(2), Tile::SMOV);
+  Mask = Mask ? Mask : &Def->getOperand(2);
+  if (!Mask->isImm() || uint16_t(Mask->getImm()) != UINT16_MAX)
+    return;
+  Use.setReg(Def->getOperand(1).getReg());
+  MRI->clearKillFlags(Use.getReg());
+  if (MRI->use_empty(Def->getOperand(0).getReg()))
+    Def->eraseFromParent();
 }
 
 void TileFoldOperands::foldSplat(MachineOperand &Use) {
@@ -121,6 +139,9 @@ bool TileFoldOperands::runOnMachineFunction(MachineFunction &MF) {
         continue;
       }
       foldOffset(MI);
+      if (is_contained({Tile::VPACK_C_B16, Tile::VPACK_I_B16}, MI.getOpcode()))
+        for (unsigned Source : {1, 2})
+          dropMask(MI.getOperand(Source));
       for (auto [Use, Info] : zip(MI.operands(), MI.getDesc().operands())) {
         bool IsVector = Tile::acceptsVectorRegister(Info.OperandType);
         if (IsVector)

@@ -120,4 +120,16 @@ def test_vector_print():
     assert all(word in run.printed for word in ["doubled", "4", "120"]), run.printed
 
 
+def test_parts_of_one_buffer():
+    """Stores join one loop only where their parts are the same or apart."""
+
+    def update(x, *_):
+        for to, source in (0, 128), (128, 0), (256, 192), (64, 256), (0, 0):
+            x[:, to : to + 128] = x[:, source : source + 128] * 2 + 1
+        for to, source in (0, 16), (16, 8), (8, 24):
+            x[to : to + 16] = x[source : source + 16] - 3
+
+    check_in_place(update, sample(np.int32, 400, 384))
+
+
 harness.run_tests(globals())

@@ -84,8 +84,10 @@ public:
 
   /// Whether the machine has instructions for the next two.
   bool canPack(mlir::Type Element) const;
-  /// Keeps the bits of each element. Missing strips at the end are padding.
-  mlir::Value pack(llvm::ArrayRef<mlir::Value> Strips, mlir::Type Element);
+  /// Keeps the bits of each element. Missing strips at the end are padding. Two
+  /// strips that \p Interleaves hold the even rows and the odd.
+  mlir::Value pack(llvm::ArrayRef<mlir::Value> Strips, mlir::Type Element,
+                   bool Interleaves = false);
   /// A run of 8 rows of a packed register.
   mlir::Value unpack(mlir::Value Words, mlir::Type Element, int64_t Strip = 0);
   /// A packed register full of the element that the scalar \p Word holds.
@@ -129,7 +131,7 @@ public:
   mlir::Value intersect(mlir::Value Earlier, mlir::Value Mask);
   mlir::Value combine(mlir::vector::CombiningKind Kind, mlir::Value Left,
                       mlir::Value Right);
-  /// `Sum + Term * Factor`, without the multiplier that some machines lack.
+  /// `Sum + Term * Factor`, also on the machines that lack a multiplier.
   mlir::Value addMultiple(mlir::Value Sum, mlir::Value Term, int64_t Factor);
 
   /// These move words towards higher numbers.

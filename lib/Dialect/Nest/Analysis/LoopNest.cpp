@@ -7,6 +7,7 @@
 
 #include "tile/Dialect/Nest/Analysis/LoopNest.h"
 #include "tile/Cost/Tuning.h"
+#include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Layout/LaneShuffle.h"
 #include <algorithm>
 #include <numeric>
@@ -16,14 +17,20 @@ using namespace tile;
 using namespace tile::nest;
 
 static bool areSame(const View *First, const View *Second) {
-  return First && Second && First->isSameAs(*Second);
+  return First && Second ? First->isSameAs(*Second) : First == Second;
 }
 
 void MemoryUses::add(Value Root, const Usage &Use) {
-  auto [Entry, IsNew] = ByRoot.try_emplace(Root, Use);
-  Entry->second.IsWritten |= Use.IsWritten;
-  if (!IsNew && !areSame(Entry->second.Pointwise, Use.Pointwise))
-    Entry->second.Pointwise = nullptr;
+  SmallVector<Usage, 1> &Known = ByRoot[Root];
+  const View *Through =
+      Known.size() < Tuning::MaxDistinctViews ? Use.Pointwise : nullptr;
+  Usage *Same = llvm::find_if(Known, [&](const Usage &Earlier) {
+    return areSame(Earlier.Pointwise, Through);
+  });
+  if (Same == Known.end())
+    Known.push_back({Through, Use.IsWritten});
+  else
+    Same->IsWritten |= Use.IsWritten;
 }
 
 void MemoryUses::addReads(const Expr *Input, bool KeepsOrder) {
@@ -33,8 +40,9 @@ void MemoryUses::addReads(const Expr *Input, bool KeepsOrder) {
 }
 
 void MemoryUses::add(const MemoryUses &Other, bool KeepsOrder) {
-  for (const auto &[Root, Use] : Other.ByRoot)
-    add(Root, {KeepsOrder ? Use.Pointwise : nullptr, Use.IsWritten});
+  for (const auto &[Root, Uses] : Other.ByRoot)
+    for (const Usage &Use : Uses)
+      add(Root, {KeepsOrder ? Use.Pointwise : nullptr, Use.IsWritten});
 }
 
 void MemoryUses::add(const Statement &Added) {
@@ -48,29 +56,59 @@ void MemoryUses::add(const Statement &Added) {
 
 Dependence MemoryUses::getDependence(const MemoryUses &Later) const {
   Dependence Result = Dependence::None;
-  for (const auto &[Root, Use] : Later.ByRoot) {
+  for (const auto &[Root, Uses] : Later.ByRoot) {
     auto Mine = ByRoot.find(Root);
-    if (Mine == ByRoot.end() || !(Use.IsWritten || Mine->second.IsWritten))
+    if (Mine == ByRoot.end())
       continue;
-    if (!areSame(Use.Pointwise, Mine->second.Pointwise))
-      return Dependence::Other;
-    Result = Dependence::Pointwise;
+    for (const Usage &First : Mine->second)
+      for (const Usage &Second : Uses) {
+        if (!First.IsWritten && !Second.IsWritten)
+          continue;
+        if (!First.Pointwise || !Second.Pointwise)
+          return Dependence::Other;
+        if (First.Pointwise->isSameAs(*Second.Pointwise))
+          Result = Dependence::Pointwise;
+        else if (!First.Pointwise->isApartFrom(*Second.Pointwise))
+          return Dependence::Other;
+      }
   }
   return Result;
 }
 
 bool MemoryUses::passesScratchTo(const MemoryUses &Later) const {
   return llvm::any_of(ByRoot, [&](const auto &Entry) {
-    return Entry.second.IsWritten && isa<ScratchType>(Entry.first.getType()) &&
+    return llvm::any_of(Entry.second, std::mem_fn(&Usage::IsWritten)) &&
+           isa<ScratchType>(Entry.first.getType()) &&
            Later.ByRoot.contains(Entry.first);
   });
+}
+
+/// An extreme needs no more bits than its terms have.
+static const Expr *findPackedTerms(const Statement &Next) {
+  using Kind = vector::CombiningKind;
+  AccumulateOp Update = Next.Update;
+  auto Widened = Next.Source->getAs<ApplyOp>();
+  if (!Update || !Widened || !Widened.getKeepsValue() ||
+      !llvm::is_contained({Kind::MAXIMUMF, Kind::MINIMUMF}, Update.getKind()) ||
+      !getMachine(Update.getContext()).has(Feature::ValuBF16))
+    return nullptr;
+  const Expr *Terms = Next.Source->getOperand();
+  return Terms->getElementType().isBF16() && Terms->comesPacked() ? Terms
+                                                                  : nullptr;
 }
 
 void LoopNest::add(const Statement &Added) {
   Statements.push_back(Added);
   Uses.add(Added);
-  Packing =
-      std::max(Packing, Added.getView().Storage->getLayout().getPacking());
+  const Expr *Terms = Statements.back().PackedTerms = findPackedTerms(Added);
+  Packing = std::max(
+      Packing, Terms ? 2 : Added.getView().Storage->getLayout().getPacking());
+  // One trip to the cross-lane unit moves two rows that are packed.
+  if (Added.Source->crossesLanes() &&
+      llvm::any_of(Added.Source->getReads(), [](const BufferUse &Use) {
+        return Use.Storage->getLayout().getPacking() == 2;
+      }))
+    Packing = std::max<int64_t>(Packing, 2);
   for (const Expr *Part : {Added.Target, Added.Source, Added.Mask})
     Cost += Part ? Part->getCost() : 0;
 }
@@ -167,6 +205,9 @@ Shape LoopNest::chooseSteps(const Generation &Chip) const {
   int64_t Registers =
       std::clamp<int64_t>(Tuning::BodyCost / Cost, Tuning::MinBodyRegisters,
                           Tuning::MaxBodyRegisters);
+  // A short trip would take many stages to hide the cross-lane unit's latency.
+  if (crossesLanes() || shiftsTargets())
+    Registers = Tuning::MaxBodyRegisters;
   Shape Unit = Layout.getRegisterShape(RegisterHeight * Packing);
   int64_t UnitRegisters = Packing;
   Shape Periods = getPeriods();

@@ -81,3 +81,27 @@ bool View::isSameAs(const View &Other) const {
   return Storage == Other.Storage &&
          Map.dropUnitDims() == Other.Map.dropUnitDims();
 }
+
+/// How far an index gets below and above its offset.
+static std::pair<int64_t, int64_t> getReach(const IndexMap &Map, unsigned Dim) {
+  int64_t Least = 0, Greatest = 0;
+  for (auto [Step, Size] : llvm::zip_equal(Map[Dim].Steps, Map.getShape()))
+    (Step < 0 ? Least : Greatest) += Step * (Size - 1);
+  return {Least, Greatest};
+}
+
+bool View::isApartFrom(const View &Other) const {
+  return Storage == Other.Storage &&
+         llvm::any_of(llvm::seq(Map.getSourceRank()), [&](unsigned Dim) {
+           const IndexMap::Coordinate &Mine = Map[Dim],
+                                      &Theirs = Other.Map[Dim];
+           std::optional<int64_t> Gap =
+               Theirs.Offset.getDistanceFrom(Mine.Offset);
+           if (!Gap || Mine.Divisor * Theirs.Divisor > 1 || Mine.Modulus ||
+               Theirs.Modulus)
+             return false;
+           auto [First, Last] = getReach(Map, Dim);
+           auto [TheirFirst, TheirLast] = getReach(Other.Map, Dim);
+           return Last < TheirFirst + *Gap || TheirLast + *Gap < First;
+         });
+}

@@ -172,7 +172,8 @@ bool RegisterBuilder::canPack(Type Element) const {
   return Bits == 16 || ((Bits == 8 || Bits == 4) && has(Feature::PackInt8));
 }
 
-Value RegisterBuilder::pack(ArrayRef<Value> Strips, Type Element) {
+Value RegisterBuilder::pack(ArrayRef<Value> Strips, Type Element,
+                            bool Interleaves) {
   SmallVector<Value> Level;
   for (Value Strip : Strips)
     Level.push_back(Element.isBF16() ? arith::ShRUIOp::create(
@@ -182,7 +183,7 @@ Value RegisterBuilder::pack(ArrayRef<Value> Strips, Type Element) {
     SmallVector<Value> Next;
     for (size_t First = 0; First < Level.size(); First += 2)
       Next.push_back(callForWords(
-          "pack.c.b" + std::to_string(Bits),
+          (Interleaves ? "pack.i.b" : "pack.c.b") + std::to_string(Bits),
           {Level[First], Level[std::min(First + 1, Level.size() - 1)]}));
     Level = std::move(Next);
   }
@@ -309,6 +310,10 @@ Value RegisterBuilder::combine(vector::CombiningKind Kind, Value Left,
 }
 
 Value RegisterBuilder::addMultiple(Value Sum, Value Term, int64_t Factor) {
+  if (has(Feature::ValuMulI32) &&
+      llvm::popcount<uint64_t>(std::abs(Factor)) > 1)
+    return createOrFold<arith::AddIOp>(
+        createOrFold<arith::MulIOp>(Term, splat(Factor)), Sum);
   for (uint64_t Bits = std::abs(Factor); Bits != 0; Bits &= Bits - 1) {
     Value Shifted =
         createOrFold<arith::ShLIOp>(Term, splat(llvm::countr_zero(Bits)));

@@ -147,6 +147,8 @@ IRValue clamp(IRValue X, const Operand &Low, const Operand &High) {
 }
 
 IRValue magnitude(IRValue X) {
+  if (std::optional<int64_t> Known = X.known())
+    return *Known < 0 ? -X : X;
   return X.isFloat() ? apply(Intrinsic::fabs, X) : greater(X, -X);
 }
 

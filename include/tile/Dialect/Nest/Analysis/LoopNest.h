@@ -20,6 +20,8 @@ struct Statement {
   const Expr *Target, *Source, *Mask = nullptr;
   /// Null for a store.
   AccumulateOp Update = nullptr;
+  /// The bf16 terms of an extreme that is found on packed registers, or null.
+  const Expr *PackedTerms = nullptr;
 
   const View &getView() const { return Target->getView(); }
 };
@@ -39,13 +41,13 @@ public:
 
 private:
   struct Usage {
-    /// Null unless all uses are pointwise through this view.
+    /// Null for a use that is not pointwise, which may reach any element.
     const View *Pointwise;
     bool IsWritten;
   };
   void add(mlir::Value Root, const Usage &Use);
 
-  llvm::DenseMap<mlir::Value, Usage> ByRoot;
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<Usage, 1>> ByRoot;
 };
 
 /// The largest vector that should live in registers rather than in VMEM.
@@ -66,7 +68,7 @@ public:
   llvm::ArrayRef<Statement> getStatements() const { return Statements; }
   /// Those of its driver and its feeder too.
   const MemoryUses &getUses() const { return Uses; }
-  /// The most elements that a word of a target holds.
+  /// The strips that go together, since they share words.
   int64_t getPacking() const { return Packing; }
   /// Roughly the instructions of the statements, for one register.
   unsigned getCost() const { return Cost; }

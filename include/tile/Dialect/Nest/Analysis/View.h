@@ -67,6 +67,8 @@ struct View {
   unsigned getCost() const;
   /// Whether both name the same elements, dimensions of size 1 aside.
   bool isSameAs(const View &Other) const;
+  /// Whether they are known to have no element in common.
+  bool isApartFrom(const View &Other) const;
 };
 
 } // namespace tile::nest
