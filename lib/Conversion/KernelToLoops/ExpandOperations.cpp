@@ -133,17 +133,22 @@ static Value expandStochasticInteger(tpu::StochasticConvertOp Op) {
                                  math::CopySignOp::create(B, Whole, Input));
 }
 
+static bool isBF16(Value X) { return getElementTypeOrSelf(X).isBF16(); }
+
+static Value getUnextended(Value X) {
+  auto Extension = X.getDefiningOp<arith::ExtFOp>();
+  return Extension ? Extension.getIn() : X;
+}
+
 /// Whether the last bits of an f32 quotient are costly, and nothing sees them.
 static bool isRoughDivision(arith::DivFOp Op) {
-  auto IsBF16 = [](Value Of) { return getElementTypeOrSelf(Of).isBF16(); };
   if (!isa<VectorType>(Op.getType()) || Op->hasAttr(tpu::attr::Accurate) ||
-      matchPattern(Op.getLhs(), m_OneFloat()) ||
       matchPattern(Op.getRhs(), m_Constant()))
     return false;
-  return IsBF16(Op) ||
+  return isBF16(Op) ||
          (getElementTypeOrSelf(Op.getType()).isF32() &&
           llvm::all_of(Op->getUsers(), [&](Operation *User) {
-            return isa<arith::TruncFOp>(User) && IsBF16(User->getResult(0));
+            return isa<arith::TruncFOp>(User) && isBF16(User->getResult(0));
           }));
 }
 
@@ -155,6 +160,13 @@ static Value expandRoughDivision(arith::DivFOp Op) {
     X = arith::ExtFOp::create(B, Floats, X);
     Y = arith::ExtFOp::create(B, Floats, Y);
   }
+  auto Narrow = [&](Value Quotient) -> Value {
+    return Op.getType() == Floats
+               ? Quotient
+               : arith::TruncFOp::create(B, Op.getType(), Quotient);
+  };
+  if (matchPattern(getUnextended(X), m_OneFloat()))
+    return Narrow(tpu::ReciprocalOp::create(B, Floats, Y, /*approx=*/true));
   // The reciprocal of a huge divisor would be flushed.
   Value IsHuge =
       arith::CmpFOp::create(B, arith::CmpFPredicate::OGT,
@@ -164,8 +176,8 @@ static Value expandRoughDivision(arith::DivFOp Op) {
       B, Floats, B.apply<arith::MulFOp>(Y, Scale), /*approx=*/true);
   Value Quotient =
       B.apply<arith::MulFOp>(B.apply<arith::MulFOp>(X, Scale), Reciprocal);
-  if (Op.getType() != Floats)
-    return arith::TruncFOp::create(B, Op.getType(), Quotient);
+  if (isBF16(getUnextended(X)) && isBF16(getUnextended(Y)))
+    return Narrow(Quotient);
   // An integer may be a tie, which a quotient of two bf16 numbers never is.
   Value Whole = math::RoundEvenOp::create(B, Quotient);
   Value IsWhole = arith::CmpFOp::create(B, arith::CmpFPredicate::OEQ,

@@ -64,6 +64,10 @@ static ElementAddress locate(const Reference &Box) {
   const TiledLayout &Layout = Box.Layout;
   constexpr int64_t Lanes = TiledLayout::Lanes;
   AffineExpr Column = Box.Offsets.back();
+  // Words that simply follow each other need not be taken apart.
+  if (Layout.getRank() == 1 && Layout.getPacking() == 1)
+    return {(Box.Row * Lanes + Column) * 4,
+            getAffineConstantExpr(0, Column.getContext())};
   AffineExpr Line = Column.floorDiv(Lanes);
   AffineExpr Row = Line.floorDiv(Layout.getPacking());
   if (Layout.getRank() >= 2) {

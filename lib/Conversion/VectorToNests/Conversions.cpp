@@ -261,6 +261,14 @@ const Expr *nest::floatToInteger(Planner &P, const Expr *Source, Type Result,
       return P.apply(Result, Origin,
                      {.Repack = packFromBF16(How), .PrefersPacked = true});
     How.noteEmulation(B);
+  } else if (Bits == 8 && !IsUnsigned && B.has(Feature::ConvertBF16Int) &&
+             B.canPack(Result)) {
+    // bf16 holds each whole number that does not saturate.
+    auto Cut = [](RegisterBuilder &B, ArrayRef<Value> In) -> Value {
+      return math::TruncOp::create(B, In[0]);
+    };
+    const Expr *Whole = P.apply(B.getF32Type(), widen(P, Source), {Cut});
+    return floatToInteger(P, roundToBF16(P, Whole), Result, IsUnsigned);
   }
   auto Convert = [=](RegisterBuilder &B, ArrayRef<Value> In) {
     Value Whole = B.callForWords("to.s32", In[0]);

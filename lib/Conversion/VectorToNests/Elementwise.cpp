@@ -96,6 +96,15 @@ static Callback reciprocal(bool IsApproximate) {
   };
 }
 
+/// It shares the error of the quick exponential.
+static Value logistic(RegisterBuilder &B, ArrayRef<Value> In) {
+  Value Exponent =
+      arith::MulFOp::create(B, In[0], B.splatFloat(-llvm::numbers::log2ef));
+  Value Power = B.call("eup.exp2.f32", B.getFloatsType(), Exponent);
+  return B.call("eup.rcp.f32", B.getFloatsType(),
+                {arith::AddFOp::create(B, Power, B.splatFloat(1))});
+}
+
 static Value isNotFinite(RegisterBuilder &B, ArrayRef<Value> In) {
   Value Exponent = B.splat(0x7f800000);
   return B.compare(arith::CmpIPredicate::eq,
@@ -131,9 +140,11 @@ static ElementFunction getWideFunction(Operation *Op, Type Result,
           [&](auto) { return ElementFunction{Same, cost::Expansion}; })
       .Case<math::ExpM1Op, math::Log1pOp, math::ErfOp, math::ErfcOp,
             math::CbrtOp, math::AsinhOp, math::AcoshOp, math::AtanhOp>(Library)
-      .Case<math::RsqrtOp, tpu::LogisticOp>([&](Operation *Function) {
-        return ElementFunction{Library(Function).OnRegisters,
-                               cost::Transcendental};
+      .Case([&](math::RsqrtOp) {
+        return ElementFunction{Library(Op).OnRegisters, cost::Transcendental};
+      })
+      .Case([&](tpu::LogisticOp) {
+        return ElementFunction{logistic, cost::Transcendental};
       })
       .Case([&](arith::ShLIOp) { return ElementFunction{shift(Op, "shl")}; })
       .Case([&](arith::ShRUIOp) { return ElementFunction{shift(Op, "shr")}; })
@@ -175,6 +186,11 @@ static const Expr *lowerArithmetic(Planner &P, Operation *Op, Type Result,
                                    ArrayRef<const Expr *> Operands) {
   RegisterBuilder &B = P.getBuilder();
   Type Element = Operands.front()->getElementType();
+  // A sign changes as well before widening, which an extreme then skips.
+  if (Element.isF32() && isa<math::AbsFOp, arith::NegFOp>(Op))
+    if (const Expr *Narrow = undoWidening(P, Operands.front());
+        Narrow->getElementType().isBF16() && Narrow->comesPacked())
+      return widen(P, lowerArithmetic(P, Op, B.getBF16Type(), Narrow));
   bool IsTest = isa<arith::CmpIOp, arith::CmpFOp, tpu::WeirdOp, math::IsNaNOp,
                     math::IsInfOp, math::IsFiniteOp>(Op);
   bool IsExact = staysInType(Op, Element);

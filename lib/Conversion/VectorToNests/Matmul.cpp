@@ -131,6 +131,11 @@ static const Expr *rebias(Planner &P, const Expr *Operand) {
                  {.Cost = 6, .OnPacked = Recode, .PrefersPacked = true});
 }
 
+static bool canRebias(RegisterBuilder &B, Type Element) {
+  return isa<Float8E4M3FNType>(Element) && B.has(Feature::MxuE4M3B11) &&
+         B.has(Feature::MaskBytes) && B.canPack(Element);
+}
+
 static const Expr *multiplyFloats(Planner &P, const Expr *Lhs, const Expr *Rhs,
                                   tpu::ContractPrecision Precision) {
   Type Left = Lhs->getElementType(), Right = Rhs->getElementType();
@@ -152,8 +157,7 @@ static const Expr *multiplyFloats(Planner &P, const Expr *Lhs, const Expr *Rhs,
     Type Element = Operand->getElementType();
     if (isa<FloatType>(Element) && isNative(P, Operand))
       return Operand;
-    if (!isa<Float8E4M3FNType>(Element) || !B.has(Feature::MxuE4M3B11) ||
-        !B.has(Feature::MaskBytes) || !B.canPack(Element))
+    if (!canRebias(B, Element))
       return asFloats(P, Operand, AreWeights);
     Scale *= 16;
     return rebias(P, Operand);
@@ -228,6 +232,20 @@ static const Expr *findBF16(Planner &P, const Expr *Operand) {
   return Origin->getElementType().isBF16() ? Origin : Operand;
 }
 
+/// The 8-bit floats that weights were made from, if the units can stage those.
+static const Expr *findFloatBytes(Planner &P, const Expr *Weights) {
+  auto Widened = Weights->getAs<ApplyOp>();
+  if (!Widened || !Widened.getKeepsValue())
+    return Weights;
+  RegisterBuilder &B = P.getBuilder();
+  Type Element = Weights->getOperand()->getElementType();
+  std::optional<Feature> Needed = findFeature(Element);
+  return isa<FloatType>(Element) && Needed &&
+                 (B.has(*Needed) || canRebias(B, Element))
+             ? Weights->getOperand()
+             : Weights;
+}
+
 /// Reorders and merges dimensions into the three groups given.
 static const Expr *groupDims(Planner &P, const Expr *Operand,
                              ArrayRef<ArrayRef<int64_t>> Groups) {
@@ -282,7 +300,7 @@ static const Expr *ungroupDims(Planner &P, const Expr *Product,
 const Expr *nest::lowerMatmul(Planner &P, tpu::MatmulOp Op, const Expr *Lhs,
                               const Expr *Rhs, const Expr *Accumulator) {
   Lhs = findBF16(P, Lhs);
-  Rhs = findBF16(P, Rhs);
+  Rhs = findFloatBytes(P, findBF16(P, Rhs));
   Type Left = Lhs->getElementType(), Right = Rhs->getElementType();
   Type Element = Accumulator->getElementType();
   bool IsInteger = Left.isInteger() && Right.isInteger();

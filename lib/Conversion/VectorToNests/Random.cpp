@@ -38,25 +38,22 @@ static const Expr *hashPositions(Planner &P, ArrayRef<int64_t> Sizes) {
     return B.extractScalar(B.callForWords("prng", {}), B.getI32Type());
   };
   Value First = DrawKey(), Second = DrawKey();
-  auto Hash = [=](RegisterBuilder &B, ArrayRef<Value> In) {
-    auto Spread = [&](Value X, int64_t Bits) -> Value {
-      return arith::XOrIOp::create(B, X,
-                                   arith::ShRUIOp::create(B, X, B.splat(Bits)));
-    };
-    auto Scale = [&](Value X, uint32_t Factor) -> Value {
-      return arith::MulIOp::create(B, X, B.splat(Factor));
-    };
-    Value Start =
-        Scale(arith::AddIOp::create(B, In[0], B.splat(First)), 0x9e3779b1);
-    Value X = Spread(Scale(Spread(Start, 16), 0x85ebca6b), 13);
-    // Adding the input back lets values repeat, as random ones do.
-    X = arith::AddIOp::create(B, arith::XOrIOp::create(B, X, B.splat(Second)),
-                              Start);
-    return Spread(Scale(X, 0xc2b2ae35), 16);
+  auto Hash = [=](RegisterBuilder &B, ArrayRef<Value> In) -> Value {
+    Value Start = arith::AddIOp::create(B, In[0], B.splat(First));
+    Value X = arith::MulIOp::create(
+        B, arith::XOrIOp::create(B, Start, B.splat(Second)),
+        B.splat(0x85ebca6b));
+    // Both halves of a long product give each bit one from its middle.
+    Value Y = arith::XOrIOp::create(B, X, Start);
+    Value High = B.callForWords("mulhu", {X, Y});
+    return arith::XOrIOp::create(B, High, arith::MulIOp::create(B, X, Y));
   };
-  return P.apply(B.getI32Type(),
-                 P.create<IotaOp>(B.getI32Type(), Sizes, computeStrides(Sizes)),
-                 {Hash, 12});
+  // Neighbours start far apart, at no cost.
+  SmallVector<int64_t> Steps = computeStrides(Sizes);
+  for (int64_t &Step : Steps)
+    Step = int32_t(uint32_t(Step) * 0x9e3779b1);
+  return P.apply(B.getI32Type(), P.create<IotaOp>(B.getI32Type(), Sizes, Steps),
+                 {Hash, 7});
 }
 
 const Expr *nest::drawRandomBits(Planner &P, VectorType Result) {

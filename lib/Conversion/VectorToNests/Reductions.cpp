@@ -44,10 +44,39 @@ static const Expr *combineRegisters(Planner &P, const Expr *Source,
   return P.read(Totals);
 }
 
+/// The dimension of \p Terms that runs down the rows of all that it reads, if
+/// \p Layout has another along the sublanes: one that was split off the lanes.
+static OptionalDim findStoredRows(const Expr *Terms,
+                                  const RegisterLayout &Layout) {
+  OptionalDim Sublanes = Layout.getSublaneDim(), Found;
+  if (!Sublanes || !Layout.getLaneDim())
+    return std::nullopt;
+  for (const BufferUse &Use : Terms->getReads())
+    for (auto [Dim, Axis] : llvm::enumerate(Use.Axes)) {
+      if (!Axis || Axis->Dim + 2 != Use.Storage->getLayout().getRank() ||
+          Terms->getShape()[Dim] < RegisterHeight)
+        continue;
+      if (Dim >= *Sublanes || Dim == Layout.getLaneDim() ||
+          (Found && Found != Dim))
+        return std::nullopt;
+      Found = Dim;
+    }
+  return Found;
+}
+
 static const Expr *reduceWords(Planner &P, const Expr *Source,
                                const DimSet &Reduced, CombiningKind Kind) {
   RegisterLayout Layout = P.chooseLayout(Source);
   const Expr *Terms = P.relayout(Source, Layout);
+  if (OptionalDim Rows = findStoredRows(Terms, Layout)) {
+    auto Order = llvm::to_vector(llvm::seq<int64_t>(Terms->getRank()));
+    std::swap(Order[*Rows], Order[*Layout.getSublaneDim()]);
+    DimSet Turned;
+    for (auto [Dim, From] : llvm::enumerate(Order))
+      Turned[Dim] = Reduced[From];
+    return P.transpose(reduceWords(P, P.transpose(Terms, Order), Turned, Kind),
+                       Order);
+  }
   Source = combineRegisters(P, Terms, Layout, Reduced, Kind);
 
   auto IfReduced = [&](OptionalDim Dim) {

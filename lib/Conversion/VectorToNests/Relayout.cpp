@@ -169,14 +169,17 @@ static const Expr *shuffleMoves(Planner &P, const Expr *Moved, unsigned Dim) {
 }
 
 const Expr *Planner::unblockMove(const Expr *Moved, unsigned Dim) {
-  if (const Expr *Shuffled = shuffleMoves(*this, Moved, Dim))
-    return Shuffled;
   const Expr *Source = Moved->getOperand();
   const IndexMap &Map = Moved->getMap();
+  LaneImage Image = Map.getLaneImage(Dim);
+  // Rows that are broadcast are shuffled before that.
+  if (Image.Kind != LaneImage::Run ||
+      Moved->getNumElements() < RegisterHeight * Source->getNumElements())
+    if (const Expr *Shuffled = shuffleMoves(*this, Moved, Dim))
+      return Shuffled;
   RegisterLayout Wanted(Moved->getShape(), Dim);
   OptionalDim From = findFreeLanes(Moved);
 
-  LaneImage Image = Map.getLaneImage(Dim);
   if (Image.Kind == LaneImage::Repeated) {
     // Broadcast across lanes once, not once for each column of registers.
     Source = withoutLanes(Source, /*Replicate=*/true);

@@ -82,6 +82,8 @@ private:
   void release(Value Original);
   void save(function_ref<bool(const Buffer &)> IsOverwritten);
 
+  void finishProduct();
+
   Slots createSlots(ValueRange Values);
   void readSlots(ValueRange Values, const Slots &From);
   void writeSlots(ValueRange Values, const Slots &To);
@@ -97,6 +99,7 @@ private:
   /// The vectors with uses to come, in the order of their definitions.
   std::map<size_t, Binding> Live;
   DenseMap<Value, size_t> Numbers;
+  const Expr *LatestProduct = nullptr;
   SmallVector<Operation *> Converted, Carriers;
 };
 } // namespace
@@ -225,6 +228,20 @@ void VectorConverter::save(function_ref<bool(const Buffer &)> IsOverwritten) {
       Bound.Vector = P.materialize(Bound.Vector);
 }
 
+/// Work on a product's result can hide in that product's loop, but not once it
+/// is mixed with the results of others.
+void VectorConverter::finishProduct() {
+  auto IsResult = [&](const BufferUse &Use) {
+    return Use.Pointwise && Use.Storage->isScratch() &&
+           Use.Storage == LatestProduct->getReads().back().Storage;
+  };
+  for (Binding &Bound : llvm::make_second_range(Live))
+    if (Bound.Vector->getCost() > Tuning::MaxRecomputedCost &&
+        Bound.Vector->getReads().size() > 1 &&
+        llvm::any_of(Bound.Vector->getReads(), IsResult))
+      Bound.Vector = P.materialize(Bound.Vector);
+}
+
 VectorConverter::Slots VectorConverter::createSlots(ValueRange Values) {
   Slots Created;
   for (Value Carried : llvm::make_filter_range(Values, isVector)) {
@@ -302,12 +319,17 @@ LogicalResult VectorConverter::convertComputation(Operation *Op) {
     return success();
   }
 
+  bool IsProduct = isa<tpu::MatmulOp>(Op);
+  if (IsProduct && LatestProduct)
+    finishProduct();
   const Expr *Vector =
       Op->getNumResults() == 1 ? lowerOperation(P, Op, Operands) : nullptr;
   if (!Vector)
     return Op->emitOpError("is not supported on ")
            << (Op->getNumOperands() ? Op->getOperand(0).getType()
                                     : Op->getResult(0).getType());
+  if (IsProduct)
+    LatestProduct = Vector;
   Value Result = Op->getResult(0);
   if (isVector(Result)) {
     bind(Result, Vector);

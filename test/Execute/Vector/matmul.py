@@ -219,4 +219,15 @@ def test_units_stay_busy():
     assert floor <= twice - once <= 1.1 * floor + 400, (twice - once, floor)
 
 
+def test_weights_that_were_small_floats():
+    def multiply(x, w):
+        return jnp.dot(x, w.astype(x.dtype), preferred_element_type=jnp.float32)
+
+    for dtype in jnp.float8_e4m3fn, jnp.float8_e5m2:
+        codes = np.add.outer(np.arange(256) * 37, np.arange(256)) % 256
+        w = codes.astype(np.uint8).view(dtype)
+        w[~np.isfinite(np.float32(w))] = 0
+        check(multiply, np.eye(256, dtype=jnp.bfloat16)[::3] * 3, w)
+
+
 harness.run_tests(globals())

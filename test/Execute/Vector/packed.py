@@ -120,4 +120,25 @@ def test_halves_of_registers():
         check(lambda x, y: jnp.concatenate([x, -y], 1) * 2, x, y)
 
 
+def test_floats_become_bytes():
+    x = np.linspace(-130, 130, 40 * 256, dtype=np.float32).reshape(40, 256)
+    x[0, :5] = np.nan, np.inf, -1e30, 126.99999, -0.99999
+    check(lambda x: x.astype(np.int8), x)
+
+
+def test_heads_of_half_a_register():
+    def split(x):
+        heads = x.reshape(len(x), -1, 64)
+        return [heads.astype(BF16), heads.swapaxes(0, 1).astype(BF16)]
+
+    for shape in (32, 1024), (21, 384):
+        check(split, sample(np.float32, *shape))
+
+
+def test_rough_reciprocals():
+    x = np.arange(0x100, 0x7E00, dtype=np.uint16).view(BF16).reshape(-1, 256)
+    y = np.roll(x, 300)[::-1] ** np.array(0.01, BF16)
+    check_numpy(lambda x, y: [np.array(1, BF16) / x, y / x], x, y)
+
+
 harness.run_tests(globals())

@@ -9,7 +9,7 @@ import harness
 import jax
 import jax.numpy as jnp
 import numpy as np
-from vector_harness import check, sample
+from vector_harness import as_kernel, check, sample
 
 
 def test_every_set_of_axes():
@@ -39,7 +39,23 @@ def test_lines():
 
 
 def test_bf16():
-    check(lambda x: [x.max(1), x.min(0)], sample(jnp.bfloat16, 50, 200))
+    def reduce(x):
+        wide = x.astype(np.float32)
+        return [x.max(-1), x.min(0), x.max(-2), abs(wide).max(-1), (-wide).min(-2)]
+
+    for shape in (50, 200), (64, 512), (3, 24, 384):
+        x = sample(jnp.bfloat16, *shape)
+        x.flat[1000] = np.nan
+        with np.errstate(invalid="ignore"):
+            harness.check_jax(as_kernel(reduce), x, reference=reduce)
+
+
+def test_blocks_of_lanes():
+    def reduce(x):
+        blocks = x.reshape(len(x), -1, 128)
+        return [blocks.max(2), blocks.sum(1), blocks.sum((0, 2))]
+
+    check(reduce, sample(np.int32, 40, 1152))
 
 
 def test_transposed_and_broadcast_operands():
