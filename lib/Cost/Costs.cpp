@@ -7,6 +7,7 @@
 
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Timetable.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Layout/CopyPlan.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
@@ -47,14 +48,19 @@ int64_t Costs::getMatrixLatency() const {
 }
 
 double Costs::getProductCycles(int64_t Batch, int64_t Rows, int64_t Columns,
-                               int64_t Depth) const {
+                               int64_t Depth, bool IsRhsTransposed) const {
   double Squares = Batch * divideCeilSigned(Depth, Chip.MatrixEdge) *
                    divideCeilSigned(Columns, Chip.MatrixEdge);
-  // Fewer rows than a square of weights has do not hide their staging.
-  Rows = std::max<int64_t>(Rows, Chip.MatrixEdge);
   Timing Push = Target.getTiming("mxu.push.f32");
-  return Squares * Rows / NumSublanes * Push.Interval / Chip.MatrixUnits +
-         Push.Latency;
+  // Few rows do not hide the staging of packed weights.
+  int64_t Staging =
+      Chip.MatrixEdge / NumSublanes / (Target.has(Feature::MxuPacked) ? 2 : 1) *
+      Target
+          .getTiming(IsRhsTransposed ? "mxu.weights.t.f32" : "mxu.weights.f32")
+          .Interval;
+  double Each = std::max(double(Rows) / NumSublanes * Push.Interval,
+                         Staging * Tuning::StagingSlack);
+  return Squares * Each / Chip.MatrixUnits + Push.Latency;
 }
 
 CopyCost Costs::getCopy(const CopyPlan &Plan, int64_t UnitBytes,

@@ -70,7 +70,7 @@ public:
   nest::PipelineMachine getPipelineMachine() const;
   /// The cycles of \p Batch products of bf16, with full units.
   double getProductCycles(int64_t Batch, int64_t Rows, int64_t Columns,
-                          int64_t Depth) const;
+                          int64_t Depth, bool IsRhsTransposed = false) const;
 
   double getTransferCycles(double Bytes) const {
     return Bytes / Chip.getHbmBytesPerCycle();

@@ -12,6 +12,7 @@
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Dialect/TPU/Utils/Watch.h"
+#include "tile/Target/Machine.h"
 
 using namespace mlir;
 using namespace tile;
@@ -144,9 +145,14 @@ Value WindowBuffer::startRows(tpu::ListedRowsOp Listed,
           Value Index = tpu::AssumeRangeOp::create(
               Builder, Builder.emit(Rows.Start + First + Row), 0,
               Listed.getType().getDimSize(0) - 1);
-          return memref::LoadOp::create(
+          Value Units = memref::LoadOp::create(
               Builder, Listed.getRows(),
               Builder.emitIndices(Builder.getExpr(Index)));
+          // This cancels with the copy's own scaling.
+          return arith::ShRUIOp::create(
+              Builder, Units,
+              Builder.emit(llvm::Log2_32(RowBytes / DmaUnitBytes)),
+              /*isExact=*/true);
         });
     for (auto [Row, Place] : llvm::enumerate(Places)) {
       Value Source =

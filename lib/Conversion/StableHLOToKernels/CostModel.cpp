@@ -10,6 +10,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Costs.h"
+#include "tile/Cost/Timetable.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/ChloOps.h"
 #include "tile/Dialect/StableHLO/Program.h"
@@ -117,17 +118,32 @@ static void findPortsInPlace(Tiling &Plan, const Surroundings &Around) {
   }
 }
 
+/// Whether \p N takes its first operand as that is computed.
+static bool streamsOperand(const Tiling &Plan, const Node &N) {
+  if (isa<DotGeneralOp>(N.Op))
+    return N.Spans.back().Size <= NumLanes &&
+           getSummedDim(N.Op, 0) + 1 ==
+               std::ssize(Plan.Nodes[N.Operands[0]].Spans);
+  return isa<ReduceOp>(N.Op);
+}
+
 static int64_t countBytes(const Tiling &Plan) {
   int64_t Bytes = 0;
   for (const Port &P : getPorts(Plan))
     if (!P.IsInPlace)
       Bytes += getBytes(P.Tensor.getType(), getSizes(P.Spans)) *
                (countChanges(Plan, P.Spans) > 1 ? 2 : 1);
+  SmallVector<unsigned> Users(Plan.Nodes.size());
+  for (const Node &N : Plan.Nodes)
+    for (unsigned Operand : N.Operands)
+      ++Users[Operand];
   SmallVector<bool> Held(Plan.Nodes.size());
   for (size_t Index : llvm::reverse(llvm::seq(Plan.Nodes.size()))) {
     const Node &N = Plan.Nodes[Index];
     for (unsigned Operand : N.Operands)
-      Held[Operand] |= breaksStrips(N.Op);
+      Held[Operand] |= breaksStrips(N.Op) &&
+                       (Users[Operand] > 1 || Operand != N.Operands[0] ||
+                        !streamsOperand(Plan, N));
     if (N.Op && (Held[Index] || breaksStrips(N.Op)))
       Bytes +=
           countRegisters(getSizes(N.Spans)) * RegisterBytes * (N.Sums ? 2 : 1);
@@ -139,6 +155,12 @@ static bool isProduct(Operation *Op) {
   return isa<DotGeneralOp, chlo::RaggedDotOp>(Op);
 }
 
+bool isExpanded(Operation *Op) {
+  return isa<SinOp, CosOp, TanOp, PowOp, Atan2Op, RemOp, Log1pOp, Expm1Op,
+             CbrtOp>(Op) ||
+         isa<chlo::ChloDialect>(Op->getDialect());
+}
+
 double getWeight(Operation *Op) {
   if (isa<ConstantOp, BroadcastOp>(Op))
     return 0;
@@ -146,9 +168,7 @@ double getWeight(Operation *Op) {
     return 1.5;
   if (isa<ExpOp, LogOp, DivOp, SqrtOp, RsqrtOp, TanhOp, LogisticOp>(Op))
     return cost::Transcendental + cost::Selection;
-  if (isa<SinOp, CosOp, TanOp, PowOp, Atan2Op, RemOp, Log1pOp, Expm1Op, CbrtOp>(
-          Op) ||
-      isa<chlo::ChloDialect>(Op->getDialect()))
+  if (isExpanded(Op))
     return cost::Expansion;
   if (isa<ConcatenateOp>(Op))
     return 2 * Op->getNumOperands();
@@ -170,9 +190,10 @@ static double getMatrixCycles(const Tiling &Plan, const Node &Dot) {
   SmallVector<int64_t> Shape = getSizes(Dot.Spans);
   int64_t Batch = llvm::product_of(getBatchSizes(Dot));
   int64_t Rows = llvm::product_of(Shape) / Batch / Shape.back();
-  double Cycles = Model.getProductCycles(Batch, Rows, Shape.back(),
-                                         llvm::product_of(getSizes(Lhs.Spans)) /
-                                             Batch / Rows);
+  double Cycles = Model.getProductCycles(
+      Batch, Rows, Shape.back(),
+      llvm::product_of(getSizes(Lhs.Spans)) / Batch / Rows,
+      getSummedDim(Dot.Op, 1) + 1 == getRank(Dot.Op->getOperand(1)));
 
   // The units take only the right operand transposed, and wait for the left.
   int64_t Summed = getSummedDim(Dot.Op, 0);
@@ -206,6 +227,8 @@ static double getBlockCycles(const Port &P) {
 /// The cycles of one step's work on the core.
 static double getStepCycles(const Tiling &Plan, const Costs &Model) {
   double Vector = 0, Matrix = 0, Latency = Tuning::StepCycles;
+  // A reshape of the lanes has loops of its own.
+  double Alone = 0;
   int Products = 0;
   for (const Node &N : Plan.Nodes) {
     double Registers = countRegisters(getSizes(N.Spans));
@@ -216,6 +239,9 @@ static double getStepCycles(const Tiling &Plan, const Costs &Model) {
       continue;
     if (isProduct(N.Op)) {
       Matrix += getMatrixCycles(Plan, N);
+      // Steps load, add to and store what the units could sum for nothing.
+      if (N.Sums && Model.getPipelineMachine().HasAccumulators)
+        Vector += 3 * Registers;
       // A pipeline takes longer to fill for each product after the first.
       Latency += Products++ ? Tuning::ChainedProductCycles : 0;
     }
@@ -230,13 +256,22 @@ static double getStepCycles(const Tiling &Plan, const Costs &Model) {
       Registers = countRegisters(getSizes(Terms));
     }
     // What has more padding is read or written whole.
-    if (isa<ReshapeOp, TransposeOp>(N.Op) && breaksStrips(N.Op))
+    bool Moves = isa<ReshapeOp, TransposeOp>(N.Op) && breaksStrips(N.Op);
+    // A transpose that keeps the lanes only changes where a reshape puts rows.
+    if (auto Turn = dyn_cast<TransposeOp>(N.Op);
+        Turn && Turn.getPermutation().back() + 1 == std::ssize(N.Spans) &&
+        isa_and_present<ReshapeOp>(Plan.Nodes[N.Operands[0]].Op) &&
+        breaksStrips(Plan.Nodes[N.Operands[0]].Op))
+      continue;
+    if (Moves)
       Registers += countRegisters(getSizes(Plan.Nodes[N.Operands[0]].Spans));
-    Vector += Registers * getWeight(N.Op);
+    (Moves && isa<ReshapeOp>(N.Op) ? Alone : Vector) +=
+        Registers * getWeight(N.Op);
   }
   // The units mostly work at the same time.
   Vector = Model.getVectorCycles(Vector);
-  return std::max(Matrix, Vector) + std::min(Matrix, Vector) / 16 + Latency;
+  return std::max(Matrix, Vector) + std::min(Matrix, Vector) / 16 +
+         Model.getVectorCycles(Alone) + Latency;
 }
 
 LogicalResult estimate(Tiling &Plan, const Surroundings &Around) {

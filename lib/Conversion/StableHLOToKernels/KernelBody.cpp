@@ -14,6 +14,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
+#include "tile/Dialect/TPU/Kernel.h"
 #include "tile/Dialect/TPU/TPU.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -86,6 +87,7 @@ private:
   /// Loads a vector of \p Shape from the piece of node \p Index.
   Value load(unsigned Index, ArrayRef<int64_t> Shape, SmallVector<Value> Starts,
              ArrayRef<int64_t> Strides = {});
+  Value createPieceBuffer(const Node &N);
   Value compute(const Node &N);
   /// Computes the outputs that are complete in the last step of \p Loops.
   void finishOutputs(LoopSet Loops, ValueRange Totals);
@@ -160,6 +162,13 @@ Value StepEmitter::getValue(unsigned Index) {
   return Values[Index];
 }
 
+Value StepEmitter::createPieceBuffer(const Node &N) {
+  Value Buffer =
+      createBuffer(B, B.getLoc(), getSizes(N.Spans), getMemoryType(N.Tensor));
+  Buffer.getDefiningOp()->setAttr(tpu::attr::Intermediate, B.getUnitAttr());
+  return Buffer;
+}
+
 Value StepEmitter::load(unsigned Index, ArrayRef<int64_t> Shape,
                         SmallVector<Value> Starts, ArrayRef<int64_t> Strides) {
   const Node &N = Plan.Nodes[Index];
@@ -178,8 +187,7 @@ Value StepEmitter::load(unsigned Index, ArrayRef<int64_t> Shape,
           B.createOrFold<arith::AddIOp>(Step.emitStart(B, Within, Rest), Start);
     }
   } else if (Value Computed = getValue(Index); !Buffers[Index]) {
-    Buffers[Index] =
-        createBuffer(B, B.getLoc(), getSizes(N.Spans), getMemoryType(N.Tensor));
+    Buffers[Index] = createPieceBuffer(N);
     emitStore(B, Computed, Buffers[Index]);
   }
   return convertFromMemory(
@@ -329,7 +337,7 @@ Value StepEmitter::emitPad(const Node &N, PadOp Op) {
   }
   if (getShape(X) == ArrayRef(Shape))
     return X;
-  Value Buffer = createBuffer(B, B.getLoc(), Shape, getMemoryType(N.Tensor));
+  Value Buffer = createPieceBuffer(N);
   if (!areAllOnes(Strides))
     emitStore(B, emitBroadcast(B, Fill, Shape), Buffer);
   else

@@ -29,6 +29,27 @@ static bool isListed(Value Tensor) {
   return isCallOf(Tensor.getDefiningOp(), RowsCall);
 }
 
+static bool isInLine(const Tiling &Plan) {
+  return Plan.countSteps() == 1 && !Plan.isRagged() &&
+         llvm::all_of(llvm::concat<const Port>(Plan.Inputs, Plan.Outputs),
+                      std::mem_fn(&Port::IsInPlace));
+}
+
+SetVector<Value> Launcher::findEarlyArguments(Block &Entry) const {
+  SetVector<Value> Found;
+  int64_t Room = Fusions.getResidentRoom() / Tuning::EarlyArgumentShare;
+  for (Operation &Op : Entry) {
+    const Fusion *F = Fusions.lookup(&Op);
+    if (!F || !isInLine(F->Plan))
+      continue;
+    for (Value Tensor : Op.getOperands())
+      if (isa<BlockArgument>(Tensor) && !isScalar(Tensor) && isSmall(Tensor) &&
+          getBytes(Tensor) <= Room && Found.insert(Tensor))
+        Room -= getBytes(Tensor);
+  }
+  return Found;
+}
+
 /// A fusion of small tensors has no grid, so its code goes straight in line.
 void Launcher::lowerInLine(const Tiling &Plan) {
   Places.stage(llvm::map_to_vector(Plan.Inputs, std::mem_fn(&Port::Tensor)));
@@ -188,9 +209,7 @@ void Launcher::lower(const Fusion &F) {
                         return isSmall(Tensor) && !isListed(Tensor);
                       }};
   Tiling Plan = restoreTiling(F.Ops, F.Plan, Around);
-  if (Plan.countSteps() == 1 && !Plan.isRagged() &&
-      llvm::all_of(llvm::concat<const Port>(Plan.Inputs, Plan.Outputs),
-                   std::mem_fn(&Port::IsInPlace)))
+  if (isInLine(Plan))
     return lowerInLine(Plan);
 
   Homes Known = placeInputs(F);

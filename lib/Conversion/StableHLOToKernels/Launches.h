@@ -21,6 +21,8 @@ public:
       : B(B), Fusions(Fusions), Places(Places), Symbols(Symbols) {}
 
   void lower(const Fusion &F);
+  /// The small arguments that fusions without a grid would each wait for.
+  llvm::SetVector<mlir::Value> findEarlyArguments(mlir::Block &Entry) const;
 
 private:
   /// The buffer or the scalar for each tensor that a fusion reads or writes.

@@ -19,11 +19,13 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "tile/Conversion/StableHLOToKernels/Capabilities.h"
+#include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Ops.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Dialect/TPU/Utils/Buffer.h"
 #include "tile/Dialect/TPU/Utils/Target.h"
 #include "tile/Target/Machine.h"
+#include <numeric>
 
 using namespace mlir;
 using arith::CmpIPredicate;
@@ -55,6 +57,48 @@ int64_t getLookupRows(ShapedType Table, int64_t Indexed) {
   return Rows < NumSublanes ? 0 : llvm::bit_floor<uint64_t>(Rows);
 }
 
+/// The memory row in which each row of \p Table at \p Indices starts.
+static Value emitMemoryRows(KernelBuilder &B, Value Table, Value Indices) {
+  TiledLayout Layout = getLayout(Table);
+  int64_t Count = getShape(Indices)[1], Sublanes = Layout.getTileSublanes();
+  auto Apply = [&]<typename OpT>(OpT, Value X, int64_t Y) {
+    return B.createOrFold<OpT>(X, emitSplat(B, X.getType(), Y));
+  };
+  Value Rows = emitSplat(B, VectorType::get({1, Count}, B.getI32Type()), 0);
+  for (int64_t Dim : llvm::seq(getShape(Indices)[0])) {
+    Value Index = emitLoad(
+        B, Indices, {1, Count},
+        {emitSplat(B, B.getI32Type(), Dim), emitSplat(B, B.getI32Type(), 0)});
+    Index = emitClampedIndex(B, Index, getShape(Table)[Dim] - 1);
+    if (Dim + 2 == getRank(Table)) {
+      Index =
+          Apply(arith::ShRUIOp(), Index, llvm::Log2_64(Layout.getPacking()));
+      Rows = B.createOrFold<arith::AddIOp>(
+          Apply(arith::AndIOp(), Index, Sublanes - 1), Rows);
+      Index = Apply(arith::ShRUIOp(), Index, llvm::Log2_64(Sublanes));
+    }
+    Rows = B.createOrFold<arith::AddIOp>(
+        Apply(arith::MulIOp(), Index, Layout.getTileStrides()[Dim] * Sublanes),
+        Rows);
+  }
+  return Rows;
+}
+
+/// For a view that starts at such a row. One within a tile sees only words.
+static int64_t getViewedTileRows(Value Table, Value Indices) {
+  TiledLayout Layout = getLayout(Table);
+  return getShape(Indices)[0] + 1 == getRank(Table) ? Layout.getTileSublanes()
+                                                    : Layout.getTileRows();
+}
+
+/// Puts a row of words in SMEM.
+static Value emitList(KernelBuilder &B, Value Words) {
+  int64_t Count = getShape(Words).back();
+  Value Near = createBuffer(B, B.getLoc(), Count, B.getI32Type());
+  emitStore(B, emitReshape(B, Words, Count), Near);
+  return emitCopyToSMEM(B, Near);
+}
+
 namespace {
 
 /// Coordinates in a table: scalars for one row, or vectors for all.
@@ -72,6 +116,16 @@ public:
   void scatter(Value Updates, function_ref<Value(Value, Value)> Combine);
 
 private:
+  /// The row that an update goes to.
+  struct Target {
+    Value Buffer;
+    SmallVector<Value> Offsets;
+    /// Scalars that are equal only for the same row.
+    SmallVector<Value> Identity;
+    Position At;
+  };
+
+  Target findTarget(Value Row);
   Position locate(function_ref<Value(int64_t)> GetIndex);
   Position locateRow(Value Row);
   Position locateAll();
@@ -87,7 +141,9 @@ private:
   void storeRow(Value X, Value Rows, Value Row);
   /// Whether each element of \p Like is in lane \p Column modulo 128.
   Value isInLane(Value Like, Value Column);
-  void forEachRow(function_ref<void(Value)> Body);
+  void forEachRow(function_ref<void(Value)> Body, int64_t Step = 1);
+  void updateRows(Value First, int64_t Count, Value Updates,
+                  function_ref<Value(Value, Value)> Combine);
   template <typename OpT> Value apply(Value X, int64_t Y) {
     return B.createOrFold<OpT>(X, emitSplat(B, X.getType(), Y));
   }
@@ -96,6 +152,10 @@ private:
   KernelBuilder &B;
   ArrayRef<int64_t> Extents;
   Value Indices, IndicesInSMEM;
+  /// For each row, its distance in bytes from the table's start, plus 1 if it
+  /// had to be clamped. This spares the scalar unit its arithmetic. It is null
+  /// unless a scatter can reach whole words of rows where they are.
+  Value Distances;
   int64_t NumIndexed, NumRows;
   bool ByElement;
   /// The array with its padding, and with 128 columns if it has rank 1.
@@ -111,7 +171,6 @@ private:
 
 Lookup::Lookup(KernelBuilder &B, Value Array, Value Indices)
     : B(B), Extents(getShape(Array)), Indices(Indices),
-      IndicesInSMEM(emitCopyToSMEM(B, Indices)),
       NumIndexed(getShape(Indices)[0]), NumRows(getShape(Indices)[1]),
       ByElement(NumIndexed == getRank(Array)) {
   auto Type = cast<MemRefType>(Array.getType());
@@ -138,8 +197,8 @@ Lookup::Lookup(KernelBuilder &B, Value Array, Value Indices)
   Near = createBuffer(B, B.getLoc(), Shape, Type.getElementType());
 }
 
-void Lookup::forEachRow(function_ref<void(Value)> Body) {
-  auto Loop = scf::ForOp::create(B, getI32(0), getI32(NumRows), getI32(1));
+void Lookup::forEachRow(function_ref<void(Value)> Body, int64_t Step) {
+  auto Loop = scf::ForOp::create(B, getI32(0), getI32(NumRows), getI32(Step));
   OpBuilder::InsertionGuard Guard(B);
   B.setInsertionPointToStart(Loop.getBody());
   Body(Loop.getInductionVar());
@@ -266,6 +325,7 @@ Value Lookup::isInLane(Value Like, Value Column) {
 }
 
 void Lookup::gather(Value Result) {
+  IndicesInSMEM = emitCopyToSMEM(B, Indices);
   if (Near != Table)
     moveBoxes(/*ToTable=*/false);
   Type Element = getElementTypeOrSelf(Result);
@@ -289,7 +349,65 @@ void Lookup::gather(Value Result) {
   emitStore(B, convertFromWords(B, Words, Element), Result);
 }
 
+Lookup::Target Lookup::findTarget(Value Row) {
+  if (!Distances) {
+    Position At = locateRow(Row);
+    SmallVector<Value> Offsets = getOffsets(At, Row);
+    return {Near, Offsets, Offsets, At};
+  }
+  Value Word =
+      memref::LoadOp::create(B, Distances, emitIndices(B, Distances, Row));
+  Value Bytes = apply<arith::AndIOp>(Word, -2);
+  Value First =
+      arith::ShRUIOp::create(B, Bytes, getI32(llvm::Log2_32(RowBytes)),
+                             /*isExact=*/true);
+  Value View =
+      tpu::ViewOp::create(B, cast<MemRefType>(Table.getType()).clone(RowShape),
+                          Table, First, getViewedTileRows(Table, Indices));
+  return {View,
+          {},
+          {Bytes},
+          {{}, arith::CmpIOp::create(B, CmpIPredicate::eq, Word, Bytes)}};
+}
+
+/// Loads all the rows before it stores any. One that repeats an earlier row
+/// takes that one's result instead.
+void Lookup::updateRows(Value First, int64_t Count, Value Updates,
+                        function_ref<Value(Value, Value)> Combine) {
+  SmallVector<std::pair<Target, Value>, 0> Results;
+  for (int64_t Number : llvm::seq(Count)) {
+    Value Row = apply<arith::AddIOp>(First, Number);
+    Target To = findTarget(Row);
+    Value Old = emitLoad(B, To.Buffer, RowShape, To.Offsets);
+    for (const auto &[Earlier, Result] : Results) {
+      Value Same = emitSplat(B, B.getI1Type(), 1);
+      for (auto [X, Y] : llvm::zip_equal(Earlier.Identity, To.Identity))
+        Same = B.createOrFold<arith::AndIOp>(
+            B.createOrFold<arith::CmpIOp>(CmpIPredicate::eq, X, Y), Same);
+      Old = arith::SelectOp::create(B, Same, Result, Old);
+    }
+    Value New = Combine(Old, loadRow(Updates, Row));
+    if (ByElement)
+      New = arith::SelectOp::create(B, isInLane(Old, To.At.Coordinates.back()),
+                                    New, Old);
+    Results.emplace_back(To,
+                         arith::SelectOp::create(B, To.At.Inside, New, Old));
+  }
+  for (const auto &[To, Result] : Results)
+    emitStore(B, Result, To.Buffer, To.Offsets);
+}
+
 void Lookup::scatter(Value Updates, function_ref<Value(Value, Value)> Combine) {
+  if (Near == Table && !ByElement &&
+      (getLayout(Table).getPacking() == 1 || NumIndexed + 1 < getRank(Table))) {
+    Value Bytes =
+        apply<arith::MulIOp>(emitMemoryRows(B, Table, Indices), RowBytes);
+    Distances =
+        emitList(B, arith::SelectOp::create(B, locateAll().Inside, Bytes,
+                                            apply<arith::AddIOp>(Bytes, 1)));
+  } else {
+    IndicesInSMEM = emitCopyToSMEM(B, Indices);
+  }
   if (Near != Table) {
     shareSlots();
     moveBoxes(/*ToTable=*/false);
@@ -300,17 +418,13 @@ void Lookup::scatter(Value Updates, function_ref<Value(Value, Value)> Combine) {
                            getElementTypeOrSelf(Updates));
     emitStore(B, emitBroadcast(B, Column, getShape(Updates)), Updates);
   }
-  forEachRow([&](Value Row) {
-    Position At = locateRow(Row);
-    SmallVector<Value> Offsets = getOffsets(At, Row);
-    Value Old = emitLoad(B, Near, RowShape, Offsets);
-    Value New = Combine(Old, loadRow(Updates, Row));
-    if (ByElement)
-      New = arith::SelectOp::create(B, isInLane(Old, At.Coordinates.back()),
-                                    New, Old);
-    emitStore(B, arith::SelectOp::create(B, At.Inside, New, Old), Near,
-              Offsets);
-  });
+  // A short row would mostly wait for the store before it to land.
+  int64_t Together = countRegisters(llvm::product_of(RowShape)) <= 2
+                         ? std::gcd(NumRows, Tuning::MaxUpdatedTogether)
+                         : 1;
+  forEachRow(
+      [&](Value First) { updateRows(First, Together, Updates, Combine); },
+      Together);
   if (Near != Table)
     moveBoxes(/*ToTable=*/true);
 }
@@ -321,37 +435,14 @@ void emitGather(KernelBuilder &B, Value Table, Value Indices, Value Result) {
 
 Value emitListedRows(KernelBuilder &B, Value Table, Value Indices,
                      Value Result) {
-  TiledLayout Layout = getLayout(Table);
-  int64_t Count = getShape(Indices)[1], Sublanes = Layout.getTileSublanes();
-  auto Apply = [&]<typename OpT>(OpT, Value X, int64_t Y) {
-    return B.createOrFold<OpT>(X, emitSplat(B, X.getType(), Y));
-  };
-  Value Rows = emitSplat(B, VectorType::get({1, Count}, B.getI32Type()), 0);
-  bool IsInWords = false;
-  for (int64_t Dim : llvm::seq(getShape(Indices)[0])) {
-    Value Index = emitLoad(
-        B, Indices, {1, Count},
-        {emitSplat(B, B.getI32Type(), Dim), emitSplat(B, B.getI32Type(), 0)});
-    Index = emitClampedIndex(B, Index, getShape(Table)[Dim] - 1);
-    if ((IsInWords = Dim + 2 == getRank(Table))) {
-      Index =
-          Apply(arith::ShRUIOp(), Index, llvm::Log2_64(Layout.getPacking()));
-      Rows = B.createOrFold<arith::AddIOp>(
-          Apply(arith::AndIOp(), Index, Sublanes - 1), Rows);
-      Index = Apply(arith::ShRUIOp(), Index, llvm::Log2_64(Sublanes));
-    }
-    Rows = B.createOrFold<arith::AddIOp>(
-        Apply(arith::MulIOp(), Index, Layout.getTileStrides()[Dim] * Sublanes),
-        Rows);
-  }
-  Value Near = createBuffer(B, B.getLoc(), Count, B.getI32Type());
-  emitStore(B, emitReshape(B, Rows, Count), Near);
+  Value Rows = emitMemoryRows(B, Table, Indices);
+  Rows = arith::MulIOp::create(
+      B, Rows, emitSplat(B, Rows.getType(), RowBytes / DmaUnitBytes));
   return tpu::ListedRowsOp::create(
       B,
       cast<MemRefType>(Table.getType())
           .clone(getShape(Result), getMemoryType(Result)),
-      Table, emitCopyToSMEM(B, Near),
-      IsInWords ? Sublanes : Layout.getTileRows());
+      Table, emitList(B, Rows), getViewedTileRows(Table, Indices));
 }
 
 void emitScatter(KernelBuilder &B, Value Table, Value Indices, Value Updates,

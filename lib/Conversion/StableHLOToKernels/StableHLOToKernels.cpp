@@ -440,7 +440,16 @@ LogicalResult ProgramBuilder::lowerSteps(Block &Body, ArrayRef<Value> Targets) {
     if (Target && Tensor.getParentBlock() == &Body)
       Places.prefer(Tensor, Target);
   Places.findLastUses(Body);
+  SetVector<Value> Early;
+  if (Body.getParentOp() == Entry && !callsKernel(Entry))
+    Early = Launches.findEarlyArguments(Body);
+  TensorPlaces::Arrival Arriving = Places.startStaging(Early.getArrayRef());
   for (Operation &Op : Body.without_terminator()) {
+    // A fusion's operations come before its root.
+    if (isa<WhileOp, CaseOp>(Op) ||
+        llvm::any_of(Op.getOperands(),
+                     [&](Value X) { return Early.contains(X); }))
+      Places.await(std::exchange(Arriving, {}));
     if (failed(lowerStep(&Op)))
       return failure();
     Places.release(&Op);

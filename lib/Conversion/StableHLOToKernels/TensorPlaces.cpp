@@ -92,15 +92,22 @@ void TensorPlaces::release(Operation *Step) {
   }
 }
 
-/// Whether what makes \p Tensor writes it in many small or repeated steps.
-static bool isReworked(Value Tensor) {
+/// What each trip writes into \p Tensor, if that is a loop's stack, or null.
+static Value getStacked(Value Tensor) {
   auto Loop = Tensor.getDefiningOp<WhileOp>();
   if (!Loop)
-    return Tensor.getDefiningOp<ScatterOp>();
+    return nullptr;
   Value Next = Loop.getBody().front().back().getOperand(
       cast<OpResult>(Tensor).getResultNumber());
   auto Update = Next.getDefiningOp<DynamicUpdateSliceOp>();
-  return !Update || isSmall(Update.getUpdate());
+  return Update ? Update.getUpdate() : Value();
+}
+
+/// Whether what makes \p Tensor writes it in many small or repeated steps.
+static bool isReworked(Value Tensor) {
+  if (Value Part = getStacked(Tensor))
+    return isSmall(Part);
+  return isa_and_present<WhileOp, ScatterOp>(Tensor.getDefiningOp());
 }
 
 void TensorPlaces::prefer(Value Tensor, Value Buffer) {
@@ -123,6 +130,9 @@ bool TensorPlaces::hasRoomFor(Value Tensor) const {
   // Small tensors gain most, so large ones leave some room to them.
   if (!isSmall(Tensor))
     Room -= Room / 8;
+  // What a trip passes from kernel to kernel gains more than a stack does.
+  if (Value Part = getStacked(Tensor); Part && !isSmall(Part))
+    Room -= getBytes(Part);
   return !isEmpty(Tensor) && Now.ResidentBytes + getBytes(Tensor) <= Room;
 }
 
@@ -202,9 +212,20 @@ void TensorPlaces::produce(Value Tensor, function_ref<void(Value)> Fill) {
   copy(Buffer, Home);
 }
 
-void TensorPlaces::copyAll(ArrayRef<std::pair<Value, Value>> Copies) {
+TensorPlaces::Arrival
+TensorPlaces::startCopies(ArrayRef<std::pair<Value, Value>> Copies) {
+  if (Copies.empty())
+    return {};
   Value Semaphore, Owed = emitSplat(B, B.getI32Type(), 0);
   for (auto [From, To] : Copies) {
+    // A plain store to HBM would first wait to read the words around it.
+    if (auto Array = cast<MemRefType>(To.getType());
+        !isa<MemRefType>(From.getType()) && !hasTwoCores() &&
+        tpu::getMemorySpace(Array) == tpu::MemorySpace::HBM) {
+      Value Near = createBuffer(B, B.getLoc(), {}, Array.getElementType(),
+                                tpu::MemorySpace::SMEM);
+      copy(std::exchange(From, Near), Near);
+    }
     if (!isa<MemRefType>(From.getType()) || From == To || isEmpty(To) ||
         (isInVMEM(To) ? isInVMEM(From) : hasTwoCores())) {
       copy(From, To);
@@ -214,11 +235,23 @@ void TensorPlaces::copyAll(ArrayRef<std::pair<Value, Value>> Copies) {
     Owed = B.createOrFold<arith::AddIOp>(
         startPaddedCopy(B, From, To, Semaphore, /*IsNarrow=*/true), Owed);
   }
-  if (Semaphore)
-    tpu::SemaphoreWaitOp::create(B, Semaphore, Owed);
+  return {Semaphore, Owed};
+}
+
+void TensorPlaces::await(Arrival Copies) {
+  if (Copies.Semaphore)
+    tpu::SemaphoreWaitOp::create(B, Copies.Semaphore, Copies.Owed);
+}
+
+void TensorPlaces::copyAll(ArrayRef<std::pair<Value, Value>> Copies) {
+  await(startCopies(Copies));
 }
 
 void TensorPlaces::stage(ArrayRef<Value> Tensors) {
+  await(startStaging(Tensors));
+}
+
+TensorPlaces::Arrival TensorPlaces::startStaging(ArrayRef<Value> Tensors) {
   SmallVector<std::pair<Value, Value>> Copies;
   for (Value Tensor : Tensors) {
     if (isScalar(Tensor) || !hasRoomFor(Tensor) || isInVMEM(getNearest(Tensor)))
@@ -227,7 +260,7 @@ void TensorPlaces::stage(ArrayRef<Value> Tensors) {
                         Now.Staged[Tensor] = createInVMEM(Tensor));
     Now.ResidentBytes += getBytes(Tensor);
   }
-  copyAll(Copies);
+  return startCopies(Copies);
 }
 
 Value TensorPlaces::keep(Value Tensor, Operation *Step) {

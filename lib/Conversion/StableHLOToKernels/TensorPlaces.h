@@ -33,6 +33,11 @@ public:
     int64_t ResidentBytes = 0;
   };
 
+  /// Copies that are under way, if there is a semaphore.
+  struct Arrival {
+    mlir::Value Semaphore, Owed;
+  };
+
   TensorPlaces(KernelBuilder &B, const FusionPlan &Fusions)
       : B(B), Fusions(Fusions) {}
 
@@ -81,6 +86,9 @@ public:
   }
   /// Copies tensors to VMEM for later steps, while there is room.
   void stage(llvm::ArrayRef<mlir::Value> Tensors);
+  /// The two halves of that.
+  Arrival startStaging(llvm::ArrayRef<mlir::Value> Tensors);
+  void await(Arrival Copies);
   /// A buffer in which \p Step should leave a copy of its input for later
   /// kernels, or null.
   mlir::Value keep(mlir::Value Tensor, mlir::Operation *Step);
@@ -106,6 +114,8 @@ private:
   /// Whether \p Step uses \p Tensor once, and no later step does.
   bool isConsumedBy(mlir::Value Tensor, mlir::Operation *Step) const;
   bool hasRoomFor(mlir::Value Tensor) const;
+  Arrival
+  startCopies(llvm::ArrayRef<std::pair<mlir::Value, mlir::Value>> Copies);
 
   KernelBuilder &B;
   const FusionPlan &Fusions;

@@ -207,6 +207,15 @@ static std::optional<Tiling> searchBlocks(const OperationSet &Ops,
     if (Seed.Loops.size() == Seed.getRootRank())
       break;
   }
+  // Tensors in VMEM need no blocks, but those on the way there may not fit.
+  if (Best && Best->countSteps() > 1 && !Best->isRagged()) {
+    SmallVector<Loop> Loops = Best->Loops;
+    for (Loop &L : Loops)
+      L.Block = L.Extent;
+    if (std::optional<Tiling> Whole = evaluate(Ops, Seed, Loops, Around);
+        Whole && Whole->Bytes <= Around.Room && Whole->Cycles < Best->Cycles)
+      return Whole;
+  }
   return Best;
 }
 

@@ -186,8 +186,9 @@ def TPU_ViewOp : TPU_ViewLikeOp<"view"> {
 def TPU_ListedRowsOp : TPU_ViewLikeOp<"listed_rows"> {
   let summary = "An array whose rows lie anywhere in a buffer (Tile's own)";
   let description = [{
-    Index `i` of the first dimension is a `tpu.view` at row `rows[i]`. Only a
-    window of a launch can read it.
+    Index `i` of the first dimension is a `tpu.view` at the row that starts
+    `rows[i]` units of 32 bytes into the buffer. Only a window of a launch can
+    read it.
   }];
   let arguments = (ins AnyStaticShapeMemRef:$input, MemRefRankOf<[I32], [1]>:$rows,
     I32Attr:$tile_rows);
