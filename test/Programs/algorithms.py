@@ -20,6 +20,16 @@ def test_top_k():
         harness.check_jax(lambda x, k=k: lax.top_k(x, k), x)
 
 
+def test_top_k_of_least_keys():
+    """The least integer also pads a row, and marks a lane that has run out."""
+    x = random((9, 1100), np.int32)
+    x[0], x[1, 20:], x[2, :-7] = [np.iinfo(np.int32).min] * 3
+    x[3] = np.arange(1100) % 128 == 5
+    harness.check_jax(lambda x: lax.top_k(x, 40), x)
+    for row in x, x.astype(BF16), x[4]:
+        harness.check_jax(lambda x: lax.top_k(x, 40)[0], row)
+
+
 def test_running_totals():
     def scan(long, tall, deep):
         window = lax.reduce_window(long, 0, lax.add, (1, 37), (1, 1), "SAME")
@@ -60,7 +70,13 @@ def test_convolutions():
             preferred_element_type=jnp.float32,
         )
 
-    for features, *options in (3, 2, 1, 1), (128, 1, 1, 1), (20, 1, 2, 1), (8, 1, 1, 8):
+    for features, *options in (
+        (3, 2, 1, 1),
+        (2, 3, 1, 1),
+        (128, 1, 1, 1),
+        (20, 1, 2, 1),
+        (8, 1, 1, 8),
+    ):
         x = random((2, 19, 35, features), BF16)
         w = random((3, 3, features // options[-1], 24), BF16)
         harness.check_jax(lambda x, w, o=options: convolve(x, w, *o), x, w)
@@ -76,6 +92,40 @@ def test_rows():
     for dtype in np.int8, np.float32:
         table = random((3000, 384), dtype)
         harness.check_jax(look_up, table, rows, random((40, 6000)), labels)
+
+
+def test_repeated_rows():
+    """Short rows are updated together, also if they are one row or outside."""
+
+    def update(table, rows, updates):
+        at = table.at[rows]
+        return at.add(updates, mode="drop"), at.max(updates, mode="drop")
+
+    rng = np.random.default_rng(0)
+    for count, shape, dtype in (
+        (96, (5, 128), np.float32),
+        (70, (3, 2, 130), np.int16),
+        (64, (7, 200), np.int8),
+        (40, (6,), np.int32),
+    ):
+        rows = rng.integers(0, shape[0] + 2, count, np.int32)
+        updates = random((count, *shape[1:]), dtype)
+        harness.check_jax(update, random(shape, dtype), rows, updates)
+
+
+def test_scaled_extremes():
+    def find(x):
+        bounded = lax.reduce(x * 0.25, np.array(20, x.dtype), lax.max, [1])
+        return (x * 3).max(1), (x * 0.3).min(0), (x * -2).max(1), bounded
+
+    for dtype in np.float32, BF16:
+        x = random((20, 6), dtype)
+        x[3, 4] = np.nan
+        harness.check_jax(find, x)
+        softmax = lambda x: jax.nn.softmax(x * 0.3).astype(BF16)
+        steps = (np.arange(96).reshape(16, 6) * 3e20).astype(dtype)
+        last = np.broadcast_to(np.arange(6) == 5, steps.shape).astype(BF16)
+        harness.check_jax(softmax, steps, reference=lambda _, y=last: y)
 
 
 def test_halves_of_lanes():

@@ -8,6 +8,7 @@ The other tests here check their values.
 import harness
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 
 BF16 = jnp.bfloat16
@@ -36,7 +37,24 @@ def embed_patches(x, w):
     return lax.conv_general_dilated(x, w, (16, 16), "VALID", dimension_numbers=layouts)
 
 
+def choose(x):
+    return lax.top_k(x, 40)[0]
+
+
+def count_rows(rows, x):
+    return jnp.zeros((512, 128)).at[rows.astype(jnp.int32)].add(x.astype(jnp.float32))
+
+
+def quantize(x):
+    x = x.astype(jnp.float32)
+    scale = abs(x).max(-1, keepdims=True) / 127
+    return jnp.round(x / scale).astype(jnp.int8), scale
+
+
 LAYERS = [
+    (choose, [(16, 32768)], 21000),
+    (count_rows, [(4096,), (4096, 128)], 32000),
+    (quantize, [(1024, 2048)], 13400),
     (attend, [(16, 4, 128, 128)] * 3, 13500),
     (normalize_groups, [(2, 1024, 256)], 5500),
     (route, [(2048, 256), (256, 64)], 7700),
@@ -45,11 +63,12 @@ LAYERS = [
     (jnp.sort, [(1024, 128)], 32000),
 ]
 
+rng = np.random.default_rng(0)
 over = []
 for layer, shapes, budget in LAYERS:
-    inputs = [jax.ShapeDtypeStruct(shape, BF16) for shape in shapes]
+    inputs = [rng.standard_normal(shape, np.float32).astype(BF16) for shape in shapes]
     program = harness.compile_jax(layer, *inputs, mcpu="tpu-v6e")
-    cycles = program.run(results=0, flags=["--timing-only"]).stats["cycles"]
+    cycles = program.run(*inputs, results=0, flags=["--timing-only"]).stats["cycles"]
     if cycles > budget:
         over.append(f"{layer.__name__} takes {cycles} cycles, not {budget}")
 assert not over, over

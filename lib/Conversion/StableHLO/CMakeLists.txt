@@ -40,6 +40,7 @@ add_tile_library(TileStableHLOPasses
   SplitComplex.cpp
   SplitWideNumbers.cpp
   TensorBuilder.cpp
+  TopK.cpp
   TreeReductions.cpp
   UnitRules.cpp
   Windows.cpp

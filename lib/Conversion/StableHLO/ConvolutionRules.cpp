@@ -171,9 +171,18 @@ void Convolution::foldDim(int64_t Dim, bool InRows) {
   DimVector Order = moveDim(Rank, Rank - 1, InRows ? 0 : Rank - 1);
   Tensor X = Input.transpose(Order);
   Tensors Taps;
-  for (int64_t Tap : llvm::seq(W.Size))
-    Taps.push_back(X.sliceDim(Dim + 1 + InRows, Tap * W.Dilation,
-                              Shape[Dim + 1], W.Stride));
+  // Taps that lie whole strides apart share the picking of their elements.
+  int64_t Along = Dim + 1 + InRows;
+  std::map<int64_t, Tensor> Phases;
+  for (int64_t Tap : llvm::seq(W.Size)) {
+    int64_t Start = Tap * W.Dilation, First = Start % W.Stride;
+    Tensor &Phase = Phases[First];
+    if (!Phase)
+      Phase = X.sliceDim(Along, First,
+                         llvm::divideCeil(X.shape()[Along] - First, W.Stride),
+                         W.Stride);
+    Taps.push_back(Phase.sliceDim(Along, Start / W.Stride, Shape[Dim + 1]));
+  }
   Input = Input.builder()
               .concatenate(Taps, InRows ? 0 : Rank - 1)
               .transpose(invertPermutationVector(Order));

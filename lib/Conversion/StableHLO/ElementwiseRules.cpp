@@ -156,7 +156,7 @@ static bool isSpreadBack(Value Spread, ReduceOp Reduce) {
                                [&](int64_t Dim) { return Dims[Dim]; });
     Spread = Step.getOperand();
   }
-  return isa<MaxOp, ReduceOp>(Spread.getDefiningOp()) &&
+  return isa<MaxOp, MulOp, ReduceOp>(Spread.getDefiningOp()) &&
          Dims == getOtherDims(getRank(Reduce.getOperand(0)),
                               Reduce.getDimensions());
 }
@@ -174,10 +174,20 @@ static bool isSoftmaxTotal(Value Total) {
   Value Greatest = skipMoves(Excess.getRhs());
   if (auto Bounded = Greatest.getDefiningOp<MaxOp>())
     Greatest = Bounded.getRhs();
+  Value Terms = Excess.getLhs();
+  // The greatest term may be scaled after the search.
+  if (auto Late = Greatest.getDefiningOp<MulOp>()) {
+    auto Early = Terms.getDefiningOp<MulOp>();
+    auto Factor = dyn_cast_if_present<FloatAttr>(getSplat(Late.getRhs()));
+    if (!Early || !Factor || Factor.getValue().isNegative() ||
+        getSplat(Early.getRhs()) != Factor)
+      return false;
+    Greatest = Late.getLhs();
+    Terms = Early.getLhs();
+  }
   auto Search = Greatest.getDefiningOp<ReduceOp>();
   return Search && isa_and_present<MaxOp>(getSoleCombiner(Search.getBody())) &&
-         Search.getOperand(0) == Excess.getLhs() &&
-         isSpreadBack(Excess.getRhs(), Search);
+         Search.getOperand(0) == Terms && isSpreadBack(Excess.getRhs(), Search);
 }
 
 /// Where only a quotient's bf16 rounding shows, one reciprocal serves all the

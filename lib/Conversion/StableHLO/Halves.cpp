@@ -29,6 +29,7 @@ struct Halves {
   Tensor exchange(Tensor Whole) const;
   Tensor putTogether(Tensor Low, Tensor High) const;
   Tensor join(Tensor LowHalf, Tensor HighHalf) const;
+  Tensor joinOpposed(Tensor LowHalf, Tensor HighHalf, bool NegatesLow) const;
 };
 } // namespace
 
@@ -113,6 +114,25 @@ Tensor Halves::exchange(Tensor Whole) const {
   return AreInterleaved ? choose(Roll(1), Roll(Length - 1)) : Roll(Length / 2);
 }
 
+/// Joins two products with one of them negated, if each has a second factor
+/// that is broadcast. That then takes the sign.
+Tensor Halves::joinOpposed(Tensor LowHalf, Tensor HighHalf,
+                           bool NegatesLow) const {
+  TensorBuilder &B = LowHalf.builder();
+  auto Low = Value(LowHalf).getDefiningOp<MulOp>(),
+       High = Value(HighHalf).getDefiningOp<MulOp>();
+  auto Shared =
+      Low && High ? Low.getRhs().getDefiningOp<BroadcastOp>() : nullptr;
+  if (!Shared || !LowHalf.isFloat())
+    return {};
+  Tensor First = B(Shared.getOperand());
+  Tensor Second = B(High.getRhs().getDefiningOp()->getOperand(0));
+  Tensor Factor = join(B(Low.getLhs()), B(High.getLhs()));
+  return Factor *
+         putTogether(NegatesLow ? -First : First, NegatesLow ? Second : -Second)
+             .broadcast(Factor.shape(), Shared.getBroadcastDimensions());
+}
+
 Tensor Halves::join(Tensor LowHalf, Tensor HighHalf) const {
   TensorBuilder &B = LowHalf.builder();
   Operation *Low = Value(LowHalf).getDefiningOp(),
@@ -130,6 +150,10 @@ Tensor Halves::join(Tensor LowHalf, Tensor HighHalf) const {
     Tensor Both = join(B(Low->getOperand(0)), HighHalf);
     return choose(-Both, Both);
   }
+  if (Low->getName() != High->getName())
+    if (Tensor Term = joinOpposed(B(Low->getOperand(1)), B(High->getOperand(1)),
+                                  isa<SubOp>(Low)))
+      return join(B(Low->getOperand(0)), B(High->getOperand(0))) + Term;
   Tensors Operands;
   for (auto [X, Y] : llvm::zip(Low->getOperands(), High->getOperands()))
     Operands.push_back(join(B(X), B(Y)));

@@ -115,7 +115,9 @@ static double getCost(const Family &Related, Dims Order) {
   double Registers = countRegisters(pick(Related.getShape(), Order)), Cost = 0;
   for (Value Member : Related.Members)
     Cost += Registers * getWeight(Member.getParentBlock()) *
-            (isa<BlockArgument>(Member) ? CarriedCost : 1);
+            (isa<BlockArgument>(Member)           ? CarriedCost
+             : isExpanded(Member.getDefiningOp()) ? cost::Expansion
+                                                  : 1);
   DenseSet<Value> Counted;
   bool IsSwap = Order == Dims(swapLastTwo(Order.size()));
   for (OpOperand *Use : Related.Entries) {

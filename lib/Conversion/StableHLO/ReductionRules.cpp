@@ -205,6 +205,21 @@ static Tensors reduceBeforeTransposing(TensorBuilder &B, ReduceOp Op) {
               .transpose(Back)};
 }
 
+/// A positive factor keeps the order, so only the extreme needs it.
+static Tensors scaleAfterReducing(TensorBuilder &B, ReduceOp Op) {
+  auto Scale = Op.getOperand(0).getDefiningOp<MulOp>();
+  auto Factor = dyn_cast_if_present<FloatAttr>(Scale ? getSplat(Scale.getRhs())
+                                                     : nullptr);
+  if (!Factor || !Factor.getValue().isNormal() ||
+      Factor.getValue().isNegative() ||
+      !isa_and_present<MaxOp, MinOp>(getSoleCombiner(Op.getBody())))
+    return {};
+  Tensor X = B(Scale.getLhs());
+  return {B.reduce(X, Op.getDimensions(),
+                   getUsualCombiner(Op.getBody(), X.element())) *
+          B.splat({}, Factor)};
+}
+
 static Tensors expandReduceWindow(TensorBuilder &B, ReduceWindowOp Op) {
   Window Sliding = Op.getWindow();
   Dims Places = getShape(Op.getResult(0));
@@ -273,7 +288,8 @@ static Tensors expandSelectAndScatter(TensorBuilder &B, SelectAndScatterOp Op) {
 
 void addReductionRules(RuleSet &Rules) {
   Rules.addAll(widenCombiner, expandReduce, reduceBeforeTransposing,
-               expandLongWindow, expandReduceWindow, expandSelectAndScatter);
+               scaleAfterReducing, expandLongWindow, expandReduceWindow,
+               expandSelectAndScatter);
 }
 
 } // namespace tile::stablehlo

@@ -234,7 +234,9 @@ static Tensors sliceConcatenation(TensorBuilder &B, SliceOp Op) {
 
 static Tensors mergeSlices(TensorBuilder &B, SliceOp Op) {
   auto Inner = Op.getOperand().getDefiningOp<SliceOp>();
-  if (!Inner)
+  // A stride along the lanes is too dear to repeat.
+  if (!Inner || (!Inner->hasOneUse() && getRank(Inner) > 0 &&
+                 Inner.getStrides().back() > 1))
     return {};
   DimVector Starts(Inner.getStartIndices()), Strides(Inner.getStrides());
   for (auto [Start, Stride, OuterStart, OuterStride] :

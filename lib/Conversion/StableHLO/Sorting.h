@@ -9,6 +9,7 @@
 #define TILE_LIB_CONVERSION_STABLEHLO_SORTING_H
 
 #include "Rules.h"
+#include "tile/Dialect/StableHLO/ChloOps.h"
 
 namespace tile::stablehlo {
 
@@ -21,6 +22,8 @@ double getBitonicCost(Dims Shape, int64_t Dim);
 /// As sortAlong(), with far less work for a register, but more padding and
 /// code.
 Tensors sortBitonically(Tensors X, int64_t Dim, Comparator Less);
+
+Tensors expandTopK(TensorBuilder &B, chlo::TopKOp Op);
 
 } // namespace tile::stablehlo
 
