@@ -170,4 +170,31 @@ def test_huge_totals():
     harness.check_jax(share, x, reference=reference, tolerance=0.01)
 
 
+def test_attention_in_chunks():
+    """Short rows of scores become columns, in both products."""
+
+    def attend(q, keys, values):
+        def step(state, chunk):
+            top, total, sums = state
+            scores = jnp.einsum("qhd,khd->hqk", q, chunk[0])
+            new_top = jnp.maximum(top, scores.max(-1))
+            powers, fade = jnp.exp(scores - new_top[..., None]), jnp.exp(top - new_top)
+            terms = jnp.einsum("hqk,khd->hqd", powers, chunk[1])
+            total = total * fade + powers.sum(-1)
+            return (new_top, total, sums * fade[..., None] + terms), None
+
+        none = jnp.zeros(q.shape[1::-1])
+        start = none - 1e9, none, jnp.zeros((*none.shape, values.shape[-1]))
+        _, total, sums = lax.scan(step, start, (keys, values))[0]
+        return sums / total[..., None]
+
+    for rows, chunk, depth in (128, 128, 128), (120, 100, 32):
+        shapes = (rows, 2, 16), (3, chunk, 2, 16), (3, chunk, 2, depth)
+        inputs = [random(shape) / 64 for shape in shapes]
+        harness.check_jax(attend, *inputs, tolerance=0.02)
+        flags = ["-trace-passes=order-dimensions"]
+        trace = harness.compile_jax(attend, *inputs, flags=flags).messages
+        assert "2 products" in trace, trace
+
+
 harness.run_tests(globals())

@@ -6,11 +6,23 @@
 //===----------------------------------------------------------------------===//
 
 #include "Family.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Dialect/StableHLO/Program.h"
 
 using namespace mlir;
 
 namespace tile::stablehlo {
+
+bool isMatrixProduct(Operation *Op) {
+  auto Dot = dyn_cast_if_present<DotGeneralOp>(Op);
+  if (!Dot)
+    return false;
+  DotDimsAttr N = Dot.getDotDimensionNumbers();
+  return N.getLhsContractingDimensions().size() == 1 &&
+         getRank(Dot.getLhs()) == getRank(Dot) &&
+         getRank(Dot.getRhs()) == getRank(Dot) &&
+         std::ssize(N.getLhsBatchingDimensions()) + 2 == getRank(Dot);
+}
 
 /// The tensor that takes the order of the one that \p Use reads, or null.
 static Value getFollower(OpOperand &Use) {
@@ -42,12 +54,16 @@ void Family::add(Value Member) {
 }
 
 Family::Family(Value First) {
+  bool HasProducts = isMatrixProduct(First.getDefiningOp());
   add(First);
   for (size_t Next = 0; Next != Members.size(); ++Next) {
     Value Member = Members[Next];
     for (OpOperand &Use : Member.getUses()) {
       if (Value Follower = getFollower(Use))
         add(Follower);
+      else if (HasProducts && isMatrixProduct(Use.getOwner()) &&
+               Use.getOperandNumber() == 0)
+        add(Use.getOwner()->getResult(0));
       else
         Exits.push_back(&Use);
     }
@@ -56,12 +72,14 @@ Family::Family(Value First) {
       unsigned Position = cast<OpResult>(Member).getResultNumber();
       Sources = {&Loop->getOpOperand(Position),
                  &Loop.getBody().front().back().getOpOperand(Position)};
-    } else if (Operation *Op = Member.getDefiningOp()) {
+    } else if (Operation *Op = Member.getDefiningOp();
+               Op && !isMatrixProduct(Op)) {
       llvm::append_range(Sources,
                          llvm::make_pointer_range(Op->getOpOperands()));
     }
     for (OpOperand *Use : Sources) {
-      if (isFlexible(Use->get()))
+      if (isFlexible(Use->get()) ||
+          (HasProducts && isMatrixProduct(Use->get().getDefiningOp())))
         add(Use->get());
       else
         Entries.push_back(Use);
@@ -72,6 +90,18 @@ Family::Family(Value First) {
 void Family::setShape(Dims Shape) {
   for (Value Member : Members)
     Member.setType(cast<ShapedType>(Member.getType()).clone(Shape));
+}
+
+void Family::permute(Dims Order) {
+  for (Value Member : Members)
+    Member.setType(cast<ShapedType>(Member.getType())
+                       .clone(pick(stablehlo::getShape(Member), Order)));
+  for (OpOperand *Use : Entries)
+    adapt(*Use, [&](Tensor X) { return X.transpose(Order); });
+  for (OpOperand *Use : Exits)
+    adapt(*Use, [&](Tensor X) {
+      return X.transpose(invertPermutationVector(Order));
+    });
 }
 
 void forEachFamily(func::FuncOp Entry, function_ref<void(Family &)> Visit) {

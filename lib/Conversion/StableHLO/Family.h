@@ -14,13 +14,21 @@
 
 namespace tile::stablehlo {
 
+/// Whether \p Op multiplies matrices with one dimension of rows and one of
+/// columns, so that its operands can change places.
+bool isMatrixProduct(mlir::Operation *Op);
+
 /// Tensors that elementwise operations and loops connect, which share a shape.
 class Family {
 public:
+  /// If \p First is a matrix product, so may other members be. Each then
+  /// follows its left operand, and only the rank is shared.
   explicit Family(mlir::Value First);
 
   Dims getShape() const { return stablehlo::getShape(Members[0]); }
   void setShape(Dims Shape);
+  /// Gives the members that order, with transposes on the way in and out.
+  void permute(Dims Order);
 
   llvm::SetVector<mlir::Value> Members;
   /// The uses that bring other tensors in, and that take members out.

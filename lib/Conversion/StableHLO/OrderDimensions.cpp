@@ -112,12 +112,11 @@ static double getCost(const Family &Related, Dims Order) {
   // A tensor that a loop carries is loaded and stored in every trip.
   constexpr double CarriedCost = 2;
   DimVector Back = invertPermutationVector(Order);
-  double Registers = countRegisters(pick(Related.getShape(), Order)), Cost = 0;
+  double Cost = 0;
   for (Value Member : Related.Members)
-    Cost += Registers * getWeight(Member.getParentBlock()) *
-            (isa<BlockArgument>(Member)           ? CarriedCost
-             : isExpanded(Member.getDefiningOp()) ? cost::Expansion
-                                                  : 1);
+    Cost += double(countRegisters(pick(getShape(Member), Order))) *
+            getWeight(Member.getParentBlock()) *
+            (isa<BlockArgument>(Member) ? CarriedCost : 1);
   DenseSet<Value> Counted;
   bool IsSwap = Order == Dims(swapLastTwo(Order.size()));
   for (OpOperand *Use : Related.Entries) {
@@ -169,15 +168,70 @@ static void reorder(Family &Related) {
   TILE_TRACE("{0} tensors around {1} take the order {2:$[,]}",
              Related.Members.size(), formatLine(Related.Members[0].getLoc()),
              llvm::iterator_range(Best));
-  Related.setShape(pick(Related.getShape(), Best));
-  for (OpOperand *Use : Related.Entries)
-    adapt(*Use, [&](Tensor X) { return X.transpose(Best); });
-  for (OpOperand *Use : Related.Exits)
-    adapt(*Use,
-          [&](Tensor X) { return X.transpose(invertPermutationVector(Best)); });
+  Related.permute(Best);
+}
+
+/// What it costs to multiply the other way round, so as to give the transpose.
+/// The matrix units must not take longer for it.
+static double getTurningCost(DotGeneralOp Dot) {
+  DotDimsAttr N = Dot.getDotDimensionNumbers();
+  int64_t Last = getRank(Dot) - 1, Inner = N.getLhsContractingDimensions()[0];
+  int64_t Rows = getShape(Dot)[Last - 1], Columns = getShape(Dot)[Last];
+  int64_t Depth = getShape(Dot.getLhs())[Inner];
+  Costs Model(getMachine(Dot.getContext()));
+  if (Model.getProductCycles(1, Columns, Rows, Depth) >
+      Model.getProductCycles(1, Rows, Columns, Depth))
+    return INFINITY;
+  return N.getRhsContractingDimensions()[0] == Last
+             ? 0
+             : getWeight(Dot->getBlock()) *
+                   getTransposeCost(Dot.getRhs(), swapLastTwo(Last + 1)) / 2;
+}
+
+static void turn(DotGeneralOp Dot, bool IsLhsTurned) {
+  DotDimsAttr N = Dot.getDotDimensionNumbers();
+  int64_t Inner = N.getLhsContractingDimensions()[0];
+  Dot.setDotDimensionNumbersAttr(DotDimsAttr::get(
+      Dot.getContext(), N.getRhsBatchingDimensions(),
+      N.getLhsBatchingDimensions(), N.getRhsContractingDimensions(),
+      IsLhsTurned ? swapLastTwo(getRank(Dot))[Inner] : Inner));
+  Dot->setOperands({Dot.getRhs(), Dot.getLhs()});
+}
+
+/// Transposes all the work from \p First on, products included. Short rows of
+/// scores then become columns, which are reduced and scaled without crossing
+/// lanes.
+static void turnProducts(DotGeneralOp First, DenseSet<Value> &Seen) {
+  Family Related(First);
+  Seen.insert_range(Related.Members);
+  // Otherwise a pipeline of rows hides the crossing.
+  if (llvm::none_of(Related.Members, llvm::IsaPred<BlockArgument>) ||
+      getShape(First).back() > 2 * NumLanes)
+    return;
+  DimVector Swap = swapLastTwo(getRank(First));
+  SmallVector<std::pair<DotGeneralOp, bool>> Products;
+  double Cost = getCost(Related, Swap);
+  for (Value Member : Related.Members)
+    if (auto Dot = Member.getDefiningOp<DotGeneralOp>()) {
+      Products.emplace_back(Dot, Related.Members.contains(Dot.getLhs()));
+      Cost += getTurningCost(Dot);
+    }
+  if (Cost >=
+      Tuning::MaxReorderedCost * getCost(Related, getRange(0, Swap.size())))
+    return;
+  TILE_TRACE("{0} products from {1} on give their transposes", Products.size(),
+             formatLine(First.getLoc()));
+  Related.permute(Swap);
+  for (auto [Dot, IsLhsTurned] : Products)
+    turn(Dot, IsLhsTurned);
 }
 
 static LogicalResult orderDimensions(func::FuncOp Entry) {
+  DenseSet<Value> Seen;
+  Entry.walk([&](DotGeneralOp Dot) {
+    if (isMatrixProduct(Dot) && !Seen.contains(Dot))
+      turnProducts(Dot, Seen);
+  });
   forEachFamily(Entry, mergeLanes);
   forEachFamily(Entry, reorder);
   return success();
