@@ -155,7 +155,8 @@ static bool isProduct(Operation *Op) {
   return isa<DotGeneralOp, chlo::RaggedDotOp>(Op);
 }
 
-bool isExpanded(Operation *Op) {
+/// Whether \p Op takes dozens of instructions for each register.
+static bool isExpanded(Operation *Op) {
   return isa<SinOp, CosOp, TanOp, PowOp, Atan2Op, RemOp, Log1pOp, Expm1Op,
              CbrtOp>(Op) ||
          isa<chlo::ChloDialect>(Op->getDialect());
@@ -224,6 +225,17 @@ static double getBlockCycles(const Port &P) {
   return Costs(Target).getTransferCycles(Bytes);
 }
 
+/// Whether \p Op waits for the cross-lane unit in a loop of its own.
+static bool movesLanes(Operation *Op) {
+  if (auto Turn = dyn_cast<TransposeOp>(Op))
+    return getRank(Turn) > 1 &&
+           Turn.getPermutation().back() + 1 != getRank(Turn);
+  auto Slice = dyn_cast<SliceOp>(Op);
+  return Slice && getRank(Slice) > 1 &&
+         (Slice.getStrides().back() > 1 ||
+          Slice.getStartIndices().back() % NumLanes != 0);
+}
+
 /// The cycles of one step's work on the core.
 static double getStepCycles(const Tiling &Plan, const Costs &Model) {
   double Vector = 0, Matrix = 0, Latency = Tuning::StepCycles;
@@ -265,6 +277,8 @@ static double getStepCycles(const Tiling &Plan, const Costs &Model) {
       continue;
     if (Moves)
       Registers += countRegisters(getSizes(Plan.Nodes[N.Operands[0]].Spans));
+    if (movesLanes(N.Op))
+      Latency += Model.getCrossLaneLatency();
     (Moves && isa<ReshapeOp>(N.Op) ? Alone : Vector) +=
         Registers * getWeight(N.Op);
   }

@@ -89,7 +89,7 @@ static void copyToUsers(Operation *Op) {
   for (OpOperand &Use : llvm::make_early_inc_range(Op->getUses())) {
     Operation *User = Use.getOwner();
     if (User->getBlock() == Op->getBlock() || User->hasTrait<Elementwise>() ||
-        isScalar(Use.get()))
+        isScalar(Use.get()) || (isa<WhileOp>(User) && isSplat(Op)))
       Use.set(OpBuilder(User).clone(*Op)->getResult(0));
   }
   if (Op->use_empty())

@@ -16,9 +16,6 @@ namespace tile::stablehlo {
 /// The registers that hold an array of words.
 int64_t countRegisters(llvm::ArrayRef<int64_t> Shape);
 
-/// Whether \p Op takes dozens of instructions for each register.
-bool isExpanded(mlir::Operation *Op);
-
 /// Whether a kernel of \p Op alone can work on blocks that fit in VMEM.
 bool canTile(mlir::Operation *Op);
 
