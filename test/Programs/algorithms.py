@@ -94,6 +94,24 @@ def test_rows():
         harness.check_jax(look_up, table, rows, random((40, 6000)), labels)
 
 
+def test_many_picks():
+    """Each register of a row gives its share of the picks."""
+    rng = np.random.default_rng(0)
+    for shape, axis, count, dtype in (
+        ((300, 700), 1, 260, np.float32),
+        ((9, 5000), 1, 7, BF16),
+        ((150, 130), 0, 40, np.int8),
+        ((3, 20, 1, 33), 1, 20, np.bool_),
+    ):
+        picks = (*shape[:axis], count, *shape[axis + 1 :])
+        at = rng.integers(-3, shape[axis] + 3, picks, np.int32)
+        take = lambda x, at, axis=axis: jnp.take_along_axis(x, at, axis, mode="clip")
+        harness.check_jax(take, random(shape, dtype), at)
+    for size, picks in (16, (70, 200)), (300, (1000,)), (5, (40, 3, 2)):
+        codes = rng.integers(0, size, picks, np.int32)
+        harness.check_jax(lambda table, at: table[at] * 2, random(size), codes)
+
+
 def test_repeated_rows():
     """Short rows are updated together, also if they are one row or outside."""
 

@@ -41,6 +41,10 @@ def choose(x):
     return lax.top_k(x, 40)[0]
 
 
+def permute(x, order):
+    return jnp.take_along_axis(x, order.astype(jnp.int32), 1)
+
+
 def count_rows(rows, x):
     return jnp.zeros((512, 128)).at[rows.astype(jnp.int32)].add(x.astype(jnp.float32))
 
@@ -53,6 +57,7 @@ def quantize(x):
 
 LAYERS = [
     (choose, [(16, 32768)], 21000),
+    (permute, [(512, 512)] * 2, 1),
     (count_rows, [(4096,), (4096, 128)], 32000),
     (quantize, [(1024, 2048)], 13400),
     (attend, [(16, 4, 128, 128)] * 3, 13500),

@@ -34,6 +34,8 @@ struct Tuning {
   static constexpr int64_t MaxUpdatedTogether = 4;
   /// Up to this length, comparing every position beats looking one up.
   static constexpr int64_t MaxComparedPositions = 4096;
+  /// So many picks from a row repay a gather from each of its registers.
+  static constexpr int64_t MinTakenPositions = 4;
   /// The steps that are unrolled so that they fuse: of a scan, of a selection,
   /// and of the phases of a dilated convolution.
   static constexpr int64_t MaxUnrolledSteps = 8;

@@ -1,7 +1,6 @@
 add_tile_library(TileStableHLOPasses
   Bitonic.cpp
   Collectives.cpp
-  Comparing.cpp
   Complex.cpp
   ConvolutionRules.cpp
   Decompose.cpp
@@ -26,6 +25,7 @@ add_tile_library(TileStableHLOPasses
   MovementRules.cpp
   OrderDimensions.cpp
   PadBounded.cpp
+  Picks.cpp
   ProductRules.cpp
   RaggedRules.cpp
   ReductionRules.cpp

@@ -219,7 +219,7 @@ static Tensors expandGather(TensorBuilder &B, GatherOp Op) {
   Rows Plan(Whole);
   if (Plan.isLookup(X))
     return {};
-  if (Tensor Picked = gatherByComparing(X, Whole))
+  if (Tensor Picked = gatherElements(X, Whole))
     return {Picked};
   if (Plan.isWorthwhile(X, /*NumTransposes=*/1))
     return {gatherRows(X, Plan)};

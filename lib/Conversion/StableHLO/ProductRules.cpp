@@ -188,6 +188,10 @@ static Tensors swapOperands(TensorBuilder &B, DotGeneralOp Op) {
       (Algorithm &&
        Algorithm.getLhsPrecisionType() != Algorithm.getRhsPrecisionType()))
     return {};
+  // Odd runs of columns would be dearer to part than to transpose.
+  if (int64_t Run = getShape(Op)[Left - 1];
+      Left - Batch > 1 && Run % NumLanes != 0 && NumLanes % Run != 0)
+    return {};
   auto Numbers = DotDimsAttr::get(Op.getContext(), N.getRhsBatchingDimensions(),
                                   N.getLhsBatchingDimensions(),
                                   N.getRhsContractingDimensions(),

@@ -44,9 +44,9 @@ struct Slices {
           llvm::function_ref<Tensors(SlicePosition, Tensors)> Body) const;
 };
 
-/// These take single elements along one dimension by comparing every position
-/// with the index, which fuses. They give null where that would not pay.
-Tensor gatherByComparing(Tensor X, const Slices &Whole);
+/// These reach single elements along one dimension in ways that fuse. They give
+/// null where that would not pay.
+Tensor gatherElements(Tensor X, const Slices &Whole);
 Tensor scatterByComparing(ScatterOp Op, Tensor X, const Slices &Whole);
 
 } // namespace tile::stablehlo

@@ -171,6 +171,8 @@ double getWeight(Operation *Op) {
     return cost::Transcendental + cost::Selection;
   if (isExpanded(Op))
     return cost::Expansion;
+  if (isCallOf(Op, TakeCall))
+    return 8.0 * llvm::divideCeil(getShape(Op->getOperand(0)).back(), NumLanes);
   if (isa<ConcatenateOp>(Op))
     return 2 * Op->getNumOperands();
   return breaksStrips(Op) ? 3 : 1;

@@ -9,6 +9,7 @@
 #define TILE_LIB_CONVERSION_STABLEHLOTOKERNELS_COSTMODEL_H
 
 #include "Tiling.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 
 namespace tile::stablehlo {
 
@@ -23,8 +24,6 @@ bool isSmall(mlir::Value Tensor);
 /// The most VMEM for one kernel, and for all the tensors between kernels.
 int64_t getKernelBytes(mlir::MLIRContext *Context);
 int64_t getResidentBytes(mlir::MLIRContext *Context);
-/// The most VMEM for a table that is read at random.
-int64_t getTableBytes(mlir::MLIRContext *Context);
 
 /// What a block's size along \p Dim must be a multiple of, to be whole tiles.
 int64_t getAlignment(mlir::Value Tensor, size_t Dim);

@@ -68,6 +68,7 @@ static bool isCheap(Operation *Op) {
 static bool needsKernel(Operation *Op) {
   return !isScalarArithmetic(Op) &&
          (Op->hasTrait<Elementwise>() || isCheap(Op) ||
+          isCallOf(Op, TakeCall) ||
           isa<ReshapeOp, TransposeOp, ReverseOp, SliceOp, DynamicSliceOp, PadOp,
               ConcatenateOp, ReduceOp, DotGeneralOp, tile::chlo::RaggedDotOp>(
               Op));
@@ -268,12 +269,14 @@ static bool isLikelyInVMEM(Value Tensor, int64_t Room) {
   Operation *Op = Tensor.getDefiningOp();
   if (isCallOf(Op, RowsCall))
     return false;
+  auto NeedsHBM = [](Operation *Step) {
+    return isa<func::ReturnOp, CustomCallOp>(Step) && !needsKernel(Step);
+  };
   return isSmall(Tensor) ||
          (getBytes(Tensor) <= Room / 3 &&
-          (Op ? !isa<CustomCallOp>(Op)
+          (Op ? !NeedsHBM(Op)
               : !isa<func::FuncOp>(Tensor.getParentBlock()->getParentOp())) &&
-          llvm::none_of(Tensor.getUsers(),
-                        llvm::IsaPred<func::ReturnOp, CustomCallOp>));
+          llvm::none_of(Tensor.getUsers(), NeedsHBM));
 }
 
 FusionPlan::FusionPlan(func::FuncOp Entry, unsigned Thrift)

@@ -503,6 +503,11 @@ Value StepEmitter::compute(const Node &N) {
       .Case([&](SliceOp Op) { return emitSlice(N, Op); })
       .Case([&](DynamicSliceOp Op) { return emitDynamicSlice(N, Op); })
       .Case([&](PadOp Op) { return emitPad(N, Op); })
+      .Case([&](CustomCallOp) {
+        Value Words = getValue(N.Operands[0]), At = getValue(N.Operands[1]);
+        return tpu::DynamicGatherOp::create(B, getType(N), Words, At,
+                                            int32_t(N.Spans.size() - 1));
+      })
       .Case<ReduceOp, DotGeneralOp>([&](Operation *Op) {
         return accumulate(N,
                           emitSplat(B, getType(N), getNeutral(Op, N.Tensor)));

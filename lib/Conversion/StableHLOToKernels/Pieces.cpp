@@ -443,6 +443,10 @@ Piece PieceFinder::getOperandPiece(Operation *Op, unsigned Index,
       .Case([&](tile::chlo::RaggedDotOp Dot) {
         return throughRaggedDot(Dot, Index, Result);
       })
+      .Case([&](CustomCallOp) {
+        llvm::copy(ArrayRef(Result).drop_back(Index == 0), Spans.begin());
+        return Spans;
+      })
       .Default(Result);
 }
 

@@ -16,6 +16,9 @@ namespace tile::stablehlo {
 /// The registers that hold an array of words.
 int64_t countRegisters(llvm::ArrayRef<int64_t> Shape);
 
+/// The most VMEM for a table that is read at random.
+int64_t getTableBytes(mlir::MLIRContext *Context);
+
 /// Whether a kernel of \p Op alone can work on blocks that fit in VMEM.
 bool canTile(mlir::Operation *Op);
 

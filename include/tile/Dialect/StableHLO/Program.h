@@ -33,6 +33,9 @@ constexpr llvm::StringLiteral KernelAttr = "tile.kernel";
 /// Takes a table and a K x N array of coordinates, and gives those N rows. For
 /// narrow rows of rank 1 it gives the words that hold them.
 constexpr llvm::StringLiteral RowsCall = "tile.rows";
+/// Takes words and positions, which differ in shape only in the last dimension,
+/// and gives the word of its row at each position.
+constexpr llvm::StringLiteral TakeCall = "tile.take";
 /// Gives a tensor whose contents will never be read.
 constexpr llvm::StringLiteral UnwrittenCall = "tile.unwritten";
 /// Moves its one operand or result to or from the host. It has a channel and a

@@ -1,4 +1,4 @@
-//===- Comparing.cpp - Indexing by comparing positions --------------------===//
+//===- Picks.cpp - Indexing of single elements along one dimension --------===//
 //
 // Part of the Tile project, under the Apache License v2.0 with LLVM Exceptions.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
@@ -7,6 +7,7 @@
 
 #include "Slices.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Conversion/StableHLOToKernels/Capabilities.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Dialect/StableHLO/Program.h"
 #include "tile/Support/Limits.h"
@@ -20,6 +21,13 @@ namespace {
 /// Count elements along Dim, for each index of the operand's other dimensions.
 struct Picks {
   static std::optional<Picks> find(Tensor X, const Slices &Whole);
+
+  /// Whether to compare every position with every pick.
+  bool suitsComparing(Tensor X) const;
+  /// Whether to let the cross-lane unit gather from each register of a row.
+  bool suitsTaking(Tensor X) const;
+  Tensor take(Tensor Words, Tensor Index) const;
+  Tensor compare(Tensor Words, Tensor Index) const;
 
   /// Gives one value for each slice the shape Count x the other dimensions.
   Tensor arrange(Tensor Each) const {
@@ -42,7 +50,9 @@ struct Picks {
 
   Dims Operand, Batch;
   int64_t Dim, Count = 1;
+  /// The dimensions of Batch, with those of the picks first.
   DimVector Order = {}, Others = {};
+  size_t NumOwn = 0;
   bool IsPickLast = false;
 };
 } // namespace
@@ -68,39 +78,79 @@ std::optional<Picks> Picks::find(Tensor X, const Slices &Whole) {
   Found.Count = llvm::product_of(pick(Whole.Batch, Own));
   Found.Order = chain(Own, Paired);
   Found.IsPickLast = X.rank() == 1 && Found.Count > X.shape()[0];
-  // What is computed element by element then need not be stored at all.
-  Operation *Maker = Value(X).getDefiningOp();
-  bool Fuses = Maker && Found.Count == 1 && X.rank() > 1 &&
-               (Maker->hasTrait<Elementwise>() || getSplat(X) ||
-                isa<BroadcastOp>(Maker));
   if (llvm::product_of(Whole.Batch) == 1 ||
-      Found.Count > limits::TensorDimension ||
-      (X.shape()[Found.Dim] > Tuning::MaxComparedPositions && !Fuses))
+      Found.Count > limits::TensorDimension)
     return std::nullopt;
+  Found.NumOwn = Own.size();
   return Found;
 }
 
-Tensor gatherByComparing(Tensor X, const Slices &Whole) {
+bool Picks::suitsComparing(Tensor X) const {
+  // What is computed element by element then need not be stored at all.
+  Operation *Maker = Value(X).getDefiningOp();
+  bool Fuses = Maker && Count == 1 && X.rank() > 1 &&
+               (Maker->hasTrait<Elementwise>() || getSplat(X) ||
+                isa<BroadcastOp>(Maker));
+  return Fuses || Operand[Dim] <= Tuning::MaxComparedPositions;
+}
+
+bool Picks::suitsTaking(Tensor X) const {
+  int64_t Length = Operand[Dim];
+  // Without other dimensions, every register of picks reads the whole table.
+  int64_t Sharers =
+      X.rank() == 1 ? NumSublanes : std::min<int64_t>(Count, NumLanes);
+  return Count >= Tuning::MinTakenPositions &&
+         Length <= Sharers * Tuning::MaxComparedPositions / 2 &&
+         Length * NumSublanes * 4 <= getTableBytes(X.type().getContext());
+}
+
+Tensor Picks::take(Tensor Words, Tensor Index) const {
+  TensorBuilder &B = Words.builder();
+  DimVector PicksLast =
+      chain(Dims(Order).drop_front(NumOwn), Dims(Order).take_front(NumOwn));
+  DimVector Sizes = pick(Batch, PicksLast), Rows = dropUnits(Others);
+  DimVector Own = dropUnits(Dims(Sizes).take_back(NumOwn));
+  DimVector Shape = chain(Rows, 2 * Own.back() > NumLanes ? Dims(Own) : Count);
+  int64_t Last = Shape.size() - 1;
+  Words = Words.transpose(moveDim(Operand.size(), Dim, Operand.size() - 1))
+              .reshape(chain(Rows, Operand[Dim]))
+              .broadcast(withSize(Shape, Last, Operand[Dim]),
+                         chain(getRange(0, Rows.size()), Last));
+  Index = Index.reshape(Batch).transpose(PicksLast).reshape(Shape);
+  return B(CustomCallOp::create(B.Builder, B.Loc, Words.type().clone(Shape),
+                                ValueRange{Words, Index}, TakeCall,
+                                /*has_side_effect=*/false, Attribute(),
+                                ArrayAttr())
+               .getResult(0))
+      .reshape(Sizes)
+      .transpose(invertPermutationVector(PicksLast));
+}
+
+/// A sum of bits keeps negative zeros and NaNs as they are.
+Tensor Picks::compare(Tensor Words, Tensor Index) const {
+  TensorBuilder &B = Words.builder();
+  DimVector Pairs = getPairs();
+  Words = Words.broadcast(Pairs, getOtherDims(Pairs.size(), getPickDim()));
+  int64_t Along = getPositionDim();
+  return B
+      .reduce(select(eq(B.iota(Pairs, Along), spread(Index)), Words, 0), Along,
+              AddOp::getOperationName())
+      .reshape(pick(Batch, Order))
+      .transpose(invertPermutationVector(Order));
+}
+
+Tensor gatherElements(Tensor X, const Slices &Whole) {
   std::optional<Picks> Plan = Picks::find(X, Whole);
-  if (!Plan)
+  bool Takes = Plan && Plan->suitsTaking(X);
+  if (!Plan || (!Takes && !Plan->suitsComparing(X)))
     return {};
-  TensorBuilder &B = X.builder();
-  DimVector Pairs = Plan->getPairs();
   Tensor Index = minimum(maximum(Whole.getStarts()[Plan->Dim], 0),
                          X.shape()[Plan->Dim] - 1);
-  // A sum of bits keeps negative zeros and NaNs as they are.
   Tensor Bits = X.asUnsigned();
-  Tensor Words =
-      Bits.convert(B.getInteger(32, /*Signed=*/false))
-          .broadcast(Pairs, getOtherDims(Pairs.size(), Plan->getPickDim()));
-  int64_t Along = Plan->getPositionDim();
-  return B
-      .reduce(select(eq(B.iota(Pairs, Along), Plan->spread(Index)), Words, 0),
-              Along, AddOp::getOperationName())
+  Tensor Words = Bits.convert(X.builder().getInteger(32, /*Signed=*/false));
+  return (Takes ? Plan->take(Words, Index) : Plan->compare(Words, Index))
       .convert(Bits.element())
       .bitcast(X.element())
-      .reshape(pick(Whole.Batch, Plan->Order))
-      .transpose(invertPermutationVector(Plan->Order))
       .reshape(Whole.All);
 }
 
@@ -109,7 +159,8 @@ Tensor scatterByComparing(ScatterOp Op, Tensor X, const Slices &Whole) {
   StringRef Combiner = getUsualCombiner(Op.getBody(), X.element());
   // The order of the updates does not show in integers.
   bool Reduces = !X.isFloat() && X.bits() == 32 && !Combiner.empty();
-  if (!Plan || (Plan->Count > Tuning::MaxUnrolledSteps && !Reduces))
+  if (!Plan || !Plan->suitsComparing(X) ||
+      (Plan->Count > Tuning::MaxUnrolledSteps && !Reduces))
     return {};
   TensorBuilder &B = X.builder();
   Tensor Index = Whole.getStarts()[Plan->Dim], Updates = B(Op.getUpdates()[0]);
