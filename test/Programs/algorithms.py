@@ -107,9 +107,21 @@ def test_many_picks():
         at = rng.integers(-3, shape[axis] + 3, picks, np.int32)
         take = lambda x, at, axis=axis: jnp.take_along_axis(x, at, axis, mode="clip")
         harness.check_jax(take, random(shape, dtype), at)
-    for size, picks in (16, (70, 200)), (300, (1000,)), (5, (40, 3, 2)):
+    for size, picks in (16, (70, 200)), (300, (1100,)), (5, (40, 3, 2)):
         codes = rng.integers(0, size, picks, np.int32)
         harness.check_jax(lambda table, at: table[at] * 2, random(size), codes)
+        harness.check_jax(lambda table, at: table[at], random((size, 6), BF16), codes)
+
+
+def test_rows_that_count_themselves():
+    def index(x, at, y):
+        rows = jnp.arange(len(x))[:, None]
+        own = x.at[rows, at]
+        others = x[rows[:20], at[:20]], x[rows[::-1], at], x[at % 40, rows]
+        return own.get(), own.add(y), own.min(y), x[rows[:, 0], at[:, 0]], others
+
+    at = np.random.default_rng(0).integers(-200, 220, (40, 5), np.int32)
+    harness.check_jax(index, random((40, 200)), at, random(at.shape))
 
 
 def test_repeated_rows():

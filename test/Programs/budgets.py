@@ -45,6 +45,11 @@ def permute(x, order):
     return jnp.take_along_axis(x, order.astype(jnp.int32), 1)
 
 
+def spread(x, at):
+    table = jnp.zeros((len(x), 64), x.dtype)
+    return table.at[jnp.arange(len(x))[:, None], at.astype(jnp.int32)].set(x)
+
+
 def count_rows(rows, x):
     return jnp.zeros((512, 128)).at[rows.astype(jnp.int32)].add(x.astype(jnp.float32))
 
@@ -57,7 +62,8 @@ def quantize(x):
 
 LAYERS = [
     (choose, [(16, 32768)], 21000),
-    (permute, [(512, 512)] * 2, 1),
+    (permute, [(512, 512)] * 2, 5500),
+    (spread, [(2048, 8)] * 2, 12900),
     (count_rows, [(4096,), (4096, 128)], 32000),
     (quantize, [(1024, 2048)], 13400),
     (attend, [(16, 4, 128, 128)] * 3, 13500),

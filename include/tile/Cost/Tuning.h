@@ -36,6 +36,8 @@ struct Tuning {
   static constexpr int64_t MaxComparedPositions = 4096;
   /// So many picks from a row repay a gather from each of its registers.
   static constexpr int64_t MinTakenPositions = 4;
+  /// A table is picked from by columns while those fill so few rows of lanes.
+  static constexpr int64_t MaxTakenColumns = 32;
   /// The steps that are unrolled so that they fuse: of a scan, of a selection,
   /// and of the phases of a dilated convolution.
   static constexpr int64_t MaxUnrolledSteps = 8;

@@ -57,22 +57,77 @@ struct Picks {
 };
 } // namespace
 
-std::optional<Picks> Picks::find(Tensor X, const Slices &Whole) {
-  if (Whole.IndexMap.size() != 1 || !areAllOnes(Whole.getSizes()) ||
-      X.bits() > 32 || X.rank() >= limits::TensorRank)
+/// The dimension whose indices \p X holds, if it is an iota in disguise.
+static std::optional<int64_t> findCountedDim(Value X) {
+  Operation *Op = X.getDefiningOp();
+  if (auto Iota = dyn_cast_if_present<IotaOp>(Op))
+    return Iota.getType().getElementTypeBitWidth() >= 32
+               ? std::optional<int64_t>(Iota.getIotaDimension())
+               : std::nullopt;
+  // JAX wraps negative indices.
+  if (auto Wrap = dyn_cast_if_present<SelectOp>(Op)) {
+    Value Negative = Wrap.getPred();
+    while (auto Reshape = Negative.getDefiningOp<ReshapeOp>())
+      Negative = Reshape.getOperand();
+    auto Test = Negative.getDefiningOp<CompareOp>();
+    auto Limit = dyn_cast_if_present<IntegerAttr>(Test ? getSplat(Test.getRhs())
+                                                       : nullptr);
+    return Limit && Limit.getValue().isZero() &&
+                   Test.getComparisonDirection() == Direction::LT &&
+                   findCountedDim(Test.getLhs())
+               ? findCountedDim(Wrap.getOnFalse())
+               : std::nullopt;
+  }
+  if (!isa_and_present<BroadcastOp, ReshapeOp>(Op))
     return std::nullopt;
-  Picks Found{Whole.Operand, Whole.Batch, Whole.IndexMap[0]};
+  Dims From = getShape(Op->getOperand(0)), To = getShape(X);
+  std::optional<int64_t> Dim = findCountedDim(Op->getOperand(0));
+  if (!Dim || From[*Dim] == 1)
+    return std::nullopt;
+  if (auto Spread = dyn_cast<BroadcastOp>(Op))
+    return Spread.getBroadcastDimensions()[*Dim];
+  for (int64_t Same : llvm::seq(std::ssize(To)))
+    if (To[Same] == From[*Dim] && llvm::product_of(To.take_front(Same)) ==
+                                      llvm::product_of(From.take_front(*Dim)))
+      return Same;
+  return std::nullopt;
+}
+
+/// The dimension of the batch that goes in step with \p Dim of the operand: by
+/// declaration, or as in `x[arange(n), picks]`.
+static std::optional<int64_t> findPartner(const Slices &Whole, int64_t Dim) {
+  std::optional<int64_t> InIndices;
+  for (auto [Own, Theirs] :
+       llvm::zip(Whole.OperandBatching, Whole.IndexBatching))
+    if (Own == Dim)
+      InIndices = Theirs;
+  auto Parts = Value(Whole.Indices).getDefiningOp<ConcatenateOp>();
+  if (Parts && int64_t(Parts.getDimension()) == Whole.IndexVectorDim &&
+      Parts.getNumOperands() == Whole.IndexMap.size())
+    for (auto [Own, Part] : llvm::zip(Whole.IndexMap, Parts.getInputs()))
+      if (Own == Dim && getShape(Part)[Whole.IndexVectorDim] == 1)
+        InIndices = findCountedDim(Part);
+  if (!InIndices || InIndices == Whole.IndexVectorDim ||
+      Whole.Indices.shape()[*InIndices] != Whole.Operand[Dim])
+    return std::nullopt;
+  return *InIndices - (InIndices > Whole.IndexVectorDim);
+}
+
+std::optional<Picks> Picks::find(Tensor X, const Slices &Whole) {
+  DimVector Free = llvm::filter_to_vector(
+      Whole.IndexMap, [&](int64_t Dim) { return !findPartner(Whole, Dim); });
+  if (Free.size() != 1 || !areAllOnes(Whole.getSizes()) || X.bits() > 32 ||
+      X.rank() >= limits::TensorRank)
+    return std::nullopt;
+  Picks Found{Whole.Operand, Whole.Batch, Free[0]};
   DimVector Paired;
   for (int64_t Dim : getOtherDims(X.rank(), Found.Dim)) {
     Found.Others.push_back(X.shape()[Dim]);
-    if (const auto *At = llvm::find(Whole.OperandBatching, Dim);
-        At != Whole.OperandBatching.end()) {
-      int64_t InIndices =
-          Whole.IndexBatching[At - Whole.OperandBatching.begin()];
-      Paired.push_back(InIndices - (InIndices > Whole.IndexVectorDim));
-    } else if (X.shape()[Dim] > 1) {
+    std::optional<int64_t> Partner = findPartner(Whole, Dim);
+    if (Partner ? llvm::is_contained(Paired, *Partner) : X.shape()[Dim] > 1)
       return std::nullopt;
-    }
+    if (Partner)
+      Paired.push_back(*Partner);
   }
   DimVector Own = getOtherDims(Whole.Batch.size(), Paired);
   Found.Count = llvm::product_of(pick(Whole.Batch, Own));
@@ -139,7 +194,36 @@ Tensor Picks::compare(Tensor Words, Tensor Index) const {
       .transpose(invertPermutationVector(Order));
 }
 
+/// Each column of a small and narrow table is a row to pick from.
+static Tensor gatherColumns(Tensor X, const Slices &Whole) {
+  int64_t Columns = X.shape()[1];
+  if (Whole.IndexMap != Dims(int64_t(0)) || Whole.Kept != DimVector{1} ||
+      Whole.getSizes()[1] != Columns || Columns == 1 || X.bits() > 32 ||
+      Whole.All.size() >= limits::TensorRank ||
+      Columns * llvm::divideCeil(X.shape()[0], NumLanes) >
+          Tuning::MaxTakenColumns ||
+      llvm::product_of(Whole.Batch) < NumSublanes * NumLanes ||
+      llvm::product_of(Whole.Batch) > limits::TensorDimension)
+    return {};
+  DimVector Shape = chain(Columns, Whole.Batch);
+  DimVector Zero = {0}, One = {1};
+  Slices ByColumn{
+      Whole.getStarts()[0].broadcast(Shape, getRange(1, Shape.size())),
+      X.shape(),
+      Shape,
+      {},
+      Zero,
+      One,
+      Zero,
+      Zero,
+      std::ssize(Shape)};
+  return gatherElements(X, ByColumn)
+      .transpose(moveDim(Shape.size(), 0, Whole.WindowDims[0]));
+}
+
 Tensor gatherElements(Tensor X, const Slices &Whole) {
+  if (Tensor Rows = X.rank() == 2 ? gatherColumns(X, Whole) : Tensor())
+    return Rows;
   std::optional<Picks> Plan = Picks::find(X, Whole);
   bool Takes = Plan && Plan->suitsTaking(X);
   if (!Plan || (!Takes && !Plan->suitsComparing(X)))

@@ -118,8 +118,11 @@ void TensorPlaces::prefer(Value Tensor, Value Buffer) {
          Preferred.try_emplace(Tensor, Buffer).second;
        Tensor = getUpdatedTensor(Tensor))
     Chain.push_back(Tensor);
-  if (llvm::any_of(Chain, isReworked) &&
-      llvm::none_of(Chain, llvm::IsaPred<BlockArgument>))
+  // An argument that is only borrowed has to be copied anyway.
+  auto IsOwned = [&](Value X) {
+    return isa<BlockArgument>(X) && Now.Occupants.contains(Now.Homes.lookup(X));
+  };
+  if (llvm::any_of(Chain, isReworked) && llvm::none_of(Chain, IsOwned))
     Reworked.insert_range(Chain);
 }
 
