@@ -119,6 +119,39 @@ def split_heads(b: Builder) -> Value:
     return b.op("transpose", [x], function, f"permutation = {array([1, 0, 2])}", shape)
 
 
+def pick_in_rows(b: Builder) -> Value:
+    """As `x[arange(n)[:, None], picks]` is written."""
+    x = b.any(2)
+    require(x.rank == 2)
+    axis = b.choices.integer(0, 1)
+    shape = [x.shape[1 - axis], b.choices.pick([1, 4, 130, 300]), 1]
+    count = lambda: np.indices(shape)[0]
+    parts = [b.op("iota", [], count, "iota_dimension = 0", shape, "i32")]
+    parts.insert(axis, b.argument(shape, "i32", -2, x.shape[axis] + 1))
+    join = lambda *both: np.concatenate(both, -1)
+    at = b.op("concatenate", parts, join, "dimension = 2", [*shape[:2], 2])
+    attributes = (
+        "dimension_numbers = #stablehlo.gather<collapsed_slice_dims = [0, 1], "
+        f"start_index_map = [0, 1], index_vector_dim = 2>, slice_sizes = {array([1, 1])}"
+    )
+    last = np.subtract(x.shape, 1)
+    function = lambda x, at: x[tuple(np.moveaxis(at.clip(0, last), -1, 0))]
+    return b.op("gather", [x, at], function, attributes, shape[:2])
+
+
+def look_up_narrow_rows(b: Builder) -> Value:
+    rows, columns = b.choices.pick([32, 3, 300]), b.choices.pick([8, 2, 5])
+    table = b.like((rows, columns), b.any().element)
+    at = b.argument([b.choices.pick([9, 40]), 130], "i32", -2, rows + 1)
+    attributes = (
+        "dimension_numbers = #stablehlo.gather<offset_dims = [2], "
+        "collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 2>, "
+        f"slice_sizes = {array([1, columns])}"
+    )
+    function = lambda table, at: table[at.clip(0, rows - 1)]
+    return b.op("gather", [table, at], function, attributes, [*at.shape, columns])
+
+
 def ragged_dot(b: Builder) -> Value:
     def multiply(x: Array, y: Array, sizes: Array) -> Array:
         result = np.zeros(shape)
@@ -156,5 +189,7 @@ OPERATIONS = [
     rotate_halves,
     split_channels,
     split_heads,
+    pick_in_rows,
+    look_up_narrow_rows,
     ragged_dot,
 ]

@@ -14,10 +14,11 @@ OPERATIONS = hlo_arithmetic.OPERATIONS + hlo_movement.OPERATIONS + hlo_layers.OP
 
 
 def add_operations(b: Builder, most: int, may_nest: bool) -> None:
+    nested = [loop, branch, barrier, scan, attention_in_chunks]
     for _ in b.choices.repeat(most):
         try:
             if may_nest and b.choices.chance(0.15):
-                b.visible += b.choices.pick([loop, branch, barrier, scan])(b)
+                b.visible += b.choices.pick(nested)(b)
             else:
                 b.visible.append(b.choices.pick(OPERATIONS)(b))
         except Unsuitable:
@@ -85,6 +86,23 @@ def scan(b: Builder) -> list[Value]:
     source = b.like((trips, *x.shape), x.element)
     stack = b.constant(0, source.shape, x.element)
     return repeat_while(b, b.constant(trips, (), "i32"), [x, stack], step)
+
+
+def attention_in_chunks(b: Builder) -> list[Value]:
+    def step(count: Value, total: Value) -> list[Value]:
+        scores = hlo_layers.project(b, queries, b.choices.pick([128, 100]))
+        weights = hlo_layers.subtract_greatest(b, scores, 2)
+        weights = b.op(
+            "maximum", [weights, b.constant(-99, weights.shape, "f32")], np.maximum
+        )
+        values = b.argument([2, weights.shape[2], 32], "f32")
+        terms = hlo_layers.matmul(b, weights, values)
+        total = b.op("add", [hlo_layers.subtract_greatest(b, total, 2), terms], np.add)
+        return [b.op("add", [count, b.constant(1, (), "i32")], np.add), total]
+
+    rows = b.choices.pick([128, 100, 256])
+    queries, start = b.like((2, rows, 2), "bf16"), b.argument([2, rows, 32], "f32")
+    return repeat_while(b, b.index(2, 2), [start], step)
 
 
 def crowd(b: Builder) -> list[Value]:
