@@ -128,11 +128,14 @@ static bool streamsOperand(const Tiling &Plan, const Node &N) {
 }
 
 static int64_t countBytes(const Tiling &Plan) {
-  int64_t Bytes = 0;
+  int64_t Blocks = 0, InPlace = 0;
   for (const Port &P : getPorts(Plan))
-    if (!P.IsInPlace)
-      Bytes += getBytes(P.Tensor.getType(), getSizes(P.Spans)) *
-               (countChanges(Plan, P.Spans) > 1 ? 2 : 1);
+    (P.IsInPlace ? InPlace : Blocks) +=
+        getBytes(P.Tensor.getType(), getSizes(P.Spans)) *
+        (!P.IsInPlace && countChanges(Plan, P.Spans) > 1 ? 2 : 1);
+  // Not all that may be in VMEM can be there at once. The rest needs blocks.
+  int64_t Likely = getResidentBytes(Plan.Outputs[0].Tensor.getContext()) / 2;
+  int64_t Bytes = Blocks + std::max<int64_t>(InPlace - Likely, 0);
   SmallVector<unsigned> Users(Plan.Nodes.size());
   for (const Node &N : Plan.Nodes)
     for (unsigned Operand : N.Operands)
