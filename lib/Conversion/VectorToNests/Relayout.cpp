@@ -225,6 +225,9 @@ const Expr *Planner::reshapeThroughMemory(const Expr *Reshaped) {
   int64_t Count = Source->getNumElements();
   // Short rows would waste scratch, so they go from the unit to the line.
   unsigned Last = findLastLongDim(Source);
+  ArrayRef<int64_t> Sizes = Source->getShape();
+  if (!findFreeLanes(Source) && wastesVMEM({Sizes, Last}, B.getGeneration()))
+    Source = alongLanes(Source, llvm::max_element(Sizes) - Sizes.begin());
   if (OptionalDim From = findFreeLanes(Source);
       From && Source->getLanes().Blocked[Last])
     Source = transposeLanes(*this, Source, From, {Source->getShape(), Last});

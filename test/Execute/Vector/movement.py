@@ -186,6 +186,9 @@ def test_short_rows_fit_in_vmem():
     x, y = sample(np.float32, 40000, 2), sample(jnp.bfloat16, 3, 56, 270)
     check(lambda x: x[1:] + x[:-1], x, mcpu="tpu-v2")
     check(lambda y: jnp.repeat(y[..., None], 2, -1).reshape(-1), y, mcpu="tpu-v2")
+    stretch = lambda w, times: jnp.stack([w] * times, 2).reshape(len(w), -1)
+    w = sample(jnp.bfloat16, 33, 129)
+    check(lambda w: stretch(stretch(w, 16), 2), w, mcpu="tpu-v2")
     z = sample(np.int8, 4, 40000)
     harness.check_jax(lambda z: lax.slice(z, (0, 1), z.shape, (1, 2)), z, mcpu="tpu-v2")
 
