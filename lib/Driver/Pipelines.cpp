@@ -110,6 +110,7 @@ void tile::buildPlanningPipeline(OpPassManager &Passes, bool Frugal) {
   Passes.addPass(createCSEPass());
   Passes.addPass(createReuseLoadsPass());
   Passes.addPass(createCSEPass());
+  Passes.addPass(createCompleteProductsPass());
   Passes.addPass(createMergePiecesPass());
   Passes.addPass(createCSEPass());
   buildNestPipeline(Passes);

@@ -1,5 +1,6 @@
 add_tile_library(TileVectorToNests
   Accesses.cpp
+  CompleteProducts.cpp
   Conversions.cpp
   Elementwise.cpp
   FoldSlices.cpp
@@ -12,6 +13,7 @@ add_tile_library(TileVectorToNests
   Movement.cpp
   Operations.cpp
   PackedForms.cpp
+  Patchwork.cpp
   PieceMerger.cpp
   Planner.cpp
   Random.cpp

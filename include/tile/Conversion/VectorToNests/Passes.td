@@ -21,6 +21,16 @@ def MergePiecesPass : Pass<"tile-merge-pieces", "::mlir::ModuleOp"> {
   }];
 }
 
+def CompleteProductsPass : Pass<"tile-complete-products", "::mlir::ModuleOp"> {
+  let summary = "Replace the concatenated blocks of a product by the whole";
+  let description = [{
+    Blocks on one side of a diagonal may hold a constant, and the first rows may
+    have shorter sums. Selections keep both.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
 def FoldSlicesPass : Pass<"tile-fold-slices", "::mlir::ModuleOp"> {
   let summary = "Take each slice of a concatenation from its pieces";
   let description = [{
