@@ -10,11 +10,13 @@ add_public_tablegen_target(TileCommonTableGen)
 
 add_tile_library(TileCodeGen
   Schedule/AddressLookahead.cpp
+  Schedule/Congruence.cpp
   Schedule/DependenceGraph.cpp
   Schedule/GuardedWork.cpp
   Schedule/LoopExpansion.cpp
   Schedule/LoopGraph.cpp
   Schedule/MemoryAccess.cpp
+  Schedule/MemoryDependences.cpp
   Schedule/ModuloSearch.cpp
   Schedule/Pipeliner.cpp
   Schedule/Placement.cpp

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Schedule/AddressLookahead.h"
+#include "Schedule/Congruence.h"
 #include "Schedule/LoopGraph.h"
 #include "TileInstrInfo.h"
 #include "tile/Cost/Tuning.h"
@@ -66,6 +67,9 @@ bool Lookahead::isWorthMoving(Register Address) const {
   auto IsComputed = [&](Register Reg) {
     return Reg && getLoopDef(Reg) && !getLoopDef(Reg)->isPHI();
   };
+  // Behind a phi, the places of a ring could not be told apart.
+  if (Congruence::find(Address, MRI).wraps())
+    return false;
   // One step from a phi costs no more than the copy would.
   return IsComputed(Address) && isArithmetic(Address, /*FollowPhis=*/true) &&
          any_of(getLoopDef(Address)->all_uses(),

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Schedule/DependenceGraph.h"
+#include "Schedule/MemoryDependences.h"
 #include "Schedule/QueueDependences.h"
 #include "TileInstrInfo.h"
 
@@ -24,13 +25,6 @@ struct RegisterHistory {
   SmallVector<unsigned, 2> Uses;
 };
 
-struct MemoryHistory {
-  /// Every later access follows this node.
-  int Barrier = NoNode;
-  SmallVector<std::pair<unsigned, MemoryAccess>, 0> Loads, Stores;
-  size_t Edges = 0;
-};
-
 class GraphBuilder {
 public:
   GraphBuilder(const Occupancy &AtStart, const tile::Machine &Machine)
@@ -42,16 +36,14 @@ public:
 private:
   unsigned current() const { return Graph.size() - 1; }
   void dependOn(int From, int Latency) { addDependence(Graph, From, Latency); }
-  void dependOn(Dependence D) { Graph.back().Predecessors.push_back(D); }
 
   void addRegisters(const MachineInstr &MI);
   void addAccess(const MachineInstr &MI);
-  void addBarrier(MemoryHistory &History);
 
   const tile::Machine &Machine;
   DependenceGraph Graph;
   DenseMap<Register, RegisterHistory> Registers;
-  MemoryHistory Buffers, SpillSlots;
+  MemoryDependences Buffers{Graph}, SpillSlots{Graph};
   int LastSideEffect = NoNode;
   QueueDependences Queues;
 };
@@ -80,52 +72,11 @@ void GraphBuilder::addRegisters(const MachineInstr &MI) {
   }
 }
 
-void GraphBuilder::addBarrier(MemoryHistory &History) {
-  dependOn(History.Barrier, 1);
-  for (const auto &[Earlier, Access] :
-       concat<std::pair<unsigned, MemoryAccess>>(History.Loads, History.Stores))
-    dependOn({Earlier, 1});
-  History = {static_cast<int>(current()), {}, {}};
-}
-
-int Tile::getMemoryLatency(const Node &Earlier, bool LaterIsStore,
-                           MemoryAccess::Overlap Overlap) {
-  if (!Earlier.MI->mayStore())
-    return 0;
-  // The interlock covers an overlap that is only possible.
-  return !LaterIsStore && Overlap == MemoryAccess::Surely
-             ? static_cast<int>(Earlier.Needs.Latency)
-             : 1;
-}
-
 void GraphBuilder::addAccess(const MachineInstr &MI) {
   const MachineOperand &Base =
       MI.getOperand(findOperand(MI, OPERAND_BASE).value_or(0));
   MemoryAccess Access(MI, Base.isReg() ? Registers[Base.getReg()].Def : NoNode);
-  MemoryHistory &History = Access.isSpill() ? SpillSlots : Buffers;
-  dependOn(History.Barrier, 1);
-
-  // An occasional needless barrier keeps the number of pairs linear.
-  constexpr size_t MaxAccesses = 2048, MaxEdges = 16384;
-  if (History.Loads.size() + History.Stores.size() >= MaxAccesses ||
-      History.Edges >= MaxEdges) {
-    addBarrier(History);
-    return;
-  }
-
-  auto DependOnAll = [&](const auto &Accesses) {
-    for (const auto &[Index, Earlier] : Accesses)
-      if (auto Overlap = Access.overlaps(Earlier);
-          Overlap != MemoryAccess::Never)
-        dependOn(
-            {Index, getMemoryLatency(Graph[Index], Access.isStore(), Overlap)});
-  };
-  DependOnAll(History.Stores);
-  if (Access.isStore())
-    DependOnAll(History.Loads);
-  History.Edges += Graph.back().Predecessors.size();
-  (Access.isStore() ? History.Stores : History.Loads)
-      .emplace_back(current(), std::move(Access));
+  (Access.isSpill() ? SpillSlots : Buffers).addAccess(std::move(Access));
 }
 
 void GraphBuilder::add(MachineInstr &MI, bool Floats) {
@@ -143,7 +94,7 @@ void GraphBuilder::add(MachineInstr &MI, bool Floats) {
     dependOn(LastSideEffect, 0);
     LastSideEffect = static_cast<int>(current());
     if (MI.mayLoadOrStore() || MI.getOpcode() == TargetOpcode::MEMBARRIER)
-      addBarrier(Buffers);
+      Buffers.addBarrier();
   }
 }
 

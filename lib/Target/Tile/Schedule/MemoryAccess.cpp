@@ -29,6 +29,9 @@ MemoryAccess::MemoryAccess(const MachineInstr &MI, int BaseVersion)
       IsVector(findOperand(MI, OPERAND_ROW_OFFSET).has_value()) {
   unsigned BaseIndex = findOperand(MI, OPERAND_BASE).value_or(0);
   Base = &MI.getOperand(BaseIndex);
+  const MachineRegisterInfo &MRI = MI.getMF()->getRegInfo();
+  if (Base->isReg() && Base->getReg().isVirtual() && MRI.isSSA())
+    LowBits = Congruence::find(Base->getReg(), MRI);
   identifyObjects();
   findExtent(BaseIndex);
 }
@@ -93,10 +96,20 @@ MemoryAccess::Overlap MemoryAccess::overlapsAt(const MemoryAccess &Other,
   return Begin < OtherEnd && OtherBegin < End ? Surely : Never;
 }
 
+bool MemoryAccess::differsInLowBits(const MemoryAccess &Other) const {
+  if (!LowBits.Root || LowBits.Root != Other.LowBits.Root ||
+      LowBits.Scale != Other.LowBits.Scale || !HasExtent || !Other.HasExtent)
+    return false;
+  int64_t Period = int64_t(1) << std::min(LowBits.Bits, Other.LowBits.Bits);
+  int64_t Gap = mod(
+      Other.Begin + Other.LowBits.Offset - (Begin + LowBits.Offset), Period);
+  return Gap >= End - Begin && Gap + Other.End - Other.Begin <= Period;
+}
+
 MemoryAccess::Overlap MemoryAccess::overlaps(const MemoryAccess &Other) const {
   if (!mayShareObject(Other))
     return Never;
-  return BaseVersion == Other.BaseVersion && Base->isIdenticalTo(*Other.Base)
-             ? overlapsAt(Other, 0)
-             : Maybe;
+  if (BaseVersion == Other.BaseVersion && Base->isIdenticalTo(*Other.Base))
+    return overlapsAt(Other, 0);
+  return differsInLowBits(Other) ? Never : Maybe;
 }

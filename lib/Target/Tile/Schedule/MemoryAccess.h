@@ -8,6 +8,7 @@
 #ifndef TILE_LIB_TARGET_TILE_SCHEDULE_MEMORYACCESS_H
 #define TILE_LIB_TARGET_TILE_SCHEDULE_MEMORYACCESS_H
 
+#include "Schedule/Congruence.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/CodeGen/MachineInstr.h"
 #include <cstdint>
@@ -30,6 +31,11 @@ public:
 
   const MachineOperand &getBase() const { return *Base; }
 
+  /// Null unless it is known to be in one object.
+  const void *getOnlyObject() const {
+    return Objects.size() == 1 ? Objects.front() : nullptr;
+  }
+
   Overlap overlaps(const MemoryAccess &Other) const;
   /// Whether the two can be in the same object.
   bool mayShareObject(const MemoryAccess &Other) const;
@@ -39,10 +45,13 @@ public:
 private:
   void identifyObjects();
   void findExtent(unsigned BaseIndex);
+  bool differsInLowBits(const MemoryAccess &Other) const;
 
   const MachineInstr *MI;
   const MachineOperand *Base;
   int BaseVersion;
+  /// Without a root once registers are allocated.
+  Congruence LowBits;
   bool IsVector;
   bool IsSpill = false;
   /// The distinct objects that it may be in; none if that is unknown.

@@ -56,6 +56,10 @@ Sample ScalarSampler::evaluate(const MachineInstr &MI, unsigned Depth) {
     return Apply(std::minus());
   case SMUL:
     return Apply(std::multiplies());
+  case SAND:
+    return Apply(std::bit_and());
+  case SXOR:
+    return Apply(std::bit_xor());
   case SSHL:
     if (MI.getOperand(2).isImm())
       return Apply([](uint32_t A, uint32_t B) { return B < 32 ? A << B : 0; });
@@ -113,14 +117,16 @@ bool Footprint::mayOverlap(const Footprint &Other) const {
       }))
     return false;
 
-  uint32_t Distance = Other.Address[0] - Address[0];
-  if (Distance != Other.Address[1] - Address[1] || Starts.empty() ||
-      Other.Starts.empty())
+  if (Starts.empty() || Other.Starts.empty())
     return true;
+  uint32_t Distance = Other.Address[0] - Address[0];
+  auto Known = maskTrailingOnes<uint32_t>(
+      countr_zero(Distance - (Other.Address[1] - Address[1])));
   uint32_t Size = IsVector ? tile::RowBytes : 4;
   for (uint32_t Mine : Starts)
     for (uint32_t Theirs : Other.Starts)
-      if (uint32_t Gap = Distance + Theirs - Mine; Gap < Size || -Gap < Size)
+      if (uint32_t Gap = Distance + Theirs - Mine;
+          (Gap & Known) < Size || (-Gap & Known) < Size)
         return true;
   return false;
 }

@@ -6,7 +6,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Addresses are compared by running the scalar arithmetic on two sets of random
-// inputs. A distance that is the same in both does not depend on the inputs.
+// inputs. The low bits of a distance that are the same in both do not depend on
+// the inputs.
 //
 //===----------------------------------------------------------------------===//
 
