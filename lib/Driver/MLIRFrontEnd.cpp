@@ -179,11 +179,10 @@ static std::optional<SpillArea> lowerKernels(ModuleOp Program,
       Passes.addPass(createStableHLOToKernelsPass({Thrift}));
     buildPlanningPipeline(Passes, /*Frugal=*/Thrift > 0);
   };
-  // Emitted code is long, so it is verified only once, at the end.
+  // Emitted code is long, so it is verified only once, as LLVM IR.
   if (failed(runPasses(Program, Messages, Plan)) ||
       failed(runPasses(Program, Messages, buildEmissionPipeline,
-                       /*VerifyEach=*/false)) ||
-      failed(verify(Program)))
+                       /*VerifyEach=*/false)))
     return std::nullopt;
   return SpillArea::takeFrom(Program);
 }

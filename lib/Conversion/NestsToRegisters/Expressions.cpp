@@ -86,10 +86,13 @@ static Value emitIota(Body &Code, ArrayRef<int64_t> Steps, const Window &Part) {
   LinearIndex First = *Starts.front();
   for (std::optional<LinearIndex> &Start : Starts)
     Start = *Start - First;
-  RegisterBuilder &B = Code.getBuilder();
-  Value Within = Code.spread(Starts);
-  if (Part.LaneDim)
-    Within = B.addMultiple(Within, B.getLaneNumbers(), Steps[*Part.LaneDim]);
+  NestBuilder &B = Code.getBuilder();
+  int64_t LaneStep = Part.LaneDim ? Steps[*Part.LaneDim] : 0;
+  Value &Within = B.getRamp(Starts, LaneStep);
+  if (!Within) {
+    Value Rows = Code.spread(Starts);
+    Within = B.addMultiple(Rows, B.getLaneNumbers(), LaneStep);
+  }
   return B.createOrFold<arith::AddIOp>(Within, B.splat(Code.getIndex(First)));
 }
 

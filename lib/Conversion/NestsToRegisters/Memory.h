@@ -94,11 +94,21 @@ public:
   int64_t takeAccumulators(int64_t Count) {
     return std::exchange(NextAccumulator, NextAccumulator + Count);
   }
+  /// Where the current block keeps the register whose sublanes have \p Starts,
+  /// and whose lanes count on by \p Step.
+  mlir::Value &getRamp(llvm::ArrayRef<std::optional<LinearIndex>> Starts,
+                       int64_t Step) {
+    return Ramps[{getInsertionBlock(), Starts.vec(), Step}];
+  }
   /// Call this after the last access.
   void finish();
 
 private:
   llvm::MapVector<const Buffer *, std::unique_ptr<Memory>> Memories;
+  std::map<std::tuple<mlir::Block *, std::vector<std::optional<LinearIndex>>,
+                      int64_t>,
+           mlir::Value>
+      Ramps;
   int64_t NextAccumulator = 0;
 };
 

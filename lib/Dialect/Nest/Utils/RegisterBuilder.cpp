@@ -359,8 +359,11 @@ Value RegisterBuilder::load(Value Address, const RowAccess &Access) {
 
 Operation *RegisterBuilder::store(Value Words, Value Address,
                                   const RowAccess &Access, Value Mask) {
-  if (!Mask && isPlain(Access))
-    return LLVM::StoreOp::create(*this, Words, Address, RowBytes);
+  if (!Mask && isPlain(Access)) {
+    auto Cast = Words.getDefiningOp<arith::BitcastOp>();
+    return LLVM::StoreOp::create(*this, Cast ? Cast.getIn() : Words, Address,
+                                 RowBytes);
+  }
   Value Rows = getScalar(Access.Pattern.value_or(Access.Stride));
   Value Sublanes = getScalar(Access.SublaneMask);
   if (Mask)
