@@ -77,10 +77,21 @@ int64_t Costs::getCrossLaneLatency() const {
   return Target.getTiming("xlu.push.max.f32").Latency;
 }
 
+IssueRates Costs::getIssueRates() const {
+  double Spare = Chip.MiscAccessesMemory ? 1 : 0;
+  return {double(Chip.ValuSlots),
+          Chip.LoadSlots + Spare,
+          1 + Spare,
+          Chip.LoadSlots + 1 + Spare,
+          double(Chip.PopSlots),
+          1.0 / Target.getTiming("eup.exp2.f32").Interval,
+          double(Chip.CrossLaneUnits) / getCrossLane()};
+}
+
 nest::PipelineMachine Costs::getPipelineMachine() const {
   return {Chip.MatrixUnits, getMatrixLatency(),
           Target.has(Feature::MxuAccumulators)
               ? Chip.MatrixAccumulators
               : Chip.MatrixQueueDepth * NumLanes / Chip.MatrixEdge,
-          Chip.ValuSlots, Target.has(Feature::MxuAccumulators)};
+          getIssueRates(), Target.has(Feature::MxuAccumulators)};
 }

@@ -6,11 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Cost/MatrixPlan.h"
+#include "tile/Layout/Window.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include <algorithm>
 
 using namespace llvm;
+using namespace tile;
 using namespace tile::nest;
 
 MatrixPlan MatrixPlan::choose(const ProductShape &Product, int64_t Rows,
@@ -50,6 +52,22 @@ MatrixPlan MatrixPlan::choose(const ProductShape &Product, int64_t Rows,
 
 int64_t MatrixPlan::getNumPasses() const {
   return divideCeilSigned(Groups * Product.Columns * Shares, Units) * Round;
+}
+
+Effort MatrixPlan::countPushes() const {
+  // The units of a pass share the rows that they all take.
+  int64_t Sharing = std::clamp<int64_t>(Units / Shares, 1, Product.Columns);
+  Effort Strip = Product.Operand * (double(Product.Columns) / double(Sharing)) +
+                 Product.Feeder;
+  Strip.Pushes += Product.PushesPerStrip * double(Product.Columns);
+  return Strip * (double(Groups * Span) / RegisterHeight);
+}
+
+Effort MatrixPlan::countPops() const {
+  Effort Result{.Alu = double(Shares - 1), .Pops = double(Shares)};
+  return Result *
+         (double(Groups * Span * Product.Columns * Product.PopsPerStrip) /
+          RegisterHeight);
 }
 
 SmallVector<MatrixJob, 4> MatrixPlan::getJobs(int64_t Pass) const {

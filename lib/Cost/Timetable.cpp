@@ -6,38 +6,30 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Cost/Timetable.h"
+#include "tile/Cost/Rehearsal.h"
 #include "tile/Cost/Tuning.h"
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 using namespace llvm;
+using namespace tile;
 using namespace tile::nest;
-
-/// Loads, stores and pops have slots of their own, so about half of the
-/// estimated instructions need one of the vector ALU.
-static int64_t getCyclesToIssue(int64_t Cost, const PipelineMachine &Machine) {
-  return divideCeilSigned(Cost, 2 * Machine.VectorSlots);
-}
-
-/// Events are placed as if all slots were full. If they were given more time
-/// than they take, a latency would end after the work that was to hide it.
-static int64_t getLeastCycles(int64_t Cost, const PipelineMachine &Machine) {
-  return divideCeilSigned(Cost, 3 * Machine.VectorSlots);
-}
 
 int64_t tile::nest::estimatePlainCycles(const Task &Plain,
                                         const PipelineMachine &Machine,
                                         const Workload &Work) {
   int64_t Strips = Work.Repeats * divideCeilSigned(Work.Rows, RegisterHeight);
-  return Strips * getCyclesToIssue(Plain.CostPerStrip, Machine) +
-         Plain.Latency + Tuning::TripOverhead;
+  return std::lround(Machine.Rates.getCycles(Plain.PerStrip) * double(Strips) /
+                     Tuning::FilledSlots) +
+         Plain.Latency + Tuning::EventGap;
 }
 
-static int64_t getGranule(ArrayRef<Task> Tasks) {
+int64_t nest::getGranule(ArrayRef<Task> Tasks) {
   int64_t Granule = RegisterHeight;
   for (const Task &Next : Tasks)
     Granule = std::max(Granule, Next.Granule);
@@ -46,34 +38,59 @@ static int64_t getGranule(ArrayRef<Task> Tasks) {
 
 Timetable::Timetable(ArrayRef<Task> Tasks, const PipelineMachine &Machine,
                      int64_t Height, bool WeightsMayStay, int64_t Matrices)
-    : Height(Height), Matrices(Matrices),
+    : Tasks(Tasks), Machine(Machine), Height(Height), Matrices(Matrices),
       Rows(Matrices > 1 ? Matrices * alignTo(Height, getGranule(Tasks))
                         : Height),
       Plans(Tasks.size()) {
-  WeightsMayStay &=
+  bool HasOneProduct =
       count_if(Tasks, [](const Task &T) { return T.Product.has_value(); }) == 1;
-  for (auto [Next, Plan] : zip_equal(Tasks, Plans)) {
-    Cost += Next.CostPerStrip * divideCeilSigned(Rows, RegisterHeight);
-    if (!Next.Product)
-      continue;
-    Plan = MatrixPlan::choose(*Next.Product, Rows, Next.Granule,
-                              Machine.MatrixUnits, WeightsMayStay, Matrices);
-    WeightsStay = WeightsMayStay && Plan.getNumPasses() == 1;
-    if (!WeightsStay)
-      Cost += Plan.getNumJobs() * Next.Product->CostToStage;
+  WeightsMayStay &= HasOneProduct;
+  Effort Total;
+  for (auto [Number, Next, Plan] : enumerate(Tasks, Plans)) {
+    if (Next.Product) {
+      Plan = MatrixPlan::choose(*Next.Product, Rows, Next.Granule,
+                                Machine.MatrixUnits, WeightsMayStay, Matrices);
+      WeightsStay = WeightsMayStay && Plan.getNumPasses() == 1;
+    }
+    Total += countTrip(Number, true) + countTrip(Number, false);
   }
-  placePasses(Tasks);
-  int64_t Issue = getCyclesToIssue(Cost, Machine);
-  if (Tasks.size() > 1)
-    Overlapped = std::min(Issue, Period);
-  Stall = std::max(Stall, Issue - Period);
-  if (int64_t Least = getLeastCycles(Cost, Machine); Least > Period) {
+  Cost = std::lround(Total.getInstructions());
+  placePasses();
+  // Events are placed as if all slots were full. If they were given more time
+  // than they take, a latency would end after the work that was to hide it.
+  if (int64_t Least = std::lround(Machine.Rates.getCycles(Total));
+      Least > Period) {
     for (Event &Push : Events)
       Push.Cycle = Push.Cycle * Least / Period;
-    Stall -= Least - std::exchange(Period, Least);
+    Period = Least;
+    PopMargin =
+        HasOneProduct ? Tuning::LonePopMargin : Tuning::ChainedPopMargin;
   }
   Period = std::max<int64_t>(Period, 1);
-  placeTasks(Tasks, Machine);
+  placeTasks();
+}
+
+Effort Timetable::countTrip(unsigned Task, bool OfPushes) const {
+  const std::optional<ProductShape> &Product = Tasks[Task].Product;
+  const MatrixPlan &Plan = Plans[Task];
+  if (!OfPushes)
+    return Tasks[Task].PerStrip *
+               double(divideCeilSigned(Rows, RegisterHeight)) +
+           (Product ? Plan.countPops() : Effort());
+  if (!Product)
+    return {};
+  return Plan.countPushes() +
+         Product->ToStage * double(WeightsStay ? 0 : Plan.getNumJobs());
+}
+
+Effort Timetable::countEvent(unsigned Task, bool OfPushes) const {
+  const MatrixPlan &Plan = Plans[Task];
+  int64_t Covered = Rows;
+  if (Tasks[Task].Product)
+    Covered = Plan.getSpan() * Plan.getNumPasses() /
+              (OfPushes ? 1 : Plan.getPassesPerRound());
+  return countTrip(Task, OfPushes) *
+         (1.0 / double(divideCeilSigned(Covered, Tasks[Task].Granule)));
 }
 
 /// Products that push the results of others come first in a trip. They lag
@@ -98,7 +115,7 @@ static SmallVector<unsigned> orderPasses(ArrayRef<Task> Tasks) {
   return Order;
 }
 
-void Timetable::placePasses(ArrayRef<Task> Tasks) {
+void Timetable::placePasses() {
   SmallVector<std::pair<unsigned, int64_t>> Passes;
   for (unsigned Number : orderPasses(Tasks))
     for (int64_t Pass :
@@ -116,18 +133,12 @@ void Timetable::placePasses(ArrayRef<Task> Tasks) {
                         Period + Cycles * Row / Plan.getSpan(), 0,
                         NumStrips + Row / RegisterHeight});
     Period += Cycles;
-    // Weights that have no cycle to spare are often late.
-    if (!WeightsStay)
-      Stall +=
-          std::max<int64_t>(Next.Product->CyclesToStage * 5 / 4 - Cycles, 0);
     if ((Pass + 1) % Plan.getPassesPerRound() == 0)
       NumStrips += Plan.getSpan() / RegisterHeight;
   }
 }
 
-SmallVector<int64_t, 0>
-Timetable::findPopDeadlines(ArrayRef<Task> Tasks,
-                            const PipelineMachine &Machine) const {
+SmallVector<int64_t, 0> Timetable::findPopDeadlines() const {
   int64_t Capacity = Machine.MatrixCapacity, Count = std::ssize(Events);
   SmallVector<int64_t, 0> Deadlines(Count, INT32_MAX);
   for (auto [First, Own] : enumerate(Events)) {
@@ -152,23 +163,22 @@ Timetable::findPopDeadlines(ArrayRef<Task> Tasks,
 }
 
 /// The cycles from each push to its pop.
-SmallVector<int64_t, 0>
-Timetable::choosePopDelays(ArrayRef<Task> Tasks,
-                           const PipelineMachine &Machine) {
+SmallVector<int64_t, 0> Timetable::choosePopDelays() {
   int64_t Longest = 0;
   for (const Task &Next : Tasks)
     if (Next.Product)
       Longest = std::max(Longest, Next.Granule / Next.Product->RowsPerPush *
                                       Next.Product->CyclesPerPush);
-  int64_t Delay = Machine.MatrixLatency + 2 * Longest;
+  int64_t Delay =
+      std::lround(double(Machine.MatrixLatency + 2 * Longest) * PopMargin);
   // Numbers that are the same in every trip take no scalar arithmetic.
   StripsPerTrip = Machine.HasAccumulators ? 0 : NumStrips;
-  SmallVector<int64_t, 0> Delays = findPopDeadlines(Tasks, Machine);
+  SmallVector<int64_t, 0> Delays = findPopDeadlines();
   auto IsShort = [&](int64_t Deadline) { return Deadline < Delay; };
   if (Machine.HasAccumulators && NumStrips % Machine.MatrixCapacity != 0 &&
       any_of(Delays, IsShort)) {
     StripsPerTrip = NumStrips;
-    Delays = findPopDeadlines(Tasks, Machine);
+    Delays = findPopDeadlines();
   }
   // A queue's results leave in order.
   if (!Machine.HasAccumulators) {
@@ -180,10 +190,9 @@ Timetable::choosePopDelays(ArrayRef<Task> Tasks,
   for (auto [Push, Own] : zip_equal(Events, Delays)) {
     const MatrixPlan &Plan = Plans[Push.Task];
     int64_t Passes = Plan.getPassesPerRound();
-    int64_t Use = getCyclesToIssue(Tasks[Push.Task].CostAfterPops * Rows /
-                                       RegisterHeight * 2,
-                                   Machine) *
-                  Passes / Plan.getNumPasses();
+    int64_t Use =
+        std::lround(Machine.Rates.getCycles(countTrip(Push.Task, false)) * 2) *
+        Passes / Plan.getNumPasses();
     int64_t Spread = std::clamp<int64_t>(Use - Plan.getCyclesToPush(), 0,
                                          (Passes - 1) * Plan.getCyclesToPush());
     Own = std::min(Own, Delay + Spread * Push.Row / Plan.getSpan());
@@ -222,15 +231,14 @@ private:
   SmallVector<int64_t, 32> Cycles;
 };
 
-void Timetable::placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
-                          const PipelineMachine &Machine) {
+void Timetable::placeRuns(unsigned Number, Readiness &Ready) {
+  const Task &Plain = Tasks[Number];
   // Leaving half of the slots to others keeps the matrix units fed.
-  int64_t Step = std::min(Period * Plain.Granule / Rows,
-                          Plain.CostPerStrip * Plain.Granule / RegisterHeight /
-                              std::max<int64_t>(Machine.VectorSlots / 2, 1));
+  int64_t Step =
+      std::min(Period * Plain.Granule / Rows,
+               std::lround(Machine.Rates.getCycles(Plain.PerStrip) * 2 *
+                           double(Plain.Granule) / RegisterHeight));
   int64_t Latency = Plain.Latency + (Plain.Latency ? Tuning::EventGap : 0);
-  if (Latency > 0)
-    Stall = std::max(Stall, Latency + Step * Rows / Plain.Granule / 2 - Period);
   if (Latency >= Period)
     Latency = 0;
   else if (Latency > 0)
@@ -283,9 +291,8 @@ void Timetable::placeProduct(ArrayRef<Event> Pushes,
   }
 }
 
-void Timetable::placeTasks(ArrayRef<Task> Tasks,
-                           const PipelineMachine &Machine) {
-  SmallVector<int64_t, 0> PopDelays = choosePopDelays(Tasks, Machine);
+void Timetable::placeTasks() {
+  SmallVector<int64_t, 0> PopDelays = choosePopDelays();
   SmallVector<Event, 0> Pushes = std::exchange(Events, {});
   SmallVector<Readiness, 0> Results, Consumed;
   for (auto [Number, Next] : enumerate(Tasks)) {
@@ -307,7 +314,7 @@ void Timetable::placeTasks(ArrayRef<Task> Tasks,
                    ArrayRef(PopDelays).slice(First, Count), Next.Granule,
                    ToPush, Ready, Pushed);
     } else {
-      placeRuns(Next, Number, Ready, Machine);
+      placeRuns(Number, Ready);
     }
     Results.push_back(std::move(Ready));
     Consumed.push_back(std::move(Pushed));
@@ -338,24 +345,25 @@ bool Timetable::isAffordable(const Workload &Work) const {
 }
 
 int64_t Timetable::estimateCycles(const Workload &Work) const {
-  // Each trip starts and ends with events that nothing overlaps.
-  int64_t Trip = Period + Stall + Tuning::TripOverhead +
-                 std::min<int64_t>(std::ssize(Plans) - 1, 2) * Tuning::EventGap;
   int64_t Chunks = Work.Repeats / Matrices * (Work.Rows / Height);
-  int64_t Cycles = Chunks * Trip + Tuning::PipelineOverhead;
-  // While the loop fills and drains, the units take turns.
-  Cycles += Overlapped * std::min(2 * Chunks, MaxLag) / 2;
+  double Cycles = rehearse(*this, Chunks);
   // A short chunk pushes fewer rows, but stages as many weights.
-  if (int64_t Rest = Work.Rows % Height)
-    Cycles += Work.Repeats * (Trip + Trip * Rest / Height) / 2 +
-              (Work.Repeats > 1 ? Tuning::PipelineOverhead : 0);
-  return Cycles;
+  if (int64_t Rest = Work.Rows % Height) {
+    double Trip = rehearse(*this, Chunks + 1) - Cycles;
+    Cycles += double(Work.Repeats) * Trip * double(Height + Rest) /
+              double(2 * Height);
+    Cycles += Work.Repeats > 1 ? Tuning::PipelineOverhead : 0;
+  }
+  return std::lround(Cycles);
+}
+
+double nest::weigh(int64_t Cycles, int64_t Code, double Thrift) {
+  return double(Cycles) *
+         (1 + Thrift * Tuning::MinGainPerInstruction * double(Code));
 }
 
 double Timetable::weigh(const Workload &Work) const {
-  return double(estimateCycles(Work)) *
-         (1 + Work.Thrift * Tuning::MinGainPerInstruction *
-                  double(estimateCode(Work)));
+  return nest::weigh(estimateCycles(Work), estimateCode(Work), Work.Thrift);
 }
 
 Timetable Timetable::choose(ArrayRef<Task> Tasks,
@@ -363,14 +371,16 @@ Timetable Timetable::choose(ArrayRef<Task> Tasks,
                             const Workload &Work) {
   int64_t Granule = getGranule(Tasks);
   Timetable Best(Tasks, Machine, Granule, Work);
+  double BestWeight = Best.isAffordable(Work) ? Best.weigh(Work) : HUGE_VAL;
   // Returns whether still larger chunks are worth a try.
   auto Try = [&](int64_t Rows, int64_t Matrices) {
     Timetable Larger(Tasks, Machine, Rows, Work, Matrices);
     bool Fits = Larger.Cost <= Tuning::MaxTripCost;
-    if (Larger.isAffordable(Work) &&
-        (!Best.isAffordable(Work) ||
-         Larger.weigh(Work) < (1 - Tuning::MinGain) * Best.weigh(Work)))
-      Best = std::move(Larger);
+    if (!Larger.isAffordable(Work))
+      return Fits;
+    if (double Weight = Larger.weigh(Work);
+        Weight < (1 - Tuning::MinGain) * BestWeight)
+      std::tie(Best, BestWeight) = std::pair(std::move(Larger), Weight);
     return Fits;
   };
   for (int64_t Rows = 2 * Granule;

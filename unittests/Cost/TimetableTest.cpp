@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tile/Cost/Timetable.h"
+#include "tile/Cost/Rehearsal.h"
 #include "tile/Layout/Window.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -16,14 +17,16 @@
 #include <set>
 
 using namespace llvm;
+using namespace tile;
 using namespace tile::nest;
 
 namespace {
 
-constexpr PipelineMachine FourUnits = {4, 131, 128, 4};
+constexpr IssueRates Rates = {4, 3, 1, 4, 2, 1, 0.5};
+constexpr PipelineMachine FourUnits = {4, 131, 128, Rates};
 
 ProductShape makeProduct(int64_t Depths, int64_t Columns) {
-  return {Depths, Columns, 16, 16, 65, 16};
+  return {Depths, Columns, 16, 16, 65};
 }
 
 class TimetableTest : public testing::Test {
@@ -35,7 +38,7 @@ protected:
   SmallVector<Task, 0> drawTasks() {
     SmallVector<Task, 0> Tasks;
     for (unsigned Number : seq<unsigned>(draw(1, 6))) {
-      Task Next{8 << draw(1, 3), draw(1, 60)};
+      Task Next{8 << draw(1, 3), {double(draw(1, 30))}};
       if (Number == 0 || draw(0, 2) == 0)
         Next.Product = makeProduct(draw(1, 5), draw(1, 3));
       else
@@ -94,7 +97,7 @@ TEST_F(TimetableTest, NoJobSpansTwoMatrices) {
 TEST_F(TimetableTest, EveryUnitIsBusyThroughout) {
   for (auto [Depths, Columns] :
        {std::pair(8, 1), {1, 8}, {1, 1}, {3, 1}, {2, 3}}) {
-    Task Single{16, 8 * Depths * Columns, 0, 0, makeProduct(Depths, Columns)};
+    Task Single{16, {}, 0, makeProduct(Depths, Columns)};
     Timetable Table = Timetable::choose(Single, FourUnits, {4096, 1});
     EXPECT_EQ(Table.getPeriod(), Table.getRows() * Depths * Columns / 4);
   }
@@ -103,7 +106,7 @@ TEST_F(TimetableTest, EveryUnitIsBusyThroughout) {
 TEST_F(TimetableTest, ResultsLeaveInOrderAndFit) {
   for (int Trial = 0; Trial < 200; ++Trial) {
     SmallVector<Task, 0> Tasks = drawTasks();
-    PipelineMachine Machine{draw(1, 4), draw(60, 220), 16 << draw(0, 3), 4};
+    PipelineMachine Machine{draw(1, 4), draw(60, 220), 16 << draw(0, 3), Rates};
     Timetable Table(Tasks, Machine, draw(1, 300), false);
     std::deque<std::tuple<unsigned, int64_t, int64_t, int64_t>> Queue;
     std::set<int64_t> Places;
@@ -127,10 +130,30 @@ TEST_F(TimetableTest, ResultsLeaveInOrderAndFit) {
 }
 
 TEST_F(TimetableTest, ProductsThatAddToOneSumDoNotWaitForEachOther) {
-  SmallVector<Task, 0> Tasks(8, {16, 8, 0, 0, makeProduct(2, 2)});
+  SmallVector<Task, 0> Tasks(8, {16, {4}, 0, makeProduct(2, 2)});
   for (unsigned Number : seq<unsigned>(1, Tasks.size()))
     Tasks[Number].Needs.push_back({Number - 1, false, /*AtPops=*/true});
   EXPECT_EQ(Timetable(Tasks, FourUnits, 128, false).getMaxLag(), 1);
+}
+
+TEST_F(TimetableTest, NoRehearsalBeatsTheUnitsOrTheSlots) {
+  for (int Trial = 0; Trial < 200; ++Trial) {
+    SmallVector<Task, 0> Tasks = drawTasks();
+    int64_t Rows = 64 * draw(1, 4), Chunks = draw(1, 30);
+    Timetable Table(Tasks, FourUnits, Rows, false);
+    ASSERT_GE(rehearse(Table, Chunks),
+              0.95 * double(Chunks * Table.getPeriod()));
+  }
+}
+
+TEST_F(TimetableTest, ARehearsalWaitsForWhatNothingHides) {
+  SmallVector<Task, 0> Tasks = {{16, {1}, 0, makeProduct(1, 1)},
+                                {8, {1}, 100, std::nullopt, {{0, false}}}};
+  Timetable Table(Tasks, FourUnits, 512, false);
+  double One = rehearse(Table, 1);
+  EXPECT_GT(One, FourUnits.MatrixLatency + 100 + Table.getPeriod());
+  // A second leg hides in the first.
+  EXPECT_LT(rehearse(Table, {1, 1}), One + 1.5 * double(Table.getPeriod()));
 }
 
 TEST_F(TimetableTest, RowsComeAfterWhatTheyNeed) {

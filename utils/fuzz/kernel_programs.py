@@ -6,6 +6,7 @@ from typing import Any
 
 import jax.numpy as jnp
 import kernel_steps as steps
+import kernel_tiles
 import numpy as np
 from generator import Array, Case, Choices, Discard
 from jax.experimental import pallas as pl
@@ -109,6 +110,8 @@ def generate(choices: Choices) -> Case:
     results = []
     for _ in choices.repeat(MOST_STEPS):
         draw = choices.pick(steps.BY_ROWS if by_rows and choices.chance(0.9) else menu)
+        if choices.chance(0.04):
+            draw = choices.pick(kernel_tiles.STEPS)
         if choices.chance(0.15):
             results.append(latest)
             latest = choices.integer(0, len(kernel.values) - 1)

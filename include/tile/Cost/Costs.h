@@ -19,6 +19,7 @@
 namespace tile {
 
 class CopyPlan;
+struct IssueRates;
 namespace nest {
 struct PipelineMachine;
 } // namespace nest
@@ -66,6 +67,7 @@ public:
   double getTransposeCycles(double Registers) const;
   /// From a push into the farthest matrix unit to its pop.
   int64_t getMatrixLatency() const;
+  IssueRates getIssueRates() const;
   /// The figures that a Timetable needs.
   nest::PipelineMachine getPipelineMachine() const;
   /// The cycles of \p Batch products of bf16, with full units.

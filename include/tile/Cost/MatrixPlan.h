@@ -15,6 +15,7 @@
 #ifndef TILE_COST_MATRIXPLAN_H
 #define TILE_COST_MATRIXPLAN_H
 
+#include "tile/Cost/Effort.h"
 #include "llvm/ADT/SmallVector.h"
 #include <cstdint>
 
@@ -25,10 +26,20 @@ struct ProductShape {
   /// The squares of weights along K and along N.
   int64_t Depths, Columns;
   int64_t RowsPerPush, CyclesPerPush;
-  /// What one square takes, in cycles and in instructions.
-  int64_t CyclesToStage, CostToStage;
+  /// What one square takes.
+  int64_t CyclesToStage;
   /// Whether a unit may keep the sum along K.
   bool Accumulates = false;
+
+  /// The weights of one square.
+  Effort ToStage = {};
+  /// A strip of 8 whole rows of the left operand. Each pass that takes them
+  /// gets them again, but their feeder runs once.
+  Effort Operand = {}, Feeder = {};
+  /// For such a strip, and a column of squares.
+  double PushesPerStrip = 1;
+  /// For a strip of one result of one unit.
+  int64_t PopsPerStrip = 1;
 };
 
 struct MatrixJob {
@@ -55,6 +66,10 @@ public:
   int64_t getCyclesToPush() const {
     return Span / Product.RowsPerPush * Product.CyclesPerPush;
   }
+  /// The instructions of all passes that get the rows into the units, and the
+  /// finished sums out of them.
+  Effort countPushes() const;
+  Effort countPops() const;
   /// The job of each unit that has one. Jobs that add to one result follow each
   /// other, and so do the results of one group.
   llvm::SmallVector<MatrixJob, 4> getJobs(int64_t Pass) const;

@@ -30,7 +30,7 @@ struct PipelineMachine {
   int64_t MatrixUnits, MatrixLatency;
   /// The strips of 8 rows of results that a matrix unit can hold.
   int64_t MatrixCapacity;
-  int64_t VectorSlots;
+  IssueRates Rates;
   /// Whether they are numbered accumulators, rather than a queue.
   bool HasAccumulators = false;
 };
@@ -42,12 +42,14 @@ struct Task {
     bool OnlyPushes;
     /// Whether a product needs it only as its results are popped.
     bool AtPops = false;
+
+    bool operator==(const Need &) const = default;
   };
 
   /// The rows of one event.
   int64_t Granule;
-  /// Instructions for 8 rows, and how many of them follow a product's pops.
-  int64_t CostPerStrip, CostAfterPops = 0;
+  /// The statements, for 8 rows. A product's follow its pops.
+  Effort PerStrip;
   /// For a task with a slow operation, the cycles that this takes.
   int64_t Latency = 0;
   std::optional<ProductShape> Product = std::nullopt;
@@ -86,6 +88,12 @@ struct Workload {
 int64_t estimatePlainCycles(const Task &Plain, const PipelineMachine &Machine,
                             const Workload &Work);
 
+/// The rows that a chunk must be a multiple of.
+int64_t getGranule(llvm::ArrayRef<Task> Tasks);
+
+/// \p Cycles, with a charge for \p Code instructions.
+double weigh(int64_t Cycles, int64_t Code, double Thrift);
+
 class Timetable {
 public:
   /// Plans chunks of \p Rows rows from each of some \p Matrices.
@@ -100,6 +108,8 @@ public:
   static Timetable choose(llvm::ArrayRef<Task> Tasks,
                           const PipelineMachine &Machine, const Workload &Work);
 
+  llvm::ArrayRef<Task> getTasks() const { return Tasks; }
+  const PipelineMachine &getMachine() const { return Machine; }
   int64_t getRows() const { return Height; }
   int64_t getMatrices() const { return Matrices; }
   /// Events number the rows of a chunk's matrices this far apart.
@@ -113,9 +123,12 @@ public:
   bool doWeightsStay() const { return WeightsStay; }
   llvm::ArrayRef<Event> getEvents() const { return Events; }
   const MatrixPlan &getPlan(unsigned Task) const { return Plans[Task]; }
+  /// The instructions of one of a task's pushes, or of one of its other events.
+  Effort countEvent(unsigned Task, bool OfPushes) const;
 
-  /// Whether the code, with that to fill and drain the loop, is small enough to
-  /// compile quickly.
+  /// The instructions, with those that fill and drain the loop.
+  int64_t estimateCode(const Workload &Work) const;
+  /// Whether those are few enough to compile quickly.
   bool isAffordable(const Workload &Work) const;
   int64_t estimateCycles(const Workload &Work) const;
   /// Those cycles, with a charge for the code.
@@ -124,31 +137,26 @@ public:
 private:
   class Readiness;
 
-  int64_t estimateCode(const Workload &Work) const;
-  void placePasses(llvm::ArrayRef<Task> Tasks);
+  Effort countTrip(unsigned Task, bool OfPushes) const;
+  void placePasses();
   /// For each push, the most cycles until its result must have left the unit.
-  llvm::SmallVector<int64_t, 0>
-  findPopDeadlines(llvm::ArrayRef<Task> Tasks,
-                   const PipelineMachine &Machine) const;
-  llvm::SmallVector<int64_t, 0> choosePopDelays(llvm::ArrayRef<Task> Tasks,
-                                                const PipelineMachine &Machine);
+  llvm::SmallVector<int64_t, 0> findPopDeadlines() const;
+  llvm::SmallVector<int64_t, 0> choosePopDelays();
   /// These turn the readiness of a task's operands into that of its results.
-  void placeRuns(const Task &Plain, unsigned Number, Readiness &Ready,
-                 const PipelineMachine &Machine);
+  void placeRuns(unsigned Number, Readiness &Ready);
   void placeProduct(llvm::ArrayRef<Event> Pushes,
                     llvm::ArrayRef<int64_t> PopDelays, int64_t Granule,
                     const Readiness &ToPush, Readiness &Ready,
                     Readiness &Pushed);
-  void placeTasks(llvm::ArrayRef<Task> Tasks, const PipelineMachine &Machine);
+  void placeTasks();
 
+  llvm::SmallVector<Task, 0> Tasks;
+  PipelineMachine Machine;
   int64_t Height, Matrices, Rows;
   int64_t Period = 0, MaxLag = 0, NumStrips = 0, StripsPerTrip = 0;
   /// The instructions of a trip.
   int64_t Cost = 0;
-  /// The cycles by which slow operations or a lack of slots lengthen a trip.
-  int64_t Stall = 0;
-  /// The cycles of a trip in which the matrix units and the others both work.
-  int64_t Overlapped = 0;
+  double PopMargin = 1;
   bool WeightsStay = false;
   llvm::SmallVector<MatrixPlan, 0> Plans;
   llvm::SmallVector<Event, 0> Events;

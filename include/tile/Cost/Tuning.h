@@ -160,6 +160,8 @@ struct Tuning {
   static constexpr int64_t MaxPipelinedLanes = 8192;
   /// Bounds the search for a timetable.
   static constexpr size_t MaxPipelinedNests = 40;
+  /// Each pipeline that takes over is compared with all before it.
+  static constexpr size_t MaxRelayLegs = 32;
   /// Bounds on the instructions of a trip and of a whole pipeline.
   static constexpr int64_t MaxTripCost = 10000, MaxPipelineCost = 26000;
   static constexpr int64_t MaxChunkRows = 1024, MaxChunkMatrices = 16;
@@ -167,23 +169,31 @@ struct Tuning {
   static constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
   /// The cycles in which an event gets from its loads to its stores.
   static constexpr int64_t EventGap = 30;
+  /// The share of its slots that a busy stretch of code fills.
+  static constexpr double FilledSlots = 0.93;
+  /// Weights are seldom staged quite as fast as they could be.
+  static constexpr double LateStaging = 1.1;
+  /// Where vector work sets the pace, a pop waits so many latencies, in case
+  /// that work is less than was counted. Further products would all be late.
+  static constexpr double LonePopMargin = 1.75, ChainedPopMargin = 1.2;
   /// A pipeline takes on more nests while it saves almost as great a share.
   static constexpr double GainTolerance = 0.03;
   /// What it is taken to save by ending where no scratch is passed on.
   static constexpr double CleanCutGain = 0.08;
-  /// The same for ending before a product, if it has many rows.
-  static constexpr double TallCutGain = 0.1;
   /// Sections of a long product overlap if each has at most so many results.
   static constexpr int64_t MaxSectionRegisters = 128;
   /// Larger chunks make more code. They must save this share of the cycles, and
   /// more for each instruction.
-  static constexpr double MinGain = 0.01, MinGainPerInstruction = 2e-6;
+  static constexpr double MinGain = 0.01, MinGainPerInstruction = 2.6e-6;
 
   /// In a kernel with more products than this, code counts for more.
   static constexpr double ThriftyProducts = 16, MaxThrift = 8;
 
   // Scheduling.
 
+  /// How many older instructions one may overtake. That is more than full
+  /// bundles hold during the latency of a cross-lane unit.
+  static constexpr unsigned SchedulingWindow = 2048;
   /// The share of a register file that values from other blocks keep.
   static constexpr int MaxLiveInPercent = 40;
   /// Bounds the instructions that filling and draining a loop add.

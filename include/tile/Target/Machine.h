@@ -117,6 +117,10 @@ struct Generation {
   unsigned ImmediateBits;
   unsigned DelaySlots;
   unsigned ValuSlots;
+  /// Beside one slot for a store, and the misc slot, which may take either.
+  unsigned LoadSlots;
+  bool MiscAccessesMemory;
+  unsigned PopSlots;
   unsigned MatrixUnits;
   unsigned MatrixEdge;
   /// What matrix units 2 and above add to the latency.

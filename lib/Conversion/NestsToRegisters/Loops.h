@@ -57,7 +57,9 @@ void emitLoops(NestBuilder &B, const LoopNest &Owner,
                llvm::ArrayRef<int64_t> Steps);
 /// Emits a nest that the transpose unit drives.
 void emitTranspose(NestBuilder &B, const LoopNest &Owner);
-mlir::LogicalResult emitPipeline(NestBuilder &B, PipelineOp Op);
+/// Each of \p Legs but the first takes over from the one before it.
+mlir::LogicalResult emitPipelines(NestBuilder &B,
+                                  llvm::ArrayRef<PipelineOp> Legs);
 
 } // namespace tile::nest
 

@@ -35,10 +35,17 @@ static LogicalResult emitNest(NestBuilder &B, LoopsOp Op) {
 }
 
 static LogicalResult emitGroup(NestBuilder &B, GroupOp Group) {
+  SmallVector<PipelineOp> Legs;
   for (Operation &Next : Group.getNests().front()) {
-    auto Loops = dyn_cast<LoopsOp>(Next);
-    if (failed(Loops ? emitNest(B, Loops)
-                     : emitPipeline(B, cast<PipelineOp>(Next))))
+    if (auto Loops = dyn_cast<LoopsOp>(Next)) {
+      if (failed(emitNest(B, Loops)))
+        return failure();
+      continue;
+    }
+    Legs.push_back(cast<PipelineOp>(Next));
+    auto Following = dyn_cast_if_present<PipelineOp>(Next.getNextNode());
+    if (!(Following && Following.getTakesOver()) &&
+        failed(emitPipelines(B, std::exchange(Legs, {}))))
       return failure();
   }
   return success();
@@ -48,6 +55,15 @@ static Value emitScalar(NestBuilder &B, ExtractOp Op) {
   Value Register = Body(B).get(B.getAnalysis().get(Op.getSource()),
                                {{Position()}, std::nullopt, 1});
   return B.extractScalar(Register, Op.getType());
+}
+
+/// LLVM would do this too, but casts are a fifth of the code until then.
+static void foldIntoLoad(arith::BitcastOp Cast) {
+  Value Words = Cast.getIn();
+  if (!Words.getDefiningOp<LLVM::LoadOp>() || !Words.hasOneUse())
+    return;
+  Words.setType(Cast.getType());
+  Cast.replaceAllUsesWith(Words);
 }
 
 static LogicalResult emitFunction(func::FuncOp Function) {
@@ -71,6 +87,8 @@ static LogicalResult emitFunction(func::FuncOp Function) {
   for (auto [Old, New] : Scalars)
     Old.replaceAllUsesWith(New);
   Function.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *Op) {
+    if (auto Cast = dyn_cast<arith::BitcastOp>(Op))
+      foldIntoLoad(Cast);
     if (isa_and_present<NestDialect>(Op->getDialect()) ||
         (Op->getNumRegions() == 0 && isOpTriviallyDead(Op)))
       Op->erase();

@@ -191,6 +191,9 @@ class Generation<int order, string name, TileModel model,
   bits<32> ImmediateBits;
   bits<32> DelaySlots;
   bits<32> ValuSlots = model.ValuSlots;
+  bits<32> LoadSlots = model.LoadSlots;
+  bit MiscAccessesMemory = model.MiscAccessesMemory;
+  bits<32> PopSlots = model.PopSlots;
   bits<32> MatrixUnits = model.MatrixUnits;
   bits<32> MatrixEdge = 128;
   bits<32> FarMatrixLatency = 0;
@@ -233,6 +236,9 @@ class Generation<int order, string name, TileModel model,
     ".ImmediateBits = " # !cast<int>(ImmediateBits),
     ".DelaySlots = " # !cast<int>(DelaySlots),
     ".ValuSlots = " # !cast<int>(ValuSlots),
+    ".LoadSlots = " # !cast<int>(LoadSlots),
+    ".MiscAccessesMemory = " # !cast<int>(MiscAccessesMemory),
+    ".PopSlots = " # !cast<int>(PopSlots),
     ".MatrixUnits = " # !cast<int>(MatrixUnits),
     ".MatrixEdge = " # !cast<int>(MatrixEdge),
     ".FarMatrixLatency = " # !cast<int>(FarMatrixLatency),

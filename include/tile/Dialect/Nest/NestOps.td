@@ -91,9 +91,12 @@ def Nest_PipelineOp : Nest_Container<"pipeline", [HasParent<"GroupOp">]> {
     Each row of a nest depends only on the same row of those before it. The
     cost model's `Timetable` orders the work within a trip, and estimates
     `cycles`.
+
+    With `takes_over`, it fills while the pipeline just before it drains. Both
+    must do like work, in one section of whole chunks of one size.
   }];
   let arguments = (ins TypedArrayAttrBase<Nest_SectionAttr, "sections">:$sections,
-                       I64Attr:$cycles);
+                       I64Attr:$cycles, UnitAttr:$takes_over);
   let regions = (region SizedRegion<1>:$nests);
   let assemblyFormat =
       "$sections `cycles` $cycles attr-dict-with-keyword $nests";

@@ -1,8 +1,10 @@
 add_tile_library(TileNestAnalysis
   Chain.cpp
+  Efforts.cpp
   Expr.cpp
   IndexVariables.cpp
   LoopNest.cpp
+  Relay.cpp
   View.cpp
 
   USES_MLIR

@@ -8,6 +8,7 @@
 #include "tile/Dialect/Nest/Analysis/Chain.h"
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
+#include "tile/Dialect/Nest/Analysis/Efforts.h"
 #include "llvm/ADT/SetVector.h"
 #include <algorithm>
 
@@ -64,6 +65,24 @@ Dependence RowFootprint::getDependence(const RowFootprint &Other) const {
   return Result;
 }
 
+int64_t RowFootprint::getDistance(const RowFootprint &Later) const {
+  int64_t Greatest = Independent;
+  for (const auto &[Root, Use] : Later.Uses) {
+    auto Found = Uses.find(Root);
+    if (Found == Uses.end() || !(Use.IsWritten || Found->second.IsWritten))
+      continue;
+    const Usage &Mine = Found->second;
+    if (!Use.Storage || Use.Storage != Mine.Storage || Use.Axes.size() != 1 ||
+        Mine.Axes.size() != 1 || Use.Axes[0].Dim != Mine.Axes[0].Dim)
+      return AnyDistance;
+    Greatest =
+        std::max(Greatest, Use.Axes[0]
+                               .Offset.getDistanceFrom(Mine.Axes[0].Offset)
+                               .value_or(AnyDistance));
+  }
+  return Greatest;
+}
+
 bool RowFootprint::keepsToRows(const Buffer *Storage) const {
   auto Found = Uses.find(Storage->getRoot());
   return Found == Uses.end() ||
@@ -88,8 +107,9 @@ int64_t nest::getWidth(const LoopNest &Owner) {
   return Layout.getLaneDim() ? Layout.getShape().back() : 1;
 }
 
-static ProductShape getShape(const Expr *Product, const Machine &Target,
+static ProductShape getShape(const LoopNest &Consumers, const Machine &Target,
                              int64_t Width) {
+  const Expr *Product = Consumers.getDriver();
   auto Op = Product->getAs<ProductOp>();
   const Expr *Lhs = Product->getOperand(0), *Rhs = Product->getOperand(1);
   int64_t Edge = Target.getGeneration().MatrixEdge;
@@ -108,47 +128,49 @@ static ProductShape getShape(const Expr *Product, const Machine &Target,
   bool SumsExactly = Op.getDepth() <= MaxExactDepth ||
                      Lhs->getElementType().isInteger() ||
                      !Product->getElementType().isInteger();
-  return {divideCeilSigned(Op.getDepth(), Edge),
-          divideCeilSigned(Width, Edge),
-          Rows,
-          std::max(GetInterval(getPushPrefix(Target) +
-                               getMatrixFormat(Lhs->getElementType())),
-                   Pops * GetInterval("mxu.pop")),
-          WeightPushes * GetInterval(getStagePrefix(Op) +
-                                     getMatrixFormat(Rhs->getElementType())) +
-              GetInterval("mxu.latch"),
-          WeightPushes * divideCeilSigned(Across, RegisterWidth) *
-              std::max(Rhs->getCost(), 2u),
-          Target.has(Feature::MxuAccumulators) && SumsExactly};
-}
+  ProductShape Squares{
+      divideCeilSigned(Op.getDepth(), Edge),
+      divideCeilSigned(Width, Edge),
+      Rows,
+      std::max(GetInterval(getPushPrefix(Target) +
+                           getMatrixFormat(Lhs->getElementType())),
+               Pops * GetInterval("mxu.pop")),
+      WeightPushes * GetInterval(getStagePrefix(Op) +
+                                 getMatrixFormat(Rhs->getElementType())) +
+          GetInterval("mxu.latch"),
+      Target.has(Feature::MxuAccumulators) && SumsExactly};
 
-static Task describeProduct(const LoopNest &Consumers, const Machine &Target,
-                            int64_t Width) {
-  const Expr *Product = Consumers.getDriver();
+  int64_t Halves = divideCeilSigned(Across, RegisterWidth);
+  Squares.ToStage =
+      countOperand(Rhs, Op.getTransposedRhs() ? ColumnDim : RowDim, Halves) *
+      double(divideCeilSigned(Along, RegisterHeight));
+  Squares.ToStage.Pushes = double(WeightPushes * Halves);
   const LoopNest *Feeder = Consumers.getFeeder();
-  ProductShape Squares = getShape(Product, Target, Width);
-  int64_t Across = divideCeilSigned(Width, RegisterWidth);
-  int64_t Along =
-      divideCeilSigned(Consumers.getProduct().getDepth(), RegisterWidth);
-  int64_t Packing = std::max(
-      {int64_t(2), Consumers.getPacking(), Feeder ? Feeder->getPacking() : 1});
-  int64_t ToPush = Along * Squares.Columns * RegisterHeight *
-                   (Product->getOperand(0)->getCost() + 1) /
-                   Squares.RowsPerPush;
-  int64_t ToPop = Across * ((Squares.Accumulates ? 1 : 2 * Squares.Depths - 1) +
-                            Consumers.getCost());
-  return {std::max(Squares.RowsPerPush, Packing * RegisterHeight),
-          ToPush + ToPop + (Feeder ? Along * Feeder->getCost() : 0), ToPop, 0,
-          Squares};
+  int64_t Registers = divideCeilSigned(Op.getDepth(), RegisterWidth);
+  Squares.Operand = countOperand(Lhs, RowDim, Registers, Feeder);
+  if (Feeder)
+    Squares.Feeder = countStatements(*Feeder, Registers);
+  Squares.PushesPerStrip = double(Registers * RegisterHeight) / double(Rows);
+  Squares.PopsPerStrip = Edge / RegisterWidth;
+  return Squares;
 }
 
 Task nest::describe(const LoopNest &Owner, const Machine &Target,
                     int64_t Width) {
-  if (Owner.getProduct())
-    return describeProduct(Owner, Target, Width);
-  return {RegisterHeight * Owner.getPacking(),
-          divideCeilSigned(Width, RegisterWidth) * Owner.getCost(), 0,
-          Owner.crossesLanes() ? Costs(Target).getCrossLaneLatency() : 0};
+  Task Work{RegisterHeight * Owner.getPacking(),
+            countStatements(Owner, divideCeilSigned(Width, RegisterWidth))};
+  if (!Owner.getProduct()) {
+    if (Owner.crossesLanes())
+      Work.Latency = Costs(Target).getCrossLaneLatency();
+    return Work;
+  }
+  const LoopNest *Feeder = Owner.getFeeder();
+  Work.Product = getShape(Owner, Target, Width);
+  Work.Granule =
+      std::max({Work.Granule, Work.Product->RowsPerPush,
+                RegisterHeight *
+                    std::max<int64_t>(Feeder ? Feeder->getPacking() : 1, 2)});
+  return Work;
 }
 
 /// The dimensions that number the rows of a nest without a driver, unless its
@@ -247,24 +269,19 @@ llvm::Error Chain::append(const LoopNest &Next) {
   return llvm::Error::success();
 }
 
+int64_t Chain::getRowDistance(unsigned Nest, const Chain &Later,
+                              unsigned LaterNest) const {
+  const Footprints &Mine = Uses[Nest], &Theirs = Later.Uses[LaterNest];
+  return std::max({Mine.Pushes.getDistance(Theirs.Pushes),
+                   Mine.Pushes.getDistance(Theirs.Rest),
+                   Mine.Rest.getDistance(Theirs.Pushes),
+                   Mine.Rest.getDistance(Theirs.Rest)});
+}
+
 void Chain::truncate(size_t Count) {
   Nests.truncate(Count);
   Uses.truncate(Count);
   Tasks.truncate(Count);
-}
-
-/// Whether only statements inside \p Owner use \p Array, through any
-/// expressions.
-static bool isUsedOnlyIn(Value Array, Operation *Owner) {
-  llvm::SetVector<Operation *> Users(llvm::from_range, Array.getUsers());
-  for (size_t Next = 0; Next != Users.size(); ++Next) {
-    Operation *User = Users[Next];
-    bool IsExpression = User->getNumResults() == 1 && !isa<ExtractOp>(User);
-    if (!IsExpression && !Owner->isAncestor(User))
-      return false;
-    Users.insert_range(User->getUsers());
-  }
-  return true;
 }
 
 SmallVector<const Buffer *> Chain::getPassedRows() const {

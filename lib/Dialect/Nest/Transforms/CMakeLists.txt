@@ -1,6 +1,7 @@
 add_tile_library(TileNestTransforms
   FuseNests.cpp
   PipelineNests.cpp
+  Relays.cpp
 
   USES_MLIR
   DEPENDS TileNestPassesIncGen

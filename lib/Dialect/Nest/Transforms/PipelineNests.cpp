@@ -16,6 +16,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Relays.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tile/Cost/Costs.h"
 #include "tile/Cost/Tuning.h"
@@ -56,7 +57,7 @@ private:
   int64_t planColumns(const Chain &Work, int64_t Column, int64_t Width,
                       int64_t Steps,
                       SmallVectorImpl<Attribute> &Sections) const;
-  void createPipeline(const Chain &Work) const;
+  PipelineOp createPipeline(const Chain &Work) const;
 
   const Machine &Target;
   PipelineMachine Units;
@@ -126,6 +127,7 @@ void Pipeliner::trim(Chain &Work) const {
     return double(estimatePlainCycles(Single, Units, Whole));
   };
   SmallVector<Task, 0> Tasks = Work.getTasks(Work.getChunkWidth());
+  BitVector Clean = findCleanCuts(Work.getNests());
   // The share of the cycles that each number of nests saves together.
   SmallVector<double> Shares = {0, 0};
   double Apart = WeighAlone(Tasks.front());
@@ -133,16 +135,18 @@ void Pipeliner::trim(Chain &Work) const {
     Apart += WeighAlone(Tasks[Count - 1]);
     Timetable Together =
         Timetable::choose(ArrayRef(Tasks).take_front(Count), Units, Whole);
+    double Weight = Together.weigh(Whole);
+    if (Clean[Count])
+      Weight = std::min(Weight, weighAsRelay(Work, Count, Target, Thrift));
     TILE_TRACE("{0} nests up to {1}: {2:F0} cycles apart, {3:F0} together{4}",
                Count, formatLine(Work.getNests()[Count - 1]->getLoc()), Apart,
-               Together.weigh(Whole),
+               Weight,
                Together.isAffordable(Whole) ? "" : ", in too much code");
     if (!Together.isAffordable(Whole))
       break;
-    Shares.push_back(1 - Together.weigh(Whole) / Apart);
+    Shares.push_back(1 - Weight / Apart);
   }
   // A cut through values that nests pass on leaves the rest unbalanced.
-  BitVector Clean = findCleanCuts(Work.getNests());
   for (auto [Count, Share] : llvm::enumerate(Shares))
     if (Clean[Count] && Count > 1)
       Share += Tuning::CleanCutGain;
@@ -150,12 +154,9 @@ void Pipeliner::trim(Chain &Work) const {
   size_t Best = Shares.size() - 1;
   while (Shares[Best] < std::max(Enough, 0.0))
     --Best;
-  // A later product can start a pipeline of its own. Each then has larger
-  // chunks, which with many rows is worth more than the estimate says.
-  double Bias = Whole.Rows > Tuning::MaxChunkRows ? Tuning::TallCutGain : 0;
+  // A later product can as well start a pipeline of its own, with less code.
   for (size_t Count = 2; Count < Best; ++Count)
-    if (Clean[Count] && Tasks[Count].Product &&
-        Shares[Count] >= std::max(Shares[Best] - Bias, 0.0))
+    if (Clean[Count] && Tasks[Count].Product && Shares[Count] >= Shares[Best])
       Best = Count;
   if (Best < Tasks.size())
     emitMissed(Work.getNests()[Best]->getLoc())
@@ -190,7 +191,7 @@ int64_t Pipeliner::planColumns(const Chain &Work, int64_t Column, int64_t Width,
   return Cycles;
 }
 
-void Pipeliner::createPipeline(const Chain &Work) const {
+PipelineOp Pipeliner::createPipeline(const Chain &Work) const {
   const LoopNest &Head = *Work.getNests().front();
   int64_t Columns = Work.getSizes()[ColumnDim];
   int64_t Width = Work.getChunkWidth();
@@ -205,6 +206,7 @@ void Pipeliner::createPipeline(const Chain &Work) const {
   Block &Members = Pipeline.getNests().emplaceBlock();
   for (const LoopNest *Member : Work.getNests())
     Member->getOp()->moveBefore(&Members, Members.end());
+  return Pipeline;
 }
 
 static bool isInPipeline(const LoopNest &Owner) {
@@ -217,6 +219,7 @@ void Pipeliner::plan(GroupOp Group) {
   std::vector<LoopNest> Nests;
   for (LoopsOp Loops : Group.getNests().getOps<LoopsOp>())
     Nests.emplace_back(Loops, Analysis);
+  std::vector<PlannedPipeline> Pipelines;
   for (const LoopNest &Next : Nests) {
     if (isInPipeline(Next))
       continue;
@@ -231,10 +234,11 @@ void Pipeliner::plan(GroupOp Group) {
     if (Chain::canStart(Next))
       trim(Work.emplace(findChain(Rest)));
     if (Work && (Next.getProduct() || Work->getNests().size() > 1))
-      createPipeline(*Work);
+      Pipelines.push_back({*Work, createPipeline(*Work)});
     else
       planAlone(Next);
   }
+  formRelays(Pipelines, Nests, Units, Thrift);
 }
 
 void Pipeliner::planKernel(Operation *Kernel) {

@@ -7,13 +7,11 @@
 
 #include "Schedule/Placement.h"
 #include "TileInstrInfo.h"
+#include "tile/Cost/Tuning.h"
 
 using namespace llvm;
 using namespace llvm::Tile;
-
-/// How many older nodes a node may overtake. That is more than full bundles
-/// hold during the latency of a cross-lane unit.
-static constexpr unsigned Window = 2048;
+using tile::Tuning;
 
 Placement::Placement(DependenceGraph &Graph, const tile::Machine &Machine,
                      RegisterTimeline *Registers)
@@ -129,8 +127,8 @@ void Placement::placeNodes(unsigned End, int Floor) {
   while (Cycles.size() < End) {
     unsigned Index = Cycles.size();
     const Node &N = Graph[Index];
-    if (Index >= Window)
-      Floor = std::max(Floor, Cycles[Index - Window]);
+    if (Index >= Tuning::SchedulingWindow)
+      Floor = std::max(Floor, Cycles[Index - Tuning::SchedulingWindow]);
     int Earliest = std::max(Floor, getEarliest(Index));
     if (N.Floats) {
       placeFloating(Index, Earliest);

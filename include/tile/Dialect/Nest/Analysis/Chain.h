@@ -25,6 +25,10 @@ public:
 
   /// Pointwise means row by row.
   Dependence getDependence(const RowFootprint &Other) const;
+  /// The greatest `d` for which row `r` of \p Later depends on row `r + d` of
+  /// these statements, or one of the two constants. Rows must have one index.
+  int64_t getDistance(const RowFootprint &Later) const;
+  static constexpr int64_t Independent = INT64_MIN, AnyDistance = INT64_MAX;
   /// Whether \p Storage is unused, or each row keeps to its own row of it.
   bool keepsToRows(const Buffer *Storage) const;
 
@@ -77,6 +81,9 @@ public:
   /// The columns of a whole chunk of the first nest.
   int64_t getChunkWidth() const;
   bool coversRows() const { return getChunkWidth() == Sizes[ColumnDim]; }
+  /// RowFootprint::getDistance() from one nest to one of a later chain.
+  int64_t getRowDistance(unsigned Nest, const Chain &Later,
+                         unsigned LaterNest) const;
   /// The scratch matrices that only pass rows from nest to nest.
   llvm::SmallVector<const Buffer *> getPassedRows() const;
   /// The tasks for chunks of \p Width columns of the first nest.
