@@ -22,6 +22,7 @@
 #include "tile/Dialect/TPU/Utils/Indices.h"
 #include "tile/Dialect/TPU/Utils/Remarks.h"
 #include "tile/Dialect/TPU/Utils/Watch.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {
 #define GEN_PASS_DEF_CHECKBOUNDSPASS
@@ -39,12 +40,15 @@ public:
 
   void checkAccess(const ReferenceAccess &Access);
   void checkSlices(Value MemRef, StringRef What);
+  void excuseEmptyWait(OpOperand &Semaphore, Value Awaited);
 
 private:
   Value isInside(const IndexAccess &Range, AffineExpr Size);
   AffineExpr getLimit(tpu::MemRefSliceOp Slice, unsigned Dim, AffineExpr Size);
   void check(Value Condition, Value MemRef, StringRef What);
   Value excuseDiscardedLoad(Value Inside);
+  Value isEmpty(Value MemRef);
+  Value rewind(Value MemRef, Value Condition);
 
   Operation *Op;
   IndexBuilder Builder;
@@ -170,8 +174,7 @@ AffineExpr BoundsChecker::getLimit(tpu::MemRefSliceOp Slice, unsigned Dim,
   return IsWholeTiles ? Size.ceilDiv(Tile) * Tile : Size;
 }
 
-void BoundsChecker::checkSlices(Value MemRef, StringRef What) {
-  // An empty copy may start anywhere.
+Value BoundsChecker::isEmpty(Value MemRef) {
   Value IsEmpty = Builder.emitBool(false);
   for (AffineExpr Size : getSizes(Builder, MemRef))
     if (Builder.getFacts(Size).Min <= 0)
@@ -179,7 +182,37 @@ void BoundsChecker::checkSlices(Value MemRef, StringRef What) {
           Builder.createOrFold<arith::CmpIOp>(
               arith::CmpIPredicate::eq, Builder.emit(Size), Builder.emit(0)),
           IsEmpty);
+  return IsEmpty;
+}
 
+/// A copy of the view \p MemRef. Under \p Condition, those of its slices that
+/// may start outside start at 0.
+Value BoundsChecker::rewind(Value MemRef, Value Condition) {
+  auto View = MemRef.getDefiningOp<ViewLikeOpInterface>();
+  if (!View)
+    return MemRef;
+  IRMapping Operands;
+  Operands.map(View.getViewSource(), rewind(View.getViewSource(), Condition));
+  if (auto Slice = dyn_cast<tpu::MemRefSliceOp>(*View))
+    for (auto [Offset, Size] :
+         llvm::zip(Slice.getOffsets(), getSizes(Builder, View.getViewSource())))
+      if (!matchPattern(
+              isInside({Builder.getExpr(Offset), Builder.getExpr(1)}, Size),
+              m_One()))
+        Operands.map(Offset, arith::SelectOp::create(Builder, Condition,
+                                                     Builder.emit(0), Offset));
+  return Builder.clone(*View, Operands)->getResult(0);
+}
+
+/// Kernels wait for nothing, in the slot before the first, to save a branch.
+void BoundsChecker::excuseEmptyWait(OpOperand &Semaphore, Value Awaited) {
+  if (Value IsEmpty = isEmpty(Awaited); !matchPattern(IsEmpty, m_Zero()))
+    Semaphore.set(rewind(Semaphore.get(), IsEmpty));
+}
+
+void BoundsChecker::checkSlices(Value MemRef, StringRef What) {
+  // An empty copy may start anywhere.
+  Value IsEmpty = isEmpty(MemRef);
   while (auto View = MemRef.getDefiningOp<ViewLikeOpInterface>()) {
     MemRef = View.getViewSource();
     auto Slice = dyn_cast<tpu::MemRefSliceOp>(*View);
@@ -205,15 +238,24 @@ static void checkOperation(Operation *Op) {
   }
   if (isa<ViewLikeOpInterface, tpu::DMASizeOp>(Op))
     return;
-  for (Value Operand : Op->getOperands()) {
-    auto Type = dyn_cast<MemRefType>(Operand.getType());
+  Value Awaited =
+      llvm::TypeSwitch<Operation *, Value>(Op)
+          .Case([](tpu::WaitDMAOp Wait) { return Wait.getTarget(); })
+          .Case([](tpu::WaitDMA2Op Wait) { return Wait.getDst(); })
+          .Default(Value());
+  for (OpOperand &Operand : Op->getOpOperands()) {
+    auto Type = dyn_cast<MemRefType>(Operand.get().getType());
     if (!Type)
       continue;
-    // A wait uses only the size of the references that it is given.
-    if (tpu::getMemorySpace(Type) == tpu::MemorySpace::Semaphore)
-      BoundsChecker(Op).checkSlices(Operand, "semaphore");
-    else if (!isa<tpu::WaitDMAOp, tpu::WaitDMA2Op>(Op))
-      BoundsChecker(Op).checkSlices(Operand, "DMA");
+    BoundsChecker Checker(Op);
+    if (tpu::getMemorySpace(Type) == tpu::MemorySpace::Semaphore) {
+      if (Awaited)
+        Checker.excuseEmptyWait(Operand, Awaited);
+      Checker.checkSlices(Operand.get(), "semaphore");
+    } else if (!Awaited) {
+      // A wait uses only the size of the references that it is given.
+      Checker.checkSlices(Operand.get(), "DMA");
+    }
   }
 }
 

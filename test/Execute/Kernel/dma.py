@@ -6,9 +6,10 @@ import os
 import harness
 import jax.numpy as jnp
 import numpy as np
+from jax import lax
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import tpu as pltpu
-from jax_harness import HBM, SMEM, VMEM, check_kernel, ints, random
+from jax_harness import HBM, SMEM, VMEM, check_kernel, ints, like, random
 
 
 def draw_side(rng, sizes):
@@ -110,6 +111,29 @@ def test_one_wait_for_several_copies():
     for dtype in [np.float32, jnp.bfloat16]:
         x = random((31, 200), dtype)
         check_kernel(body, [rows, x], x[rows], **options)
+
+
+def test_wait_for_nothing_in_the_slot_before_the_first():
+    def body(counts_ref, x_ref, o_ref, done):
+        def copy(step, slot):
+            rows = pl.ds(8 * step, counts_ref[step + 1])
+            return pltpu.make_async_copy(x_ref.at[rows], o_ref.at[rows], done.at[slot])
+
+        @pl.loop(0, 3)
+        def _(step):
+            copy(step - 1, lax.rem(step - 1, 2)).wait()
+            copy(step, step % 2).start()
+
+        copy(2, 0).wait()
+
+    x = random((24, 128))
+    scratch = [pltpu.SemaphoreType.DMA((2,))]
+    call = pl.pallas_call(body, like(x), in_specs=[SMEM, HBM], scratch_shapes=scratch)
+    program = harness.compile_jax(call, ints(0, 8, 8, 8), x)
+    harness.assert_close(program.run(ints(0, 8, 8, 8), x, results=1).outputs[0], x)
+    harness.assert_error(
+        "semaphore out of bounds", program.run, ints(8, 8, 8, 8), x, results=0
+    )
 
 
 def test_copies_through_smem():
