@@ -138,6 +138,12 @@ static void upgrade(OperationState &State, int64_t Version) {
                        DenseI32ArrayAttr::get(State.getContext(), Sizes));
 }
 
+static bool isForSparseCore(Operation *Op) {
+  auto Core = Op->getAttrOfType<tpu::CoreTypeAttr>(tpu::attr::CoreType);
+  return Core ? Core.getValue() != tpu::CoreType::TensorCore
+              : Op->getParentOp() && isForSparseCore(Op->getParentOp());
+}
+
 /// Replaces a serialised operation with the registered one.
 static LogicalResult revive(Operation *Op, int64_t Version, Location Origin) {
   StringRef Name = Op->getName().getStringRef();
@@ -145,6 +151,9 @@ static LogicalResult revive(Operation *Op, int64_t Version, Location Origin) {
   MLIRContext *Context = Op->getContext();
   Context->getOrLoadDialect(Name.split('.').first);
   auto Registered = RegisteredOperationName::lookup(Name, Context);
+  if (!Registered && isForSparseCore(Op))
+    return emitError(CallSiteLoc::get(Op->getLoc(), Origin),
+                     "SparseCore kernels are outside the model");
   if (!Registered)
     return emitError(CallSiteLoc::get(Op->getLoc(), Origin))
            << "the Mosaic kernel uses the unknown operation '" << Name << "'";

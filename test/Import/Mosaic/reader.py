@@ -100,6 +100,12 @@ def test_versions_out_of_range():
         harness.assert_error(pattern, compile_bytecode, bytecode)
 
 
+def test_unknown_operation_of_a_sparse_core():
+    core = "tpu.core_type = #tpu.core_type<sc_vector_subcore>, scratch_operands"
+    text = KERNEL.replace("arith.negf", "tpu.novelty").replace("scratch_operands", core)
+    harness.assert_error("SparseCore kernels are", compile_bytecode, serialize(text))
+
+
 def test_unknown_operation_names_its_line():
     bytecode = serialize(KERNEL.replace("arith.negf", "tpu.novelty"))
     pattern = "unknown operation 'tpu.novelty'.*user.py:7:"
