@@ -152,8 +152,29 @@ const Expr *Planner::unblockLanes(const Expr *Vector, unsigned Dim) {
                  llvm::map_to_vector(Vector->getOperands(), Turn));
 }
 
+/// Whether \p Moved, which repeats each element along \p Dim, takes fewer
+/// gathers than pushes to the transpose unit. That takes a whole square for a
+/// row of any length.
+static bool spreadsShortRows(Planner &P, const Expr *Moved, unsigned Dim) {
+  const Expr *Source = Moved->getOperand();
+  if (Source->getLanes().Native.none())
+    return false;
+  ArrayRef<int64_t> Sizes = Source->getShape();
+  auto CountSquares = [&](int64_t Length) {
+    return Source->getNumElements() / Length *
+           llvm::divideCeilSigned(Length, RegisterWidth);
+  };
+  int64_t Squares =
+      std::min(CountSquares(Sizes[*P.chooseLayout(Source).getLaneDim()]),
+               CountSquares(*llvm::max_element(Sizes)));
+  Shape Once(Moved->getShape());
+  Once[Dim] = RegisterWidth;
+  return 2 * RegisterLayout(Once, Dim).getNumRegisters() <=
+         Squares * RegisterWidth / RegisterHeight;
+}
+
 /// Takes as many moves together as one map can say. Returns null unless that
-/// scatters lanes, and a shuffle suits.
+/// scatters lanes or spreads short rows, and a shuffle suits.
 static const Expr *shuffleMoves(Planner &P, const Expr *Moved, unsigned Dim) {
   IndexMap Map = Moved->getMap();
   const Expr *Source = Moved->getOperand();
@@ -163,7 +184,10 @@ static const Expr *shuffleMoves(Planner &P, const Expr *Moved, unsigned Dim) {
       break;
     Map = std::move(*Both);
   }
-  if (Map.getLaneImage(Dim).Kind != LaneImage::Scattered)
+  bool Spreads =
+      Moved->getMap().getLaneImage(Dim).Kind == LaneImage::Repeated &&
+      spreadsShortRows(P, Moved, Dim);
+  if (!Spreads && Map.getLaneImage(Dim).Kind != LaneImage::Scattered)
     return nullptr;
   return shuffleLanes(P, Source, Map, Dim);
 }

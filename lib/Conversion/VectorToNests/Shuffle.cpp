@@ -18,7 +18,9 @@ using namespace tile::nest;
 /// Whether a trip's code is small enough, and the machine can move the lanes.
 static bool canShuffle(RegisterBuilder &B, const IndexMap &Map, unsigned Lanes,
                        unsigned From, const Expr *Source) {
-  if (Map[From].Steps[Lanes] == 0 || !hasConstantLanes(Map, Lanes, From))
+  if ((Map[From].Steps[Lanes] == 0 &&
+       Map.getLaneImage(Lanes).Kind != LaneImage::Repeated) ||
+      !hasConstantLanes(Map, Lanes, From))
     return false;
   bool OnlyRotates =
       Map[From].Steps[Lanes] == 1 && Map[From].Divisor == 1 &&

@@ -37,6 +37,22 @@ def test_none_is_slow():
     assert "one element at a time" not in built.messages
 
 
+def test_short_rows_are_spread_over_lanes():
+    def weigh(weights, x):
+        return [
+            weights[:, 3, 5:16][..., None] * x[:, :11],
+            jnp.broadcast_to(weights[0, :3, :20, None], (3, 20, 200)),
+        ]
+
+    for dtype in [np.float32, jnp.bfloat16, np.int32]:
+        inputs = sample(dtype, 8, 16, 128), sample(dtype, 8, 16, 256)
+        check(weigh, *inputs)
+    flags = ["-pass-remarks=.*"]
+    built = harness.compile_jax(as_kernel(weigh), *inputs, mcpu="tpu-v6e", flags=flags)
+    assert "picks lanes" in built.messages
+    assert "transpose unit" not in built.messages
+
+
 def test_joined_registers():
     def joined(x, y):
         both = jnp.concatenate([x, y, x], 1)
