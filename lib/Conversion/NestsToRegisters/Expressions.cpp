@@ -7,12 +7,40 @@
 
 #include "Expressions.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace tile;
 using namespace tile::nest;
+
+/// The scalar that fills \p Words, or null.
+static Value findSplat(RegisterBuilder &B, Value Words) {
+  if (APInt Word; matchPattern(Words, m_ConstantInt(&Word)))
+    return B.getScalar(Word.getSExtValue());
+  auto Call = Words.getDefiningOp<LLVM::CallOp>();
+  return Call && Call.getCallee() == "llvm.tile.splat" ? Call.getOperand(0)
+                                                       : nullptr;
+}
+
+/// Adds to an iota by adding to its scalar, or returns null. LLVM would first
+/// merge the iotas of all the nests in a trip, which then fill the registers.
+static Value addToStart(RegisterBuilder &B, Value Iota, Value Offset) {
+  auto Sum = Iota.getDefiningOp<arith::AddIOp>();
+  if (!Sum || Sum.getType() != B.getWordsType())
+    return nullptr;
+  Value Start = findSplat(B, Sum.getRhs()), Added = findSplat(B, Offset);
+  if (!Start || !Added)
+    return nullptr;
+  // Likewise the constant goes last, as it differs in each register.
+  if (auto Parts = Start.getDefiningOp<arith::AddIOp>()) {
+    Added = B.createOrFold<arith::AddIOp>(Parts.getLhs(), Added);
+    Start = Parts.getRhs();
+  }
+  return arith::AddIOp::create(
+      B, Sum.getLhs(), B.splat(B.createOrFold<arith::AddIOp>(Added, Start)));
+}
 
 static Value inlineForm(RegisterBuilder &B, Region &Form,
                         ArrayRef<Value> Registers) {
@@ -26,6 +54,15 @@ static Value inlineForm(RegisterBuilder &B, Region &Form,
                                     ? B.toWords(From)
                                     : B.toFloats(From));
       continue;
+    }
+    if (auto Add = dyn_cast<arith::AddIOp>(Op)) {
+      Value Left = Values.lookupOrDefault(Add.getLhs());
+      Value Right = Values.lookupOrDefault(Add.getRhs());
+      Value Sum = addToStart(B, Left, Right);
+      if (Sum || (Sum = addToStart(B, Right, Left))) {
+        Values.map(Add.getResult(), Sum);
+        continue;
+      }
     }
     B.clone(Op, Values)->setLoc(B.getLoc());
   }
