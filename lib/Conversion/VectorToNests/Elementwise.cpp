@@ -98,11 +98,10 @@ static Callback reciprocal(bool IsApproximate) {
 
 /// It shares the error of the quick exponential.
 static Value logistic(RegisterBuilder &B, ArrayRef<Value> In) {
-  Value Exponent =
-      arith::MulFOp::create(B, In[0], B.splatFloat(-llvm::numbers::log2ef));
-  Value Power = B.call("eup.exp2.f32", B.getFloatsType(), Exponent);
-  return B.call("eup.rcp.f32", B.getFloatsType(),
-                {arith::AddFOp::create(B, Power, B.splatFloat(1))});
+  Value Result = B.call("logistic", B.getFloatsType(), In);
+  Result.getDefiningOp<LLVM::CallOp>().setFastmathFlags(
+      LLVM::FastmathFlags::afn);
+  return Result;
 }
 
 static Value isNotFinite(RegisterBuilder &B, ArrayRef<Value> In) {

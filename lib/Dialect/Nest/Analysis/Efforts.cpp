@@ -68,7 +68,10 @@ static Effort countInstruction(Operation &Op) {
       .Case<arith::DivFOp, math::SqrtOp>(
           [](auto) { return Effort{.Alu = 4, .Transcendental = 1}; })
       .Case([](LLVM::CallOp Call) {
-        return Call.getCallee().value_or("").contains(".eup.")
+        StringRef Name = Call.getCallee().value_or("");
+        if (Name.ends_with(".logistic"))
+          return Effort{.Alu = 2, .Transcendental = 2};
+        return Name.contains(".eup.") || Name.ends_with(".rsqrt")
                    ? Effort{.Transcendental = 1}
                    : Effort{.Alu = 1};
       })
