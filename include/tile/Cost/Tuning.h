@@ -107,9 +107,9 @@ struct Tuning {
 
   /// The share of spare VMEM that may go to keep temporaries apart.
   static constexpr int64_t SpareShare = 2;
-  /// Scratch within a pipeline that would take more than this share of VMEM
-  /// holds only the rows that are under way.
-  static constexpr int64_t WholeScratchShare = 32;
+  /// Scratch within a pipeline holds only the rows that are under way if it
+  /// would take more than these shares of VMEM, alone or with the rest.
+  static constexpr int64_t WholeScratchShare = 32, AllWholeScratchShare = 8;
   /// Stores are merged up to this height, which bounds their temporaries.
   static constexpr int64_t MaxMergedRows = 256;
   /// The factor by which another layout must save registers to be chosen.
@@ -166,7 +166,7 @@ struct Tuning {
   static constexpr int64_t MaxTripCost = 10000, MaxPipelineCost = 26000;
   static constexpr int64_t MaxChunkRows = 1024, MaxChunkMatrices = 16;
   /// The cycles that are lost between trips, and between pipelines.
-  static constexpr int64_t TripOverhead = 4, PipelineOverhead = 200;
+  static constexpr int64_t TripOverhead = 12, PipelineOverhead = 200;
   /// The cycles in which an event gets from its loads to its stores.
   static constexpr int64_t EventGap = 30;
   /// The share of its slots that a busy stretch of code fills.

@@ -247,7 +247,9 @@ struct Contents {
   SmallVector<SectionAttr, 2> Boxes;
 
   LogicalResult read(NestBuilder &B, PipelineOp Op);
-  void prepareScratch(NestBuilder &B, ArrayRef<Timetable> Tables) const;
+  /// The \p Legs of a relay share the room for scratch that is no ring.
+  void prepareScratch(NestBuilder &B, ArrayRef<Timetable> Tables,
+                      int64_t Legs = 1) const;
 };
 } // namespace
 
@@ -268,18 +270,25 @@ LogicalResult Contents::read(NestBuilder &B, PipelineOp Op) {
   return success();
 }
 
-void Contents::prepareScratch(NestBuilder &B,
-                              ArrayRef<Timetable> Tables) const {
-  int64_t RingRows = RegisterWidth;
-  for (const Timetable &Table : Tables)
-    RingRows =
-        std::max<int64_t>(RingRows, llvm::PowerOf2Ceil((Table.getMaxLag() + 1) *
-                                                       Table.getRows()));
-  for (const Buffer *Passed : Work->getPassedRows())
-    if (Passed->getLayout().getSizeInBytes() * Tuning::WholeScratchShare >
-            int64_t(B.getTarget().getGeneration().getMemoryBytes(VMEM)) &&
-        Passed->getLayout().getShape().front() > RingRows)
-      B.getMemory(Passed, RingRows);
+void Contents::prepareScratch(NestBuilder &B, ArrayRef<Timetable> Tables,
+                              int64_t Legs) const {
+  auto Capacity = int64_t(B.getTarget().getGeneration().getMemoryBytes(VMEM));
+  SmallVector<const Buffer *> AllPassed = Work->getPassedRows();
+  int64_t Total = 0;
+  for (const Buffer *Passed : AllPassed)
+    Total += Legs * Passed->getLayout().getSizeInBytes();
+  for (const Buffer *Passed : AllPassed) {
+    if (Passed->getLayout().getSizeInBytes() <=
+            Capacity / Tuning::WholeScratchShare &&
+        Total <= Capacity / Tuning::AllWholeScratchShare)
+      continue;
+    int64_t Rows = RegisterWidth;
+    for (const Timetable &Table : Tables)
+      Rows = std::max<int64_t>(
+          Rows, llvm::PowerOf2Ceil(Work->countLiveRows(Passed, Table)));
+    if (Passed->getLayout().getShape().front() > Rows)
+      B.getMemory(Passed, Rows);
+  }
   for (const LoopNest &Member : Nests)
     initializeTotals(B, Member, Work->coversRows());
 }
@@ -329,7 +338,7 @@ LogicalResult nest::emitPipelines(NestBuilder &B, ArrayRef<PipelineOp> Legs) {
   Timetable Table = Team.plan(B.getCosts().getPipelineMachine(), Rows);
   PipelineEmitter Emitter(B, Table);
   for (auto [Own, Start] : llvm::zip_equal(All, Team.findStarts(Table))) {
-    Own.prepareScratch(B, Table);
+    Own.prepareScratch(B, Table, std::ssize(Legs));
     Emitter.addLeg(*Own.Work, Own.Boxes.front(), Start);
   }
   Emitter.emit();

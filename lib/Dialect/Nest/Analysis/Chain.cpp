@@ -306,6 +306,19 @@ SmallVector<const Buffer *> Chain::getPassedRows() const {
   return SmallVector<const Buffer *>(Passed.getArrayRef());
 }
 
+int64_t Chain::countLiveRows(const Buffer *Passed,
+                             const Timetable &Table) const {
+  int64_t First = Table.getMaxLag(), Last = 0;
+  for (const Event &Next : Table.getEvents()) {
+    const Footprints &Own = Uses[Next.Task];
+    if ((Next.Kind == Event::Push ? Own.Pushes : Own.Rest).uses(Passed)) {
+      First = std::min(First, Next.Lag);
+      Last = std::max(Last, Next.Lag);
+    }
+  }
+  return (Last - First + 1) * Table.getRows();
+}
+
 SmallVector<Task, 0> Chain::getTasks(int64_t Width) const {
   SmallVector<Task, 0> Narrowed = Tasks;
   Narrowed.front() = describe(*Nests.front(), Target, Width);

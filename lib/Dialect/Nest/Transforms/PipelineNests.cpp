@@ -133,11 +133,14 @@ void Pipeliner::trim(Chain &Work) const {
   double Apart = WeighAlone(Tasks.front());
   for (size_t Count : llvm::seq_inclusive<size_t>(2, Tasks.size())) {
     Apart += WeighAlone(Tasks[Count - 1]);
+    // The nests that are cut off will make code as well.
+    Workload Part = Whole;
+    Part.Thrift *= double(Tasks.size()) / double(Count);
     Timetable Together =
-        Timetable::choose(ArrayRef(Tasks).take_front(Count), Units, Whole);
-    double Weight = Together.weigh(Whole);
+        Timetable::choose(ArrayRef(Tasks).take_front(Count), Units, Part);
+    double Weight = Together.weigh(Part);
     if (Clean[Count])
-      Weight = std::min(Weight, weighAsRelay(Work, Count, Target, Thrift));
+      Weight = std::min(Weight, weighAsRelay(Work, Count, Target, Part.Thrift));
     TILE_TRACE("{0} nests up to {1}: {2:F0} cycles apart, {3:F0} together{4}",
                Count, formatLine(Work.getNests()[Count - 1]->getLoc()), Apart,
                Weight,

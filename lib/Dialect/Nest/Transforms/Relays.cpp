@@ -43,6 +43,8 @@ static Choice price(const Relay &Team, const Timetable &Table, double Thrift) {
   Chunks.push_back(Chunks.back() + Last / Table.getRows());
   std::adjacent_difference(Chunks.begin(), Chunks.end(), Chunks.begin());
   int64_t Cycles = std::lround(rehearse(Table, ArrayRef(Chunks).drop_front()));
+  TILE_TRACE("a relay in chunks of {0} rows: {1} cycles, {2} instructions",
+             Table.getRows(), Cycles, Code);
   return {Table.getRows(), Cycles, weigh(Cycles, Code, Thrift)};
 }
 
@@ -70,6 +72,8 @@ static void link(const Relay &Team, ArrayRef<PlannedPipeline> Legs,
     Apart += int64_t(PipelineOp(Leg.Op).getCycles());
     AllRows += Leg.Work.getSizes()[RowDim];
   }
+  // The code of all legs is charged, which much of the thrift stood for.
+  Thrift = std::max(Thrift / double(Legs.size()), 1.0);
   Choice Best = chooseChunks(Team, Units, Thrift, Apart);
   if (Best.Rows == 0)
     return;

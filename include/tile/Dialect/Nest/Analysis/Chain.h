@@ -29,6 +29,9 @@ public:
   /// these statements, or one of the two constants. Rows must have one index.
   int64_t getDistance(const RowFootprint &Later) const;
   static constexpr int64_t Independent = INT64_MIN, AnyDistance = INT64_MAX;
+  bool uses(const Buffer *Storage) const {
+    return Uses.contains(Storage->getRoot());
+  }
   /// Whether \p Storage is unused, or each row keeps to its own row of it.
   bool keepsToRows(const Buffer *Storage) const;
 
@@ -86,6 +89,8 @@ public:
                          unsigned LaterNest) const;
   /// The scratch matrices that only pass rows from nest to nest.
   llvm::SmallVector<const Buffer *> getPassedRows() const;
+  /// The rows of such a matrix that are under way at once in \p Table.
+  int64_t countLiveRows(const Buffer *Passed, const Timetable &Table) const;
   /// The tasks for chunks of \p Width columns of the first nest.
   llvm::SmallVector<Task, 0> getTasks(int64_t Width) const;
 
