@@ -100,7 +100,7 @@ def unroll_tiles(choices: Choices, _: Array) -> Step:
             return old[...] + 2 * new[...]
 
         if c.is_kernel:
-            return pl.run_scoped(update, *[pltpu.VMEM(x.shape, np.float32)] * 2)
+            return pl.run_scoped(update, *[pltpu.VMEM(x.shape, x.dtype)] * 2)
         return update(np.empty_like(x), np.empty_like(x))
 
     shapes = [((total, LANES), np.float32), ((len(tiles) * LANES, LANES), jnp.bfloat16)]

@@ -8,12 +8,12 @@ from jax.experimental import pallas as pl
 from jax_harness import like
 
 ROWS, EDGE = 1536, 128
-FLAGS = ["-trace-passes=pipeline-nests", "-pass-remarks-missed=tile-pipeline-nests"]
+FLAGS = ["-trace-passes=pipeline-nests"]
 rng = np.random.default_rng(0)
 
 
 def run(tile, count):
-    """Runs the tiles as a kernel, and on NumPy arrays. Returns the messages."""
+    """Runs the tiles as a kernel, and on NumPy arrays. Returns the plan for v5e."""
 
     def body(x, w, start, state):
         state[...] = start[...]
@@ -25,9 +25,10 @@ def run(tile, count):
     expected = np.empty_like(inputs[0])
     body(*inputs, expected)
     call = pl.pallas_call(body, like(expected))
-    built = harness.compile_jax(call, *inputs, flags=FLAGS)
+    built = harness.compile_jax(call, *inputs)
     harness.assert_close(built.run(*inputs, results=1).outputs[0] + 0, expected + 0)
-    return built.messages
+    # Where latencies are short, a relay saves too little.
+    return harness.compile_jax(call, *inputs, mcpu="tpu-v5e", flags=FLAGS).messages
 
 
 def attend(x, w, state):
